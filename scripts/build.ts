@@ -1,0 +1,45 @@
+// Bundles src/ into dist/. What a replay needs (msw, yaml) is a development dependency and is bundled,
+// because every test file pays for loading it. Runtime dependencies stay outside and load on demand.
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { build } from 'esbuild'
+
+const manifest = JSON.parse(readFileSync('package.json', 'utf8')) as Record<string, object | undefined>
+
+function licenceOf(folder: string): string {
+  const { name, version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as Record<
+    string,
+    string
+  >
+  const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry))
+  if (file === undefined) throw new Error(`${name} is bundled, but has no licence file to ship.`)
+  return `${name} ${version}\n\n${readFileSync(join(folder, file), 'utf8').trim()}\n`
+}
+
+rmSync('dist', { recursive: true, force: true })
+
+const { metafile } = await build({
+  entryPoints: readdirSync('src')
+    .filter((entry) => entry.endsWith('.ts'))
+    .map((entry) => join('src', entry)),
+  outdir: 'dist',
+  chunkNames: 'chunks/[name]-[hash]',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  sourcemap: 'linked',
+  metafile: true,
+  external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
+  // The same code as its Node build, but as ES modules, which can be bundled and trimmed.
+  alias: { yaml: './node_modules/yaml/browser/index.js' },
+  logLevel: 'warning',
+})
+
+const bundled = Object.values(metafile.outputs)
+  .flatMap((output) => Object.entries(output.inputs))
+  .filter(([, input]) => input.bytesInOutput > 0)
+  .flatMap(([path]) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [])
+
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', [...new Set(bundled)].sort().map(licenceOf).join('\n---\n\n'))

@@ -1,0 +1,16 @@
+// Installs test/package.json and every package.json one folder below it, unless already up to date.
+import { execSync } from 'node:child_process'
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+
+const folders = ['test', ...readdirSync('test').map((entry) => join('test', entry))]
+
+for (const folder of folders.filter((each) => existsSync(join(each, 'package-lock.json')))) {
+  const lock = readFileSync(join(folder, 'package-lock.json'), 'utf8')
+  const stamp = join(folder, 'node_modules', '.installed-lock')
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === lock) continue
+  console.log(`Installing the packages of ${folder}`)
+  // Install scripts would download binaries from outside the registry, and no test needs them.
+  execSync('npm ci --ignore-scripts --no-audit --no-fund --loglevel=error', { cwd: folder, stdio: 'inherit' })
+  writeFileSync(stamp, lock)
+}

@@ -1,0 +1,30 @@
+import { createRequire } from 'node:module'
+import { Command, CommanderError } from 'commander'
+import { isLlmhError } from '../core/errors.ts'
+
+// Each command's file declares its arguments, and imports what does the work only when it runs.
+const COMMANDS: ((program: Command) => void)[] = []
+
+/** Exit codes: 0 is fine, 1 a failed check (the command sets it), 2 bad usage or input. */
+export async function runCli(argv: string[]): Promise<void> {
+  const { version, description } = createRequire(import.meta.url)('llmh/package.json') as {
+    version: string
+    description: string
+  }
+  const program = new Command('llmh')
+    .description(description)
+    .exitOverride()
+    .enablePositionalOptions()
+    .version(version)
+  for (const addCommand of COMMANDS) addCommand(program)
+  try {
+    await program.parseAsync(argv)
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? 0 : 2
+      return
+    }
+    console.error(isLlmhError(error) ? `llmh: ${error.message}` : error)
+    process.exitCode = 2
+  }
+}

@@ -1,0 +1,40 @@
+// Taken when llmh loads, so that a test's fake timers neither stall llmh nor change what it stores.
+const { Date: RealDate, setTimeout: realSetTimeout, clearTimeout: realClearTimeout } = globalThis
+const { setImmediate: realSetImmediate } = globalThis
+const realNow = RealDate.now
+const { hrtime } = process
+
+export { RealDate }
+
+/** Milliseconds since 1970. */
+export function now(): number {
+  return realNow()
+}
+
+/** When this process started, in milliseconds since 1970. */
+export const runStartedAt: number = now() - Math.ceil(process.uptime() * 1000)
+
+/** Milliseconds on a clock that never goes back, for durations. */
+export function elapsed(): number {
+  const [seconds, nanoseconds] = hrtime()
+  return seconds * 1e3 + nanoseconds / 1e6
+}
+
+/** Resolves after `ms`, or as soon as `signal` aborts. */
+export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    if (signal?.aborted) return resolve()
+    const wake = (): void => {
+      realClearTimeout(timer)
+      signal?.removeEventListener('abort', wake)
+      resolve()
+    }
+    const timer = realSetTimeout(wake, ms)
+    signal?.addEventListener('abort', wake)
+  })
+}
+
+/** Resolves on the next turn of the event loop. */
+export function nextTurn(): Promise<void> {
+  return new Promise((resolve) => realSetImmediate(resolve))
+}

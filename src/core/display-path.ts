@@ -1,0 +1,8 @@
+import { isAbsolute, relative, sep } from 'node:path'
+
+/** A path as a message shows it: from the working folder where it lies below it. */
+export function displayPath(path: string): string {
+  const near = relative(process.cwd(), path)
+  if (near === '') return '.'
+  return near.split(sep)[0] === '..' || isAbsolute(near) ? path : near.replaceAll(sep, '/')
+}
