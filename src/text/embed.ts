@@ -1,0 +1,88 @@
+import { statSync } from 'node:fs'
+import { join } from 'node:path'
+import { LlmhError } from '../core/errors.ts'
+import { chunksOf } from './embeddings/chunks.ts'
+import { isHubName, modelFolder, weightsIn } from './embeddings/model-folder.ts'
+import { findLibrary, loadModel, requireLibrary } from './embeddings/transformers.ts'
+import { cachedVector } from './embeddings/vector-cache.ts'
+
+/** Gives one vector for each text, in order. */
+export type EmbedFunction = (texts: string[]) => Promise<ArrayLike<number>[]> | ArrayLike<number>[]
+
+export interface EmbedOptions {
+  /** A Hugging Face name, the folder of an ONNX model, or a function. Default `Xenova/all-MiniLM-L6-v2`. */
+  model?: string | EmbedFunction
+}
+
+export const DEFAULT_MODEL = 'Xenova/all-MiniLM-L6-v2'
+
+const loaded = new Map<string, ReturnType<typeof loadModel>>()
+
+/** Whether either Transformers.js package is installed. Nothing is loaded to find out. */
+export function embeddingsAvailable(): boolean {
+  return findLibrary() !== undefined
+}
+
+/** The cosine of two unit vectors, from -1 to 1. */
+export function cosine(a: ArrayLike<number>, b: ArrayLike<number>): number {
+  let product = 0
+  for (let index = 0; index < a.length; index++) product += (a[index] ?? 0) * (b[index] ?? 0)
+  return Math.max(-1, Math.min(1, product))
+}
+
+function toUnit(vector: ArrayLike<number>): Float32Array {
+  const numbers = Array.from(vector)
+  const length = Math.sqrt(numbers.reduce((sum, each) => sum + each * each, 0))
+  return Float32Array.from(numbers, (each) => each / (length || 1))
+}
+
+// Never cached: a function that calls a provider must make the same calls whichever tests ran before.
+async function embedByFunction(texts: string[], model: EmbedFunction): Promise<Float32Array[]> {
+  const vectors: (ArrayLike<number> | undefined)[] = await model(texts)
+  const isVector = (each?: ArrayLike<number>): each is ArrayLike<number> =>
+    Boolean(each?.length) &&
+    each?.length === vectors[0]?.length &&
+    Array.from(each ?? []).every(Number.isFinite)
+  if (Array.isArray(vectors) && vectors.length === texts.length && vectors.every(isVector))
+    return vectors.map(toUnit)
+  throw new LlmhError(
+    'LLMH_BAD_EMBEDDING',
+    `The \`model\` function was given ${texts.length} texts, and must return an array of as many vectors: arrays of finite numbers, all of one length.`,
+  )
+}
+
+/** A folder's model can be replaced, and its old vectors must not outlive it. */
+async function identityOf(model: string): Promise<string> {
+  if (isHubName(model)) return model
+  const folder = await modelFolder(model)
+  const { size, mtimeMs } = statSync(join(folder, weightsIn(folder) ?? ''))
+  return `${folder} ${size} ${mtimeMs}`
+}
+
+/** A unit vector for each text. A long text is the mean of its chunks, so that all of it counts. */
+export async function embed(texts: readonly string[], options: EmbedOptions = {}): Promise<Float32Array[]> {
+  const { model = DEFAULT_MODEL } = options
+  if (texts.length === 0) return []
+  if (typeof model === 'function') return embedByFunction([...texts], model)
+  // Checked even if every vector is cached, or a run would pass here and fail on a fresh machine.
+  const library = requireLibrary()
+  const identity = await identityOf(model)
+
+  async function compute(text: string): Promise<Float32Array> {
+    const loading =
+      loaded.get(identity) ?? modelFolder(model as string).then((folder) => loadModel(library, folder))
+    loaded.set(identity, loading)
+    const embedChunk = await loading
+    const sum: number[] = []
+    for (const chunk of chunksOf(text)) {
+      for (const [index, each] of (await embedChunk(chunk)).entries()) {
+        sum[index] = (sum[index] ?? 0) + each * (chunk.length || 1)
+      }
+    }
+    return toUnit(sum)
+  }
+
+  const vectors: Float32Array[] = []
+  for (const text of texts) vectors.push(await cachedVector(`${identity}\n${text}`, () => compute(text)))
+  return vectors
+}
