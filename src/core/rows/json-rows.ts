@@ -1,0 +1,83 @@
+import { messageOf } from '../errors.ts'
+import { isObject, parseJson, tryParseJson } from '../json.ts'
+import { lineAt } from '../read-text.ts'
+import { badRow, type Item, listKey } from './row.ts'
+
+/** The parser's complaint, without its position or its quotation of the text. */
+function complaint(error: unknown): string {
+  return messageOf(error).replace(/(?: in JSON)? at position[^]*|, (?:\.\.\.)?"[^]*/, '')
+}
+
+/** Not every message of `JSON.parse` has a position, so find the shortest start that it refuses. */
+function faultOffset(text: string): number {
+  let good = 0
+  let bad = text.trimEnd().length
+  while (bad - good > 1) {
+    const middle = (good + bad) >> 1
+    try {
+      JSON.parse(text.slice(0, middle))
+      good = middle
+    } catch (error) {
+      const message = messageOf(error)
+      if (message.startsWith('Unexpected end') || message.includes(`at position ${middle}`)) good = middle
+      else bad = middle
+    }
+  }
+  return good
+}
+
+/** The line of each item of the top list, or of the list under `key`. `text` is valid JSON. */
+function itemLines(text: string, key: string | undefined): number[] {
+  const lines: number[] = []
+  const itemDepth = key === undefined ? 1 : 2
+  let inList = key === undefined
+  let [line, depth, previous] = [1, 0, '']
+  for (const [token] of text.replace(/\\./g, '__').matchAll(/"[^"]*"|[\n[\]{},]|[^\s"[\]{},:]+/g)) {
+    if (token === '\n') {
+      line++
+      continue
+    }
+    if (depth === 1 && key !== undefined && token === '[') inList = previous === `"${key}"`
+    if (inList && depth === itemDepth && (previous === '[' || previous === ',')) lines.push(line)
+    if (token === '[' || token === '{') depth++
+    if (token === ']' || token === '}') depth--
+    previous = token
+  }
+  return lines
+}
+
+export function jsonLinesRows(path: string, text: string): Item[] {
+  return text.split('\n').flatMap((content, index) => {
+    // Trimming also drops the BOM that joining two files leaves in the middle.
+    const trimmed = content.trim()
+    if (trimmed === '') return []
+    try {
+      return { line: index + 1, value: parseJson(trimmed) }
+    } catch (error) {
+      throw badRow(
+        path,
+        index + 1,
+        `this is not JSON (${complaint(error)}). Write one whole object on each line.`,
+      )
+    }
+  })
+}
+
+export function jsonRows(path: string, text: string): Item[] {
+  let whole: unknown
+  try {
+    whole = parseJson(text)
+  } catch (error) {
+    if (isObject(tryParseJson(text.trimStart().split('\n', 1)[0] ?? ''))) return jsonLinesRows(path, text)
+    throw badRow(
+      path,
+      lineAt(text, faultOffset(text)),
+      `this is not JSON (${complaint(error)}). Mend it here or just above.`,
+    )
+  }
+  const key = isObject(whole) ? listKey(path, whole) : undefined
+  const list = isObject(whole) && key !== undefined ? whole[key] : whole
+  if (!Array.isArray(list)) throw badRow(path, 1, 'the file holds one value, and a list of rows is needed.')
+  const lines = itemLines(text, key)
+  return list.map((value: unknown, index) => ({ line: lines[index] ?? 1, value }))
+}
