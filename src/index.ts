@@ -1,3 +1,5 @@
 export { LlmhError } from './core/errors.ts'
 export type { LlmCall } from './core/llm-call.ts'
 export type { Output, ToolCall } from './core/output.ts'
+export { type Provider, type ProviderReply, registerProvider } from './providers/registry.ts'
+export { toOutput } from './providers/to-output.ts'

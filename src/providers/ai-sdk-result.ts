@@ -1,0 +1,23 @@
+import { isObject, stringifyJson } from '../core/json.ts'
+import type { Output } from '../core/output.ts'
+import { type Fields, fields, objects, string } from './fields.ts'
+import { outputOf } from './protocol.ts'
+import { readAiSdkCalls, readAiSdkEnd } from './protocols/ai-sdk.ts'
+
+/** Reads what the AI SDK's `generateText` and `generateObject` return, and each of their steps. */
+export function readAiSdkResult(result: Fields): Output | undefined {
+  if (typeof result.finishReason !== 'string' || !isObject(result.usage) || !isObject(result.response)) {
+    return undefined
+  }
+  const hasText = typeof result.text === 'string'
+  if (!hasText && result.object === undefined) return undefined
+  const step = objects(result.steps).at(-1) ?? result
+  const provider = string(fields(step.model).provider) || Object.keys(fields(result.providerMetadata))[0]
+  return outputOf(provider?.split('.')[0] ?? 'ai-sdk', {
+    model: result.response.modelId,
+    text: hasText ? string(result.text) : stringifyJson(result.object),
+    reasoning: string(result.reasoningText) || string(result.reasoning),
+    toolCalls: readAiSdkCalls(objects(result.toolCalls)),
+    ...readAiSdkEnd(result),
+  })
+}

@@ -1,0 +1,81 @@
+import { LlmhError } from '../core/errors.ts'
+import type { JsonObject } from '../core/json.ts'
+import type { RecordedRequest } from '../core/message.ts'
+import { providerAt } from './hosts.ts'
+
+export { credentialHeaders } from './credentials.ts'
+export { modelOf, withModel } from './model.ts'
+
+export type BuildableProvider = 'openai' | 'anthropic' | 'ollama' | 'gemini' | 'mistral'
+
+export interface Question {
+  model: string
+  prompt: string
+  /** As that provider's SDK takes it. Default: the SDK's environment variable, else the provider's host. */
+  baseUrl?: string
+  /** Default: the provider's own limit, or 1024 for Anthropic, which needs one. */
+  maxTokens?: number
+}
+
+const BASES: Record<BuildableProvider, [variable: string, url: string]> = {
+  openai: ['OPENAI_BASE_URL', 'https://api.openai.com/v1'],
+  anthropic: ['ANTHROPIC_BASE_URL', 'https://api.anthropic.com'],
+  ollama: ['OLLAMA_HOST', 'http://127.0.0.1:11434'],
+  gemini: ['GOOGLE_GEMINI_BASE_URL', 'https://generativelanguage.googleapis.com'],
+  mistral: ['MISTRAL_BASE_URL', 'https://api.mistral.ai'],
+}
+
+function baseOf(provider: BuildableProvider, given: string | undefined): URL {
+  const [variable, standard] = BASES[provider]
+  let base = given ?? (process.env[variable]?.trim() || standard)
+  // Ollama's host is often written without scheme and port.
+  if (provider === 'ollama' && !base.includes('://'))
+    base = `http://${base}${/:\d/.test(base) ? '' : ':11434'}`
+  if (/^https?:\/\//i.test(base) && URL.canParse(base)) return new URL(base)
+  throw new LlmhError(
+    'LLMH_BAD_BASE_URL',
+    `${given === undefined ? variable : 'The base URL'} must be a URL such as ${standard}.`,
+  )
+}
+
+function callOf(provider: BuildableProvider, base: URL, question: Question): [path: string, JsonObject] {
+  const { model, prompt, maxTokens } = question
+  const chat = { model, messages: [{ role: 'user', content: prompt }] }
+  const limit = (key: string): JsonObject => (maxTokens === undefined ? {} : { [key]: maxTokens })
+  const version = (standard: string): string => (/\/v\d\w*\/?$/.test(base.pathname) ? '' : standard)
+  switch (provider) {
+    case 'openai': {
+      // OpenAI's reasoning models refuse `max_tokens`, and many compatible servers know nothing else.
+      const key = providerAt(base) === 'openai' ? 'max_completion_tokens' : 'max_tokens'
+      return ['/chat/completions', { ...chat, ...limit(key) }]
+    }
+    case 'mistral':
+      return [`${version('/v1')}/chat/completions`, { ...chat, ...limit('max_tokens') }]
+    case 'anthropic':
+      return [`${version('/v1')}/messages`, { ...chat, max_tokens: maxTokens ?? 1024 }]
+    case 'ollama':
+      return ['/api/chat', { ...chat, stream: false, options: limit('num_predict') }]
+    case 'gemini':
+      return [
+        `${version('/v1beta')}/models/${encodeURIComponent(model.replace(/^models\//, ''))}:generateContent`,
+        {
+          contents: [{ role: 'user', parts: [{ text: prompt }] }],
+          generationConfig: limit('maxOutputTokens'),
+        },
+      ]
+  }
+}
+
+/** A request that puts one prompt to a model. It holds no credentials: add `credentialHeaders`. */
+export function buildRequest(provider: BuildableProvider, question: Question): RecordedRequest {
+  if (!Object.hasOwn(BASES, provider)) {
+    throw new LlmhError(
+      'LLMH_BAD_PROVIDER',
+      `"${provider}" is not one of ${Object.keys(BASES).join(', ')}. For a compatible server, use openai with its base URL.`,
+    )
+  }
+  const url = baseOf(provider, question.baseUrl)
+  const [path, json] = callOf(provider, url, question)
+  url.pathname = url.pathname.replace(/\/$/, '') + path
+  return { method: 'POST', url: url.href, headers: { 'content-type': 'application/json' }, json }
+}

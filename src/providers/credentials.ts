@@ -1,0 +1,47 @@
+import { LlmhError } from '../core/errors.ts'
+import type { RecordedRequest } from '../core/message.ts'
+import { familyOf } from './family.ts'
+import { providerAt } from './hosts.ts'
+
+const BEARER = 'authorization'
+
+/** For each provider, the variables that may hold its key, in order, with the header that each goes in. */
+const KEYS: Record<string, Record<string, string>> = {
+  openai: { OPENAI_API_KEY: BEARER },
+  azure: { AZURE_OPENAI_API_KEY: 'api-key' },
+  anthropic: { ANTHROPIC_API_KEY: 'x-api-key', ANTHROPIC_AUTH_TOKEN: BEARER },
+  gemini: { GOOGLE_API_KEY: 'x-goog-api-key', GEMINI_API_KEY: 'x-goog-api-key' },
+  vertex: { GOOGLE_OAUTH_ACCESS_TOKEN: BEARER, GOOGLE_API_KEY: 'x-goog-api-key' },
+  bedrock: { AWS_BEARER_TOKEN_BEDROCK: BEARER },
+  ollama: { OLLAMA_API_KEY: BEARER },
+  mistral: { MISTRAL_API_KEY: BEARER },
+  cohere: { CO_API_KEY: BEARER, COHERE_API_KEY: BEARER },
+  vercel: { AI_GATEWAY_API_KEY: BEARER },
+  huggingface: { HF_TOKEN: BEARER },
+}
+
+/**
+ * The headers that authorise `request`, from the environment. A provider's own host needs its key.
+ * Any other host, such as a gateway or a local server, gets the key of its protocol where one is set.
+ */
+export function credentialHeaders(request: RecordedRequest): Record<string, string> {
+  const url = new URL(request.url)
+  const known = providerAt(url)
+  const provider = known ?? (url.pathname.includes('/openai/deployments/') ? 'azure' : familyOf(url))
+  const keys = KEYS[provider] ?? { [`${provider.toUpperCase()}_API_KEY`]: BEARER }
+  const headers: Record<string, string> =
+    familyOf(url) === 'anthropic' ? { 'anthropic-version': '2023-06-01' } : {}
+  const isLocalOllama = provider === 'ollama' && url.hostname !== 'ollama.com'
+  if (isLocalOllama) return headers
+  for (const [variable, own] of Object.entries(keys)) {
+    const key = process.env[variable]?.trim()
+    // Gemini's OpenAI-compatible endpoint takes its key as OpenAI does.
+    const header = provider === 'gemini' && url.pathname.includes('/openai/') ? BEARER : own
+    if (key) return { ...headers, [header]: header === BEARER ? `Bearer ${key}` : key }
+  }
+  if (known === undefined) return headers
+  throw new LlmhError(
+    'LLMH_NO_KEY',
+    `A call to ${url.host} needs a key. Set ${Object.keys(keys).join(' or ')}.`,
+  )
+}

@@ -1,0 +1,42 @@
+import { LlmhError } from '../core/errors.ts'
+import type { RecordedRequest, RecordedResponse } from '../core/message.ts'
+import { printable } from '../core/printable.ts'
+import { fields, objects, string } from './fields.ts'
+import { endpointOf } from './request-identity.ts'
+
+const NO_ANSWER: [RegExp, string][] = [
+  [/embed/i, 'embeddings'],
+  [/\/images\/|\/image-model$|imagen-/, 'images'],
+  [/\/audio\/speech$/, 'audio'],
+  [/count[_-]?tokens$|\/input_tokens$/i, 'a token count'],
+  [/\/moderations$/, 'moderation scores'],
+  [/\/rerank$/, 'a ranking'],
+  [/^\/(?:api\/(?:tags|show|ps)|models(?:\/[^:]*)?)$/, 'facts about models'],
+  [/^\/(?:upload\/)?(?:files|uploads|(?:messages\/)?batches)\b/, 'a file or a batch'],
+]
+
+/** The message in any provider's error body. */
+function errorMessageOf(body: unknown): string {
+  const { error, message, Message, detail } = objects(body)[0] ?? fields(body)
+  return [fields(error).message, error, message, Message, detail, body].map(string).find(Boolean) ?? ''
+}
+
+function reasonOf(endpoint: string, { status, json, text, bytes, events }: RecordedResponse): string {
+  if (status >= 300 || fields(json).error) {
+    const message = errorMessageOf(json ?? text)
+      .trim()
+      .slice(0, 300)
+    return `it is an error (status ${status})${message && `: ${printable(message)}`}`
+  }
+  const kind = NO_ANSWER.find(([pattern]) => pattern.test(endpoint))?.[1]
+  if (kind !== undefined) return `it holds ${kind}, not an answer of a model. Use the SDK's own result`
+  if ((json ?? text ?? bytes ?? events) === undefined) return 'it is empty'
+  if (json === undefined && /^\s*[{[]/.test(text ?? '')) return 'its JSON is broken'
+  return 'llmh does not know its format. It is recorded and replayed all the same; registerProvider() can teach llmh to read it'
+}
+
+export function noOutput(request: RecordedRequest, response: RecordedResponse, reason?: string): LlmhError {
+  const endpoint = endpointOf(request.url)
+  const why = (reason ?? reasonOf(endpoint, response)).replace(/\.$/, '')
+  return new LlmhError('LLMH_NO_OUTPUT', `The reply to ${request.method} ${endpoint} has no Output: ${why}.`)
+}

@@ -1,0 +1,85 @@
+import { tryParseJson } from '../core/json.ts'
+import type { FinishReason, Output, ToolCall } from '../core/output.ts'
+import { type Fields, string } from './fields.ts'
+
+/** What a protocol finds in a reply, in the provider's own words. `outputOf` evens it out. */
+export interface Reading {
+  model?: unknown
+  text: string
+  reasoning?: string
+  /** `arguments` is a value, or JSON text. */
+  toolCalls?: { id?: unknown; name: unknown; arguments: unknown }[]
+  finish?: unknown
+  /** Cached tokens included. */
+  inputTokens?: number
+  /** Reasoning tokens included. */
+  outputTokens?: number
+}
+
+export interface StreamReading extends Reading {
+  /** Whether the events reach the end that the protocol sets. */
+  complete: boolean
+}
+
+export interface Stream {
+  /** The events that are JSON objects. */
+  events: Fields[]
+  /** Whether `[DONE]` came. */
+  done: boolean
+  /** The request's body. */
+  asked: Fields
+}
+
+/** Reads one wire format. Each method gives nothing where the reply has another shape. */
+export interface Protocol {
+  provider: string
+  /** Given where the shapes are too plain to be told from other JSON without the path of the request. */
+  path?: RegExp
+  read(reply: Fields): Reading | undefined
+  readStream?(stream: Stream): StreamReading | undefined
+}
+
+const FINISH_REASONS: [FinishReason, RegExp][] = [
+  ['stop', /^(?:stop|end_?turn|stop_sequence|completed?|finish(?:ed)?|eos(?:_token)?|stop_criteria_met)$/],
+  ['length', /^(?:length|max_(?:output_)?tokens|model_length|model_context_window_exceeded|error_limit)$/],
+  ['tool_calls', /^(?:tool_calls?|tool_use|function_call)$/],
+  [
+    'refusal',
+    /^(?:refusal|content_filter(?:ed)?|guardrail_intervened|(?:image_)?(?:safety|prohibited_content|recitation)|blocklist|spii|model_armor|error_toxic)$/,
+  ],
+  ['error', /^(?:error|failed|malformed_\w+|unexpected_tool_call)$/],
+]
+
+function finishReasonOf(word: string, callsTools: boolean): FinishReason {
+  const plain = word.toLowerCase().replaceAll('-', '_')
+  const reason = FINISH_REASONS.find(([, words]) => words.test(plain))?.[0] ?? 'other'
+  // Gemini, Ollama and some compatible servers say `stop` after a tool call.
+  return reason === 'stop' && callsTools ? 'tool_calls' : reason
+}
+
+function argumentsOf(given: unknown): unknown {
+  if (typeof given !== 'string') return given ?? {}
+  return given.trim() === '' ? {} : (tryParseJson(given) ?? given)
+}
+
+/** Leaves out what the reply does not say, so that equal answers are deeply equal. */
+export function outputOf(provider: string, reading: Reading): Output {
+  const { text, reasoning, inputTokens, outputTokens } = reading
+  const [model, finish] = [string(reading.model), string(reading.finish)]
+  const toolCalls = (reading.toolCalls ?? []).map((call): ToolCall => ({
+    ...(string(call.id) && { id: string(call.id) }),
+    name: string(call.name),
+    arguments: argumentsOf(call.arguments),
+  }))
+  return {
+    provider,
+    ...(model && { model }),
+    text,
+    ...(reasoning && { reasoning }),
+    toolCalls,
+    ...(finish && { finishReason: finishReasonOf(finish, toolCalls.length > 0) }),
+    ...((inputTokens ?? outputTokens) !== undefined && {
+      usage: { inputTokens: inputTokens ?? 0, outputTokens: outputTokens ?? 0 },
+    }),
+  }
+}

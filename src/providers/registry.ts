@@ -1,0 +1,77 @@
+import { LlmhError } from '../core/errors.ts'
+import { isObject } from '../core/json.ts'
+import type { RecordedRequest } from '../core/message.ts'
+import type { Output } from '../core/output.ts'
+
+/** A successful reply, as a provider's `read` gets it. */
+export interface ProviderReply {
+  request: RecordedRequest
+  /** The body, where it is JSON. */
+  json?: unknown
+  /** The body, where it is other text. */
+  text?: string
+  /** The data of each event, where the reply is a stream: parsed if it is JSON, else as text. */
+  events?: unknown[]
+}
+
+/** An LLM API that llmh does not know. It needs `hosts`, `path` or both; with both, both must match. */
+export interface Provider {
+  /** Becomes `Output.provider`. Registering a name again replaces the earlier provider. */
+  name: string
+  /** `host` or `host:port`. Default: any host. */
+  hosts?: string[]
+  /** Tested against the path of the URL. Default: any path. */
+  path?: RegExp
+  /** Reads a reply. Default, and where it returns nothing: the built-in protocols are tried. */
+  read?(reply: ProviderReply): Partial<Omit<Output, 'provider'>> | undefined
+  /** Whether a stream's events reach its end. Default: as the built-in protocols judge. */
+  isComplete?(events: unknown[]): boolean
+  /** The body of an error, for misses and injected faults. Default: OpenAI's shape. */
+  errorBody?(status: number, message: string): unknown
+}
+
+// A configuration file may load a second copy of llmh, and both must see the same providers.
+const shared = globalThis as Record<symbol, Map<string, Provider> | undefined>
+const PROVIDERS = Symbol.for('llmh.providers')
+
+function faultOf(provider: Provider): string | undefined {
+  if (!isObject(provider)) return 'it needs an object, such as { name, hosts, read }'
+  const { name, hosts, path, ...rest } = provider
+  if (typeof name !== 'string' || name === '') return '"name" must be a text that is not empty'
+  if (hosts === undefined && path === undefined) return 'give "hosts" or "path", to say which calls are its'
+  const isHost = (host: unknown): boolean => typeof host === 'string' && /^[^\s/]+$/.test(host)
+  if (hosts !== undefined && !(Array.isArray(hosts) && hosts.length > 0 && hosts.every(isHost))) {
+    return '"hosts" must be a list such as ["llm.example.com", "localhost:8080"], without "https://"'
+  }
+  if (path !== undefined && typeof path?.exec !== 'function') return '"path" must be a regular expression'
+  for (const [key, value] of Object.entries(rest)) {
+    if (!['read', 'isComplete', 'errorBody'].includes(key)) {
+      return `"${key}" is unknown. The keys are name, hosts, path, read, isComplete and errorBody`
+    }
+    if (value !== undefined && typeof value !== 'function') return `"${key}" must be a function`
+  }
+  return undefined
+}
+
+/**
+ * Teaches llmh an API of your own. Call it in `llmh.config.js`.
+ *
+ * @example
+ * registerProvider({ name: 'acme', path: /\/v1\/ask$/, read: ({ json }) => ({ text: json.answer }) })
+ */
+export function registerProvider(provider: Provider): void {
+  const fault = faultOf(provider)
+  if (fault !== undefined) throw new LlmhError('LLMH_BAD_PROVIDER', `registerProvider: ${fault}.`)
+  shared[PROVIDERS] ??= new Map()
+  shared[PROVIDERS].set(provider.name, provider)
+}
+
+export function registeredProviderOf(url: URL): Provider | undefined {
+  const port = url.port || (url.protocol === 'https:' ? '443' : '80')
+  const isHost = (host: string): boolean =>
+    [url.hostname, `${url.hostname}:${port}`].includes(host.toLowerCase())
+  return [...(shared[PROVIDERS]?.values() ?? [])].find(
+    // `search`, unlike `test`, keeps no state in a global pattern.
+    ({ hosts, path }) => (hosts?.some(isHost) ?? true) && (!path || url.pathname.search(path) >= 0),
+  )
+}

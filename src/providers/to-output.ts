@@ -1,0 +1,106 @@
+import { LlmhError } from '../core/errors.ts'
+import { isObject, tryParseJson } from '../core/json.ts'
+import type { Output } from '../core/output.ts'
+import { readAiSdkResult } from './ai-sdk-result.ts'
+import { type Fields, fields, objects, string } from './fields.ts'
+import { readLangChainMessage } from './langchain-message.ts'
+import { outputOf } from './protocol.ts'
+import { firstReading } from './protocols.ts'
+
+function noOutput(why: string): LlmhError {
+  return new LlmhError('LLMH_NO_OUTPUT', why)
+}
+
+function readReply(reply: Fields, path = ''): Output | undefined {
+  const found = firstReading(path, (protocol) => protocol.read(reply))
+  return found && outputOf(found.provider, found.reading)
+}
+
+const INVOKE = '/model/any/invoke'
+
+function jsonIn(bytes: unknown): Fields | undefined {
+  return ArrayBuffer.isView(bytes)
+    ? fields(tryParseJson(new TextDecoder().decode(bytes as Uint8Array)))
+    : undefined
+}
+
+/** The chunks of a stream, collected in a list. Mistral's SDK and Bedrock's InvokeModel wrap each one. */
+function readChunks(chunks: Fields[]): Output | undefined {
+  const invoked = objects(chunks.map(({ chunk }) => jsonIn(fields(chunk).bytes)))
+  const events =
+    invoked.length > 0 ? invoked : chunks.map((chunk) => (isChunk(chunk.data) ? chunk.data : chunk))
+  // A list of questions with `choices` is no stream, and neither is a list of whole replies.
+  if (events.some((event) => 'choices' in event) && !events.some(isChunk)) return undefined
+  if (events.filter((event) => readReply(event)?.finishReason && !isChunk(event)).length > 1) return undefined
+  const stream = { events, done: true, asked: {} }
+  const found = firstReading(invoked.length > 0 ? INVOKE : '', (protocol) => protocol.readStream?.(stream))
+  return found && outputOf(invoked.length > 0 ? 'bedrock' : found.provider, found.reading)
+}
+
+function isChunk(value: unknown): value is Fields {
+  const { choices, object } = fields(value)
+  return objects(choices).some(
+    (choice) => isObject(choice.delta) || (object === 'text_completion' && choice.finish_reason === null),
+  )
+}
+
+function refuseUnfinished(value: Fields): void {
+  if (typeof value.then === 'function') throw noOutput('This is a promise. Await it first.')
+  // Looking at any other field of an AI SDK stream would start to consume it.
+  const isStream = Symbol.asyncIterator in value || 'textStream' in value
+  if (isStream || ('$metadata' in value && Symbol.asyncIterator in fields(value.stream ?? value.body))) {
+    throw noOutput(
+      'This is a stream. Read it to its end, then pass the list of its chunks, or llmCalls().at(-1).',
+    )
+  }
+}
+
+/** Like `toOutput`, but gives nothing for a value that is just a string or JSON. */
+export function tryToOutput(value: unknown): Output | undefined {
+  if (Array.isArray(value)) return value.length > 0 && value.every(isObject) ? readChunks(value) : undefined
+  if (!isObject(value)) return undefined
+  refuseUnfinished(value)
+  if (
+    typeof value.provider === 'string' &&
+    typeof value.text === 'string' &&
+    Array.isArray(value.toolCalls)
+  ) {
+    return value as unknown as Output
+  }
+  if (isObject(value.request) && typeof value.status === 'number' && typeof value.durationMs === 'number') {
+    if (isObject(value.output)) return value.output as unknown as Output
+    throw noOutput(string(value.unreadable) || `This call has no Output (status ${value.status}).`)
+  }
+  const invoked = '$metadata' in value ? jsonIn(value.body) : undefined
+  if (invoked !== undefined) {
+    const output = readReply(invoked, INVOKE)
+    return output && { ...output, provider: 'bedrock' }
+  }
+  // `withResponse()` and axios put the reply under `data`.
+  const wrapped = isObject(value.data) && (isObject(value.response) || isObject(value.headers))
+  return (
+    readAiSdkResult(value) ?? readLangChainMessage(value) ?? readReply(wrapped ? fields(value.data) : value)
+  )
+}
+
+/**
+ * What a model said, from an SDK's response object, a list of its stream chunks, an entry of `llmCalls()`,
+ * an `Output` or a string. Throws `LLMH_NO_OUTPUT`, with the reason, for anything else.
+ *
+ * @example
+ * const { text, toolCalls } = toOutput(await openai.chat.completions.create(request))
+ */
+export function toOutput(value: unknown): Output {
+  if (typeof value === 'string') return { provider: 'unknown', text: value, toolCalls: [] }
+  const output = tryToOutput(value)
+  if (output !== undefined) return output
+  const keys = Object.keys(fields(value)).slice(0, 8).join(', ')
+  const kind = Array.isArray(value)
+    ? 'this list'
+    : isObject(value)
+      ? `an object with { ${keys} }`
+      : String(value)
+  throw noOutput(
+    `toOutput() finds no answer of a model in ${kind}. Pass an SDK's response to a chat or text request, or an entry of llmCalls().`,
+  )
+}
