@@ -1,0 +1,77 @@
+import { decodeWhole } from '../core/body.ts'
+import type { Body, RecordedRequest, RecordedResponse } from '../core/message.ts'
+import { readForm } from '../core/multipart.ts'
+import { asBuffer } from '../core/utf8.ts'
+import { hideAccountIds } from '../providers/account-ids.ts'
+import { answerHeaders } from '../providers/request-identity.ts'
+import type { TextChange } from './rewrite-json.ts'
+import { rewriteRequest, rewriteResponse } from './rewrite.ts'
+import { isSecretParameter, noteRequestSecrets } from './secrets.ts'
+
+export interface WireRequest {
+  method: string
+  url: URL
+  headers: Headers
+  body: Uint8Array
+}
+
+export interface CaptureRules {
+  scrubText: TextChange
+  /** Response headers to keep beside the usual ones, in lower case. */
+  keepHeaders: string[]
+}
+
+// What a client acts on. The others name the account, change with each call, or describe the old connection.
+const KEPT_HEADER =
+  /^(?:content-type|content-disposition|location|operation-location|retry-after(?:-ms)?|x-should-retry|(?:x-)?request-id|x-amzn-(?:errortype|requestid|bedrock-.+)|x-goog-upload-(?:url|status))$/
+const NEVER_KEPT = /^(?:content-encoding|content-length|transfer-encoding|date|set-cookie)$/
+
+function withoutCredentials(url: URL): string {
+  const query = url.search
+    .slice(1)
+    .split('&')
+    .filter((pair) => pair !== '' && !isSecretParameter(pair.split('=', 1)[0] ?? ''))
+  return url.origin + hideAccountIds(url.pathname) + (query.length > 0 ? `?${query.join('&')}` : '')
+}
+
+function requestBody({ headers, body }: WireRequest): Body {
+  const form = readForm(body, headers.get('content-type') ?? '')
+  // Some clients send JSON as text/plain, and a request's exact bytes are never needed again.
+  return form === undefined ? decodeWhole(body, 'application/json') : { form }
+}
+
+/** A request as it is stored and matched: readable, scrubbed, and without credentials. */
+export function captureRequest(request: WireRequest, rules: CaptureRules): RecordedRequest {
+  const body = requestBody(request)
+  noteRequestSecrets(
+    request.url,
+    request.headers,
+    body.json === undefined ? '' : asBuffer(request.body).toString(),
+  )
+  const headers = answerHeaders(request.headers)
+  return rewriteRequest(
+    {
+      method: request.method.toUpperCase(),
+      url: withoutCredentials(request.url),
+      ...(Object.keys(headers).length > 0 && { headers }),
+      ...body,
+    },
+    rules.scrubText,
+  )
+}
+
+/** A reply as it is stored. Capture its request first, so that credentials which it echoes are known. */
+export function captureResponse(
+  status: number,
+  sent: Headers,
+  body: Body,
+  rules: CaptureRules,
+): RecordedResponse {
+  const kept = [...sent].filter(
+    ([name]) => KEPT_HEADER.test(name) || (rules.keepHeaders.includes(name) && !NEVER_KEPT.test(name)),
+  )
+  return rewriteResponse(
+    { status, ...(kept.length > 0 && { headers: Object.fromEntries(kept) }), ...body },
+    status < 400 ? rules.scrubText : (text) => hideAccountIds(rules.scrubText(text)),
+  )
+}

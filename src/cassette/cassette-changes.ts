@@ -1,0 +1,84 @@
+import { diffJson } from '../core/json-diff.ts'
+import { stringifyJson, type Json } from '../core/json.ts'
+import { counted, printable } from '../core/printable.ts'
+import { wordDiff } from '../core/word-diff.ts'
+import type { Interaction } from './cassette.ts'
+import { readingOf } from './reply.ts'
+import { describeDifferences } from './request-changes.ts'
+import { identityOf, keyOf, type MatchRules } from './request-key.ts'
+
+type Pair = [old: Interaction | undefined, fresh: Interaction | undefined]
+
+/** Equal requests belong together wherever they stand. The others pair up in order. */
+function pairUp(old: Interaction[], fresh: Interaction[], rules: MatchRules): Pair[] {
+  const byKey = new Map<string, Interaction[]>()
+  for (const call of old.toReversed()) {
+    const key = keyOf(call.request, rules)
+    if (!byKey.get(key)?.push(call)) byKey.set(key, [call])
+  }
+  const twins = fresh.map((call) => byKey.get(keyOf(call.request, rules))?.pop())
+  const paired = new Set(twins)
+  const rest = old.filter((call) => !paired.has(call)).reverse()
+  const pairs = fresh.map((call, index): Pair => [twins[index] ?? rest.pop(), call])
+  return [...pairs, ...rest.reverse().map((call): Pair => [call, undefined])]
+}
+
+function replyText(call: Interaction | undefined): string {
+  if (call === undefined) return ''
+  const { response, metadata } = call
+  const { output } = readingOf(call)
+  const tools = output?.toolCalls.map((tool) => `${tool.name}(${stringifyJson(tool.arguments)})`) ?? []
+  const said = [output?.text, ...tools].filter(Boolean).join('\n')
+  const body = response.json === undefined ? (response.text ?? '(no text)') : stringifyJson(response.json)
+  const status = response.status >= 400 ? `HTTP ${response.status}: ` : ''
+  return `${status}${said || body}${metadata.cutShort ? ` (cut short: ${metadata.cutShort})` : ''}`
+}
+
+/** The newest part of a conversation, which is what a new call is about. */
+function lastAsked({ request: { json } }: Interaction): Json | undefined {
+  const { messages, input, contents, prompt } = (json ?? {}) as Record<string, Json | undefined>
+  const asked = messages ?? input ?? contents ?? prompt
+  const last = Array.isArray(asked) ? asked.at(-1) : asked
+  return (last as { content?: Json } | null | undefined)?.content ?? last
+}
+
+function describePair([old, fresh]: Pair, number: number, rules: MatchRules, colour: boolean): string[] {
+  const call = fresh ?? old
+  if (call === undefined) return []
+  const differences =
+    old && fresh
+      ? diffJson(identityOf(old.request, rules), identityOf(fresh.request, rules))
+      : diffJson(old && lastAsked(old), fresh && lastAsked(fresh), ['asked'])
+  const [before, after] = [replyText(old), replyText(fresh)]
+  if (differences.length === 0 && before === after) return []
+  const label =
+    fresh === undefined
+      ? 'A call that is no longer made'
+      : `Call ${number}${old === undefined ? ' (new)' : ''}`
+  const reply = wordDiff(before, after, { colour, context: 200, longest: 2000, most: 200 }).replace(
+    /^/gm,
+    '    ',
+  )
+  return [
+    `${label}: ${printable(`${call.request.method} ${new URL(call.request.url).pathname}`)}`,
+    ...(differences.length > 0 ? [describeDifferences(differences, colour)] : []),
+    before === after ? '  reply: the same' : `  reply\n${reply}`,
+  ]
+}
+
+/** What a new recording changes, call by call, as word diffs. */
+export function describeCassetteChanges(
+  old: Interaction[],
+  fresh: Interaction[],
+  rules: MatchRules,
+  colour: boolean,
+): string {
+  const described = pairUp(old, fresh, rules).map((pair, index) =>
+    describePair(pair, index + 1, rules, colour),
+  )
+  const same = described.filter((lines) => lines.length === 0).length
+  return [
+    ...described.flat(),
+    ...(same > 0 ? [`${counted(same, 'call')} with the same request and answer`] : []),
+  ].join('\n')
+}

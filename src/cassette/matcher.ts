@@ -1,0 +1,88 @@
+import type { Interaction } from './cassette.ts'
+import { keyOf, type MatchRules } from './request-key.ts'
+import { templateOf, type Tolerance, type Variable } from './tolerance.ts'
+
+/** Entries in recorded order. All before `first` are used, which keeps a long run of equal calls linear. */
+interface Queue<Entry> {
+  entries: Entry[]
+  first: number
+}
+
+interface Loose {
+  call: Interaction
+  variables: Variable[]
+}
+
+function enqueue<Entry>(queues: Map<string, Queue<Entry>>, key: string, entry: Entry): void {
+  if (!queues.get(key)?.entries.push(entry)) queues.set(key, { entries: [entry], first: 0 })
+}
+
+/** Hands out each recorded call once: equal requests in their recorded order, different ones in any. */
+export class Matcher {
+  readonly calls: readonly Interaction[]
+  readonly #tolerance: Tolerance
+  readonly #exact = new Map<string, Queue<Interaction>>()
+  readonly #loose = new Map<string, Queue<Loose>>()
+  readonly #used = new Set<Interaction>()
+
+  constructor(calls: readonly Interaction[], rules: MatchRules, tolerance: Tolerance) {
+    this.calls = calls
+    this.#tolerance = tolerance
+    for (const call of calls) {
+      const key = keyOf(call.request, rules)
+      enqueue(this.#exact, key, call)
+      if (call.metadata.now === undefined && call.metadata.uuids === undefined) continue
+      const { frame, variables } = templateOf(key)
+      enqueue(this.#loose, frame, { call, variables })
+    }
+  }
+
+  /** The next unused call that matches. An exact match comes first. */
+  take(key: string): Interaction | undefined {
+    const call = this.#takeExact(key) ?? this.#takeLoose(key)
+    if (call !== undefined) this.#used.add(call)
+    return call
+  }
+
+  /** Every call that matches, used or not. */
+  matching(key: string): Interaction[] {
+    const { frame, variables } = templateOf(key)
+    const loose = (this.#loose.get(frame)?.entries ?? [])
+      .filter(
+        (entry) => this.#tolerance.compare(entry.variables, entry.call.metadata, variables) !== undefined,
+      )
+      .map(({ call }) => call)
+    return [...new Set([...(this.#exact.get(key)?.entries ?? []), ...loose])]
+  }
+
+  unused(): Interaction[] {
+    return this.calls.filter((call) => !this.#used.has(call))
+  }
+
+  #takeExact(key: string): Interaction | undefined {
+    const queue = this.#exact.get(key)
+    while (queue !== undefined && queue.first < queue.entries.length) {
+      const call = queue.entries[queue.first++]
+      if (call !== undefined && !this.#used.has(call)) return call
+    }
+    return undefined
+  }
+
+  #takeLoose(key: string): Interaction | undefined {
+    if (this.#loose.size === 0) return undefined
+    const { frame, variables } = templateOf(key)
+    const queue = this.#loose.get(frame)
+    for (let index = queue?.first ?? 0; queue !== undefined && index < queue.entries.length; index++) {
+      const entry = queue.entries[index]
+      if (entry === undefined || this.#used.has(entry.call)) {
+        if (index === queue.first) queue.first++
+        continue
+      }
+      const pairs = this.#tolerance.compare(entry.variables, entry.call.metadata, variables)
+      if (pairs === undefined) continue
+      this.#tolerance.adopt(pairs)
+      return entry.call
+    }
+    return undefined
+  }
+}

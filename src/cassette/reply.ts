@@ -1,0 +1,42 @@
+import { messageOf } from '../core/errors.ts'
+import type { Output } from '../core/output.ts'
+import { readOutput, streamEnding } from '../providers/read-reply.ts'
+import type { Interaction } from './cassette.ts'
+
+type Exchange = Pick<Interaction, 'request' | 'response'>
+
+/** The model's answer, or why the reply holds none. */
+export function readingOf({ request, response }: Exchange): { output?: Output; unreadable?: string } {
+  try {
+    return { output: readOutput(request, response) }
+  } catch (error) {
+    return { unreadable: messageOf(error) }
+  }
+}
+
+/** What the model said, as a reviewer wants to see it: nothing that is empty, and no bookkeeping. */
+export function answerOf(exchange: Exchange): object | undefined {
+  const { output } = readingOf(exchange)
+  if (output === undefined) return undefined
+  const { reasoning, text, toolCalls, finishReason } = output
+  return {
+    ...(reasoning && { reasoning }),
+    ...(text && { text }),
+    ...(toolCalls.length > 0 && {
+      toolCalls: toolCalls.map((call) => ({ name: call.name, arguments: call.arguments })),
+    }),
+    ...(finishReason && { finishReason }),
+  }
+}
+
+/** The provider or the network failed. A stream that the client itself stopped is no error. */
+export function isError({ request, response, metadata }: Interaction): boolean {
+  if (response.status === 0 || response.status >= 400) return true
+  if (metadata.cutShort !== undefined) return metadata.cutShort !== 'cancelled'
+  return response.events !== undefined && streamEnding(request, response) === 'error'
+}
+
+/** An SDK may try again after this reply, or after the lack of one. */
+export function isRetryable({ response: { status } }: Interaction): boolean {
+  return status === 0 || status === 408 || status === 409 || status === 429 || status >= 500
+}

@@ -1,0 +1,60 @@
+import { omitPath } from '../core/json-path.ts'
+import { canonicalJson, mapStrings, type Json, type JsonObject } from '../core/json.ts'
+import type { FormPart, RecordedRequest } from '../core/message.ts'
+import { sha256 } from '../core/sha256.ts'
+import { endpointOf } from '../providers/request-identity.ts'
+
+export interface MatchRules {
+  /** Paths into the body, as steps. */
+  ignoreFields: string[][]
+  ignorePatterns: RegExp[]
+  tolerate: readonly ('now' | 'uuid')[]
+}
+
+function fingerprint(bytes: Uint8Array): string {
+  return `<${bytes.length} bytes, sha256 ${sha256(bytes)}>`
+}
+
+function byName(members: Iterable<[string, Json]>): JsonObject {
+  const groups = new Map<string, Json[]>()
+  for (const [name, value] of members) if (!groups.get(name)?.push(value)) groups.set(name, [value])
+  return Object.fromEntries(
+    [...groups].map(([name, values]) => [name, values.length > 1 ? values : (values[0] ?? null)]),
+  )
+}
+
+function formValue({ filename, type, text = '', bytes }: FormPart): Json {
+  const content = bytes === undefined ? text : fingerprint(bytes)
+  return filename === undefined ? content : { filename, type: type ?? null, content }
+}
+
+function bodyOf({ json, text, bytes, form }: RecordedRequest): JsonObject {
+  if (json !== undefined) return { body: json }
+  if (form !== undefined) return { body: byName(form.map((part) => [part.name, formValue(part)])) }
+  if (bytes !== undefined) return { bytes: fingerprint(bytes) }
+  return text === undefined ? {} : { text }
+}
+
+/** All of a request that decides its answer, less what the user chose to ignore. */
+export function identityOf(request: RecordedRequest, rules: MatchRules): JsonObject {
+  const url = new URL(request.url)
+  const identity: JsonObject = {
+    method: request.method,
+    endpoint: endpointOf(url),
+    query: byName(url.searchParams),
+    headers: request.headers ?? {},
+    ...bodyOf(request),
+  }
+  for (const steps of rules.ignoreFields) {
+    if (identity.body !== undefined) identity.body = omitPath(identity.body, steps)
+  }
+  if (rules.ignorePatterns.length === 0) return identity
+  return mapStrings(identity, (text) =>
+    rules.ignorePatterns.reduce((rest, pattern) => rest.replace(pattern, '<ignored>'), text),
+  ) as JsonObject
+}
+
+/** Equal for requests that match exactly. It is never stored, so the rules can change under a cassette. */
+export function keyOf(request: RecordedRequest, rules: MatchRules): string {
+  return canonicalJson(identityOf(request, rules))
+}

@@ -1,0 +1,78 @@
+import { sharedState } from '../core/shared-state.ts'
+
+export const REDACTED = '[REDACTED]'
+
+// Not inside a word or base64 data. `\n` may be an escape in JSON that a string holds.
+const START = String.raw`(?:(?<![\w+-])|(?<=\\[nrt]))`
+const KEY_SHAPES = new RegExp(
+  `${START}(?:${[
+    String.raw`sk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{20,}|(?=[\w-]*\d)[\w-]{20,}|[A-Za-z\d]{20,}[\w-]*)`,
+    // A provider's error quotes a wrong key with only its middle masked.
+    String.raw`sk-[\w-]{0,20}\*{3,}[\w-]*`,
+    String.raw`(?:gsk_|xai-|pplx-|hf_|vck_|gh[opsu]_)[A-Za-z\d]{30,}`,
+    String.raw`(?<!/)(?:AIza[\w-]{35}|A[KS]IA[A-Z\d]{16})(?![\w+])`,
+    String.raw`ya29\.[\w.-]{20,}`,
+  ].join('|')})`,
+  'g',
+)
+const BEARER = /\bbearer\s{1,8}[\w.~+/-]{20,}=*/gi
+
+const SECRET_HEADER =
+  /auth(?:orization)?$|key$|token$|secret|password|^cookie$|^openai-(?:organization|project)$/
+const SECRET_PARAMETER =
+  /^(?:(?:api[-_]?|subscription-)?key|(?:access[-_]?|auth[-_]?)?token|sig|signature|client_secret|x-(?:amz|goog)-.+)$/i
+const SECRET_FIELD =
+  /"(?:(?:x-)?api[-_]?key|authorization(?:_token)?|access_token|client_secret)"\s*:\s*"([^"\\]+)"/gi
+const SECRET_VARIABLE = /(?:API_?KEY|ADMIN_KEY|ACCESS_KEY|_TOKEN|_SECRET|BEARER_TOKEN_\w+)$/
+
+// Longest first, so that a secret which holds another is replaced whole.
+const known = sharedState('secrets', () => ({ seen: new Set<string>(), longestFirst: [] as string[] }))
+
+function noteSecret(value: string): void {
+  if (known.seen.has(value)) return
+  known.seen.add(value)
+  const secret = value.replace(/^(?:bearer|basic|token|key)\s+/i, '').trim()
+  // Local servers take any word as a key, and "ollama" or "anything" must stay readable in a prompt.
+  if (secret.length < 8 || /^(?:[a-z]{1,15}|\d{1,11})$/.test(secret) || REDACTED.includes(secret)) return
+  const spellings = [
+    secret,
+    encodeURIComponent(Buffer.from(secret).toString()),
+    JSON.stringify(secret).slice(1, -1),
+  ]
+  known.longestFirst = [...new Set([...known.longestFirst, ...spellings])].sort((a, b) => b.length - a.length)
+}
+
+export function isSecretParameter(name: string): boolean {
+  return SECRET_PARAMETER.test(name)
+}
+
+/** Remembers the credentials of a request, so that they are hidden wherever they turn up. */
+export function noteRequestSecrets(url: URL, headers: Headers, body: string): void {
+  for (const [name, value] of headers) {
+    if (SECRET_HEADER.test(name) && name !== 'idempotency-key') noteSecret(value)
+  }
+  if (url.password !== '') noteSecret(url.password)
+  if (url.search !== '') {
+    for (const [name, value] of url.searchParams) if (isSecretParameter(name)) noteSecret(value)
+  }
+  for (const [, value = ''] of body.matchAll(SECRET_FIELD)) noteSecret(value)
+}
+
+export function noteEnvironmentSecrets(): void {
+  for (const name of Object.keys(process.env)) {
+    if (SECRET_VARIABLE.test(name)) noteSecret(process.env[name] ?? '')
+  }
+}
+
+/** Replaces what has the shape of an API key or a bearer token. */
+export function hideKeyShapes(text: string, replacement = REDACTED): string {
+  return text.replace(KEY_SHAPES, replacement).replace(BEARER, `Bearer ${replacement}`)
+}
+
+/** Replaces the credentials that this process has seen, and anything shaped like one. */
+export function hideSecrets(text: string): string {
+  if (text.length < 8) return text
+  let hidden = text
+  for (const secret of known.longestFirst) hidden = hidden.replaceAll(secret, REDACTED)
+  return hideKeyShapes(hidden)
+}

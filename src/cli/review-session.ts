@@ -1,0 +1,101 @@
+import { createInterface } from 'node:readline'
+import { displayPath } from '../core/display-path.ts'
+import { LlmhError } from '../core/errors.ts'
+import { counted, printable } from '../core/printable.ts'
+import { describePending } from '../harness/pending-changes.ts'
+import type { PendingGroup } from '../harness/pending.ts'
+import { acceptGroup, findPending, rejectGroup } from '../harness/review.ts'
+import { settingsFor, type Settings } from '../harness/settings.ts'
+import type { ReviewOptions } from './review.ts'
+
+type Decision = 'accepted' | 'rejected' | 'pending'
+
+const ANSWERS = new Map<string, Decision>([
+  ['a', 'accepted'],
+  ['r', 'rejected'],
+  ['s', 'pending'],
+])
+
+function chosenGroups(settings: Settings, filters: string[]): PendingGroup[] {
+  const all = findPending(settings)
+  const chosen = all.filter(({ title, files }) =>
+    filters.some((filter) =>
+      [title, ...files.map(displayPath)].some((text) => text.toLowerCase().includes(filter.toLowerCase())),
+    ),
+  )
+  if (filters.length === 0 || all.length === 0) return all
+  if (chosen.length > 0) return chosen
+  throw new LlmhError(
+    'LLMH_BAD_ARGUMENT',
+    `Nothing pending matches ${printable(filters.join(' or '))}. "llmh review" alone lists it all.`,
+  )
+}
+
+function viewOf({ files }: PendingGroup, settings: Settings, colour: boolean): string {
+  return files
+    .map(
+      (file) =>
+        `${printable(displayPath(file))}\n${describePending(file, settings, colour).replace(/^(?=.)/gm, '  ')}`,
+    )
+    .join('\n\n')
+}
+
+/** Asks at the terminal. After a quit or the end of input, all that is left stays pending. */
+function asker(): { ask: () => Promise<Decision | undefined>; close: () => void } {
+  const terminal = createInterface({
+    input: process.stdin,
+    output: process.stdout,
+    prompt: '[a]ccept, [r]eject, [s]kip or [q]uit? ',
+  })
+  const lines = terminal[Symbol.asyncIterator]()
+  async function ask(): Promise<Decision | undefined> {
+    terminal.prompt()
+    const { value, done } = (await lines.next()) as IteratorResult<string, undefined>
+    const letter = done ? 'q' : value.trim().charAt(0).toLowerCase()
+    return letter === 'q' ? undefined : (ANSWERS.get(letter) ?? ask())
+  }
+  return { ask, close: () => terminal.close() }
+}
+
+export async function review(filters: string[], { accept, reject, json }: ReviewOptions): Promise<void> {
+  const settings = settingsFor()
+  const groups = chosenGroups(settings, filters)
+  const colour = !json && process.stdout.isTTY && process.stdout.hasColors()
+  // All are read first, so that a damaged one stops the command before it changes anything.
+  const views = groups.map((group) => (reject ? '' : viewOf(group, settings, colour)))
+  const given: Decision = accept ? 'accepted' : reject ? 'rejected' : 'pending'
+  const terminal =
+    given === 'pending' && !json && groups.length > 0 && process.stdin.isTTY ? asker() : undefined
+  const decisions = groups.map((): Decision => 'pending')
+  try {
+    for (const [index, group] of groups.entries()) {
+      if (!json)
+        console.log(
+          `[${index + 1}/${groups.length}] ${printable(group.title)}\n${views[index] && `\n${views[index]}\n`}`,
+        )
+      const decision = terminal === undefined ? given : await terminal.ask()
+      if (decision === undefined) break
+      if (decision === 'accepted') acceptGroup(group)
+      if (decision === 'rejected') rejectGroup(group)
+      decisions[index] = decision
+    }
+  } finally {
+    terminal?.close()
+  }
+  const count = (decision: Decision): number => decisions.filter((each) => each === decision).length
+  if (count('pending') > 0) process.exitCode = 1
+  if (json) {
+    const tests = groups.map(({ title, files }, index) => ({
+      title,
+      files: files.map(displayPath),
+      status: decisions[index],
+    }))
+    return console.log(JSON.stringify({ tests }, null, 2))
+  }
+  if (groups.length === 0) return console.log('Nothing is pending.')
+  console.log(
+    `${counted(groups.length, 'test')}: ${count('accepted')} accepted, ${count('rejected')} rejected, ${count('pending')} pending.`,
+  )
+  if (terminal === undefined && given === 'pending')
+    console.log('Run it in a terminal to choose, or add --accept or --reject.')
+}

@@ -1,0 +1,37 @@
+import { appendFileSync, writeSync } from 'node:fs'
+import { messageOf } from '../core/errors.ts'
+import { printable } from '../core/printable.ts'
+
+/** Where a worker or a forked child leaves its failures for the test process that started it. */
+export const PARENT_LOG_VARIABLE = 'LLMH_INTERNAL_PARENT_LOG'
+
+let parentLog: string | undefined
+let isFailing = false
+
+export function reportToParent(log: string | undefined): void {
+  parentLog = log
+}
+
+/** Prints at once, so that it also works while the process exits. */
+export function warn(message: string): void {
+  try {
+    writeSync(2, `llmh: ${message}\n`)
+  } catch {
+    // A full pipe refuses a direct write.
+    console.error(`llmh: ${message}`)
+  }
+}
+
+/** Fails the process, for an error that no running test can carry. */
+export function failProcess(message: string): void {
+  warn(message)
+  if (parentLog !== undefined) appendFileSync(parentLog, `${message}\n`)
+  process.exitCode ||= 1
+  // Again at exit, since the application may call `process.exit(0)`.
+  if (!isFailing) process.on('exit', () => (process.exitCode ||= 1))
+  isFailing = true
+}
+
+export function reportLate(title: string, error: unknown): void {
+  failProcess(`After "${printable(title)}" had ended: ${messageOf(error)}`)
+}

@@ -1,0 +1,93 @@
+import { existsSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { basename, dirname, join } from 'node:path'
+import { displayPath } from '../core/display-path.ts'
+import { LlmhError, messageOf } from '../core/errors.ts'
+import { isObject } from '../core/json.ts'
+import { escapeRegExp } from '../core/patterns.ts'
+import { conflictLine, lineAt, readText } from '../core/read-text.ts'
+import { findConfigFlaw } from './check-config.ts'
+import type { Config } from './config.ts'
+
+const NAMES = ['js', 'mjs', 'ts', 'json'].map((ending) => `llmh.config.${ending}`)
+const require = createRequire(import.meta.url)
+
+function configsIn(folder: string): string[] {
+  return NAMES.map((name) => join(folder, name)).filter((path) => existsSync(path))
+}
+
+/** The nearest folder, from `start` upwards, with a config or a package.json; else the working folder. */
+export function findRoot(start: string): string {
+  for (let folder = start; ; folder = dirname(folder)) {
+    if (existsSync(join(folder, 'package.json')) || configsIn(folder).length > 0) return folder
+    if (folder === dirname(folder)) return process.cwd()
+  }
+}
+
+function badConfig(path: string, line: number, message: string, cause?: unknown): LlmhError {
+  return new LlmhError('LLMH_BAD_CONFIG', `${displayPath(path)}:${line}: ${message}`, { cause })
+}
+
+// Loading is synchronous: a test file's other imports must not run before llmh is ready.
+function evaluate(path: string, text: string): unknown {
+  if (path.endsWith('.json')) return JSON.parse(text)
+  try {
+    // Before Node 24, stripping types prints a warning or is not there.
+    if (!path.endsWith('.ts') || Number.parseInt(process.versions.node) >= 24) return require(path)
+  } catch {
+    // jiti takes what Node does not, such as `export` in a CommonJS package, and reports a real error again.
+  }
+  const { createJiti } = require('jiti') as typeof import('jiti')
+  return createJiti(path, { interopDefault: false, nativeModules: ['llmh'] }).evalModule(text, {
+    filename: path,
+    forceTranspile: true,
+  })
+}
+
+function lineOfError(path: string, text: string, error: unknown): number {
+  const said = `${messageOf(error)}\n${(error as Error | undefined)?.stack ?? ''}`
+  const position = /at position (\d+)/.exec(said)?.[1]
+  if (position !== undefined) return lineAt(text, Number(position))
+  const [, token, excerpt] =
+    /^Unexpected token '(.)', (?:\.\.\.)?"([^]*?)"(?:\.\.\.)? is not valid JSON/.exec(said) ?? []
+  if (token !== undefined && excerpt !== undefined)
+    return lineAt(text, text.indexOf(excerpt) + excerpt.indexOf(token))
+  return Number(new RegExp(`${escapeRegExp(basename(path))}:(\\d+)`).exec(said)?.[1] ?? 1)
+}
+
+function exportOf(path: string, text: string): unknown {
+  try {
+    const loaded = evaluate(path, text)
+    return isObject(loaded) && 'default' in loaded ? loaded.default : loaded
+  } catch (error) {
+    const cause = (messageOf(error).split('\n')[0] ?? '').trim().replace(/\.$/, '')
+    const fix = /await/.test(cause) ? 'A config cannot use top-level await.' : 'Mend the file and run again.'
+    throw badConfig(
+      path,
+      lineOfError(path, text, error),
+      `this config does not load: ${cause}. ${fix}`,
+      error,
+    )
+  }
+}
+
+/** The checked config in `root`, or an empty one. */
+export function loadConfig(root: string): Config {
+  const [path, other] = configsIn(root)
+  if (path === undefined) return {}
+  if (other !== undefined)
+    throw badConfig(path, 1, `${basename(other)} is a config too. Keep only one of them.`)
+  const text = readText(path) ?? ''
+  const conflict = conflictLine(text)
+  if (conflict !== undefined)
+    throw badConfig(path, conflict, 'this config holds merge-conflict markers. Finish the merge.')
+  if (text.trim() === '') return {}
+  const config = exportOf(path, text)
+  if (!isObject(config) || 'then' in config) {
+    throw badConfig(path, 1, 'a config must be an object, such as export default defineConfig({ … }).')
+  }
+  const flaw = findConfigFlaw(config)
+  if (flaw === undefined) return config
+  const at = text.search(new RegExp(`(?<![\\w$])${escapeRegExp(flaw.key)}["']?\\s*[:(,}=]`))
+  throw badConfig(path, lineAt(text, Math.max(at, 0)), flaw.message)
+}

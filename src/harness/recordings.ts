@@ -1,0 +1,68 @@
+import type { Interaction } from '../cassette/cassette.ts'
+import { Matcher } from '../cassette/matcher.ts'
+import { readCassette } from '../cassette/read-cassette.ts'
+import { isError } from '../cassette/reply.ts'
+import { keyOf } from '../cassette/request-key.ts'
+import { Tolerance } from '../cassette/tolerance.ts'
+import type { RecordedRequest } from '../core/message.ts'
+import { pendingPath } from './pending.ts'
+import { afterHook } from './prepare-recording.ts'
+import type { Settings } from './settings.ts'
+
+export type Source = 'cassette' | 'pending'
+
+/** What was on disk for one test when it began: its cassette, and a recording that waits for review. */
+export class Recordings {
+  readonly path: string
+  readonly exists: boolean
+  readonly tolerance: Tolerance
+  readonly cassette: Matcher
+  readonly #settings: Settings
+  #pending: Matcher | undefined
+
+  constructor(path: string, settings: Settings) {
+    const file = readCassette(path)
+    this.path = path
+    this.exists = file !== undefined
+    this.#settings = settings
+    this.tolerance = new Tolerance(settings.tolerate)
+    this.cassette = new Matcher(file?.calls ?? [], settings, this.tolerance)
+  }
+
+  /** The pending calls that are worth replaying. Read on first use: a plain replay has no need of them. */
+  get pending(): Matcher {
+    if (this.#pending === undefined) {
+      const calls = readCassette(pendingPath(this.path))?.calls ?? []
+      // A failing assertion inside a loop over a stream cuts it short, and the mended test reads on.
+      const good = calls.filter((call) => !isError(call) && call.metadata.cutShort === undefined)
+      this.#pending = new Matcher(good, this.#settings, this.tolerance)
+    }
+    return this.#pending
+  }
+
+  take(source: Source, request: RecordedRequest, key: string): Interaction | undefined {
+    const matcher = this[source]
+    if (this.#settings.config.onBeforeRecord === undefined) return matcher.take(key)
+    const tried = new Set<string>()
+    for (const candidate of matcher.unused()) {
+      const storedKey = keyOf(this.asStored(request, candidate), this.#settings)
+      const found = tried.has(storedKey) ? undefined : matcher.take(storedKey)
+      if (found !== undefined) return found
+      tried.add(storedKey)
+    }
+    return undefined
+  }
+
+  /** The request as `onBeforeRecord` would store it. The hook needs a reply, so it borrows a recorded one. */
+  asStored(
+    request: RecordedRequest,
+    lender: Interaction | undefined = this.cassette.calls[0],
+  ): RecordedRequest {
+    try {
+      return lender === undefined ? request : afterHook({ ...lender, request }, this.#settings).request
+    } catch {
+      // The borrowed reply may be of a kind that the hook never meets together with this request.
+      return request
+    }
+  }
+}

@@ -1,0 +1,83 @@
+import type { Interaction } from '../cassette/cassette.ts'
+import { isRetryable } from '../cassette/reply.ts'
+import { encodeBody } from '../core/body.ts'
+import { elapsed, sleep } from '../core/clock.ts'
+import type { RecordedResponse } from '../core/message.ts'
+import { encodeEvent } from '../core/stream-events.ts'
+
+export interface Playback {
+  pace: number
+  signal?: AbortSignal | undefined
+  /** The client still waits where the recorded one gave up. Gives the error for it. */
+  onOverrun: () => Error
+}
+
+// How much longer than in the recording a client may take to give up.
+const GRACE_MS = 2000
+
+export function hasNoBody(status: number): boolean {
+  return status === 204 || status === 205 || status === 304
+}
+
+export function plainReply(response: RecordedResponse): Response {
+  return new Response(hasNoBody(response.status) ? null : encodeBody(response), response)
+}
+
+function withoutWait(call: Interaction): RecordedResponse {
+  if (!isRetryable(call)) return call.response
+  const { headers = {} } = call.response
+  // Not 0: Anthropic's SDK takes that for no advice, and backs off.
+  const advice = { 'retry-after-ms': '1', ...('retry-after' in headers && { 'retry-after': '0' }) }
+  return { ...call.response, headers: { ...headers, ...advice } }
+}
+
+async function awaitGivingUp(
+  { metadata }: Interaction,
+  signal: AbortSignal | undefined,
+  playback: Playback,
+): Promise<void> {
+  await sleep(metadata.durationMs + GRACE_MS, signal)
+  if (!signal?.aborted) throw playback.onOverrun()
+}
+
+function eventByEvent(call: Interaction, playback: Playback, startedAt: number): ReadableStream<Uint8Array> {
+  const { response, metadata } = call
+  const { events, framing = 'sse' } = response
+  const { pace, signal } = playback
+  const count = events?.length ?? 1
+  const cancelled = new AbortController()
+  const stopped = (): AbortSignal => (signal ? AbortSignal.any([signal, cancelled.signal]) : cancelled.signal)
+  let next = 0
+  async function pull(controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> {
+    if (pace > 0)
+      await sleep(
+        startedAt + (metadata.eventsAtMs?.[next] ?? metadata.durationMs) * pace - elapsed(),
+        stopped(),
+      )
+    if (next === count && metadata.cutShort === 'cancelled') await awaitGivingUp(call, stopped(), playback)
+    if (cancelled.signal.aborted) return
+    signal?.throwIfAborted()
+    if (next < count) {
+      const event = events?.[next]
+      next++
+      return controller.enqueue(event === undefined ? encodeBody(response) : encodeEvent(framing, event))
+    }
+    if (metadata.cutShort === 'reset')
+      throw new TypeError('terminated', { cause: new Error('other side closed') })
+    controller.close()
+  }
+  return new ReadableStream({ pull, cancel: () => cancelled.abort() }, { highWaterMark: 0 })
+}
+
+/** A recorded reply as its client first met it, down to where it was cut short. */
+export async function replayedReply(call: Interaction, playback: Playback): Promise<Response> {
+  const { pace, signal } = playback
+  const { eventsAtMs, durationMs, cutShort } = call.metadata
+  const startedAt = elapsed()
+  if (call.response.status === 0) await awaitGivingUp(call, signal, playback)
+  else if (pace > 0) await sleep((eventsAtMs?.[0] ?? durationMs) * pace, signal)
+  signal?.throwIfAborted()
+  const response = withoutWait(call)
+  if (response.events === undefined && cutShort === undefined) return plainReply(response)
+  return new Response(hasNoBody(response.status) ? null : eventByEvent(call, playback, startedAt), response)
+}

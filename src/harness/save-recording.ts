@@ -1,0 +1,116 @@
+import { rmSync } from 'node:fs'
+import type { Interaction } from '../cassette/cassette.ts'
+import { isError } from '../cassette/reply.ts'
+import { rewriteInteraction } from '../cassette/rewrite.ts'
+import { writeCassette } from '../cassette/write-cassette.ts'
+import { displayPath } from '../core/display-path.ts'
+import { LlmhError } from '../core/errors.ts'
+import { counted } from '../core/printable.ts'
+import { pendingPath } from './pending.ts'
+import type { Made } from './recorder.ts'
+import type { Recordings } from './recordings.ts'
+import { redated } from './same-recording.ts'
+import type { Outcome, Scope } from './scope.ts'
+
+export interface Saved {
+  /** Why a new recording was left pending, if one was. */
+  heldBack?: string
+  warnings: string[]
+  failure?: LlmhError
+}
+
+const LARGE_CASSETTE_BYTES = 5_000_000
+
+/** The calls that the test made. New ones take the UUIDs of replayed ones, so that the file agrees with itself. */
+function callsOf(made: Made[], { tolerance }: Recordings): Interaction[] {
+  return made.flatMap(({ source, stored }) => {
+    if (stored === undefined || source !== 'live' || !tolerance.hasPairs) return stored ?? []
+    const uuids = stored.metadata.uuids?.map(tolerance.toRecorded)
+    return {
+      ...rewriteInteraction(stored, tolerance.toRecorded),
+      metadata: { ...stored.metadata, ...(uuids && { uuids }) },
+    }
+  })
+}
+
+function write(scope: Scope, path: string, calls: Interaction[]): string[] {
+  const size = writeCassette(path, { test: scope.title, calls })
+  if (size < LARGE_CASSETTE_BYTES) return []
+  return [
+    `${displayPath(path)} is ${Math.round(size / 1e6)} MB, which is slow to load and hard to review. Split the test.`,
+  ]
+}
+
+function reportUnused(scope: Scope, { cassette, path }: Recordings): Saved {
+  const unused = new Set(cassette.unused().filter(({ metadata }) => !metadata.late))
+  if (unused.size === 0 || scope.onlyAdds) return { warnings: [] }
+  const numbers = cassette.calls.flatMap((call, index) => (unused.has(call) ? index + 1 : []))
+  const list = `${numbers.slice(0, 10).join(', ')}${numbers.length > 10 ? ', …' : ''}`
+  const message =
+    `The test did not make ${counted(unused.size, 'call')} of the ${cassette.calls.length} in ${displayPath(path)} (number ${list}). ` +
+    `If that is meant, drop what is unused:\n  ${scope.command('hybrid')}`
+  return scope.settings.config.failOnUnused
+    ? { warnings: [], failure: new LlmhError('LLMH_UNUSED_RECORDING', message) }
+    : { warnings: [message] }
+}
+
+/** Why a passing test's calls must not replace the old ones unseen. */
+function doubtAbout(made: Made[], calls: Interaction[], old: readonly Interaction[]): string | undefined {
+  if (old.every((call) => isError(call) || call.metadata.late)) return undefined
+  const errors = calls.filter(isError).length + made.filter(({ unanswered }) => unanswered).length
+  if (errors > old.filter(isError).length) return 'it got errors where its cassette has good replies'
+  return calls.length === 0 ? 'it made none of the calls in its cassette' : undefined
+}
+
+function warnOfErrors(scope: Scope, made: Made[]): string[] {
+  const denied = made.find(
+    ({ source, seen }) => source === 'live' && [401, 403].includes(seen?.response.status ?? 0),
+  )
+  return [
+    ...(denied
+      ? [
+          `${displayPath(scope.cassettePath)} now holds a ${denied.seen?.response.status} reply. Unless the test is about that, check the key and record again.`,
+        ]
+      : []),
+    ...(made.some(({ unanswered }) => unanswered)
+      ? ['A call could not reach its provider. It was not recorded, and will miss on replay.']
+      : []),
+  ]
+}
+
+function holdBack(scope: Scope, recordings: Recordings, calls: Interaction[], reason: string): Saved {
+  return { heldBack: reason, warnings: write(scope, pendingPath(recordings.path), calls) }
+}
+
+function saveFailed(scope: Scope, recordings: Recordings, made: Made[], calls: Interaction[]): Saved {
+  const live = made.flatMap(({ source, stored }) => (source === 'live' && stored) || [])
+  // What was paid for earlier outlives a run that got nothing new, or nothing but errors.
+  if (live.length === 0 || (live.every(isError) && recordings.pending.calls.length > 0))
+    return { warnings: [] }
+  const earlier = scope.mode === 'hybrid' ? recordings.pending.unused() : []
+  return holdBack(scope, recordings, [...calls, ...earlier], 'the test failed')
+}
+
+/** Brings the cassette in line with a test that has ended. It can run again, after a late call. */
+export function saveRecording(scope: Scope, recordings: Recordings, made: Made[], outcome: Outcome): Saved {
+  const { mode, settings } = scope
+  const old = recordings.cassette.calls
+  const isNew = made.some(({ source }) => source !== 'cassette')
+  if (mode === 'replay' && !isNew)
+    return outcome === 'passed' ? reportUnused(scope, recordings) : { warnings: [] }
+  const keepsOld = scope.onlyAdds || settings.config.noOverwrite === true
+  const own = callsOf(made, recordings)
+  const calls = keepsOld ? [...new Set([...old, ...own])] : own
+  if (outcome !== 'passed') return saveFailed(scope, recordings, made, calls)
+  const doubt = doubtAbout(made, calls, old)
+  if (doubt !== undefined) {
+    const earlierIsBetter = calls.every(isError) && recordings.pending.calls.length > 0
+    return earlierIsBetter ? { heldBack: doubt, warnings: [] } : holdBack(scope, recordings, calls, doubt)
+  }
+  const warnings = warnOfErrors(scope, made)
+  if (calls.length === 0) rmSync(recordings.path, { force: true })
+  else if (isNew || calls.length !== old.length || scope.ended) {
+    warnings.push(...write(scope, recordings.path, (isNew && redated(old, calls, settings)) || calls))
+  }
+  return { warnings }
+}

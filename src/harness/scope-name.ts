@@ -1,0 +1,30 @@
+import { relative, sep } from 'node:path'
+import { safeName } from '../core/safe-name.ts'
+import { sha256 } from '../core/sha256.ts'
+
+/** A test or a suite around it. `repeat` is 2 for the second of equal titles in one suite. */
+export interface Step {
+  title: string
+  repeat: number
+}
+
+/** Names for calls outside tests. No title can give them: a safe name never starts with `_`. */
+export const TOP_LEVEL = '_top-level'
+export const SUITE_HOOKS = '--_hooks'
+
+const LONGEST_BYTES = 120
+
+/** The folder for one test file's cassettes and goldens, below theirs. */
+export function fileFolder(root: string, file: string): string {
+  return relative(root, file)
+    .split(sep)
+    .map((part) => (part === '..' ? '_' : part.replaceAll(':', '')))
+    .join('/')
+}
+
+/** `refunds--asks-for-the-order`: the suites from the outside in, then the test. */
+export function testName(steps: Step[]): string {
+  const parts = steps.map(({ title, repeat }) => safeName(title) + (repeat > 1 ? `~${repeat}` : ''))
+  const name = parts.join('--')
+  return Buffer.byteLength(name) <= LONGEST_BYTES ? name : `_${sha256(name).slice(0, 8)}--${parts.at(-1)}`
+}

@@ -1,0 +1,179 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { nextTurn, sleep } from '../core/clock.ts'
+import type { LlmCall } from '../core/llm-call.ts'
+import type { Call } from './call.ts'
+import type { Mode } from './config.ts'
+import { reportLate, warn } from './late-reports.ts'
+import type { Recorder } from './recorder.ts'
+import type { Saved } from './save-recording.ts'
+import type { Settings } from './settings.ts'
+import { settleFiles, type StagedFile } from './settle-files.ts'
+
+export type Outcome = 'passed' | 'failed' | 'skipped'
+
+export interface ScopeOptions {
+  settings: Settings
+  /** The path of its files from their folder, without the ending: `test/agent.test.js/greets`. */
+  name: string
+  title: string
+  /** The command that runs just this test in a mode. */
+  command: (mode: Mode) => string
+  /** Its calls serve several tests, as those of a `before` hook do. */
+  isShared?: boolean
+  /** This run may see only some of the calls, so the recorded ones are reused and all stay. */
+  onlyAdds?: boolean
+  /** Whether a test other than this one has that name. Without it, no rename is suspected. */
+  isTaken?: (name: string) => boolean
+  /** Runs once, when there is first something that `settle` must wait for. */
+  onBusy?: () => void
+}
+
+/** What a runner must tell the user about a test that has ended. */
+export interface Verdict {
+  failures: unknown[]
+  warnings: string[]
+}
+
+const LONGEST_WAIT_MS = 30_000
+
+/**
+ * One test's share of llmh. A runner makes it, runs the test inside it, awaits `settle` and calls
+ * `finish`. It is light: the code for cassettes loads when a test first needs it.
+ */
+export class Scope {
+  readonly settings: Settings
+  readonly name: string
+  readonly title: string
+  readonly command: (mode: Mode) => string
+  readonly isTaken: ((name: string) => boolean) | undefined
+  readonly isShared: boolean
+  readonly onlyAdds: boolean
+  readonly mode: Mode
+  readonly cassettePath: string
+  /** A call was refused, so nothing that the test saw can be trusted. */
+  missed = false
+  hasCalls = false
+  readonly #failures = new Set<unknown>()
+  readonly #tracked = new Set<Promise<unknown>>()
+  readonly #staged = new Map<string, StagedFile>()
+  readonly #inner: Scope[] = []
+  #onBusy: (() => void) | undefined
+  #loading: Promise<Recorder> | undefined
+  #recorder: Recorder | undefined
+  #outcome: Outcome | undefined
+
+  constructor(options: ScopeOptions) {
+    this.settings = options.settings
+    this.name = options.name
+    this.title = options.title
+    this.command = options.command
+    this.isTaken = options.isTaken
+    this.isShared = options.isShared ?? false
+    this.onlyAdds = options.onlyAdds ?? false
+    this.mode = this.onlyAdds && this.settings.mode === 'record' ? 'hybrid' : this.settings.mode
+    this.cassettePath = join(this.settings.cassettesDir, `${this.name}.yaml`)
+    this.#onBusy = options.onBusy
+    // A test that no longer makes its recorded calls must be noticed too.
+    if (this.mode !== 'passthrough' && existsSync(this.cassettePath)) void this.#load()
+  }
+
+  get ended(): boolean {
+    return this.#outcome !== undefined
+  }
+
+  /** Replays, records or refuses. It rejects only where `fetch` would. */
+  async handle(call: Call): Promise<Response> {
+    this.hasCalls = true
+    return (this.#recorder ?? (await this.#load())).handle(call)
+  }
+
+  calls(): LlmCall[] {
+    return [...(this.#recorder?.calls() ?? []), ...this.#inner.flatMap((scope) => scope.calls())]
+  }
+
+  /** Counts the calls of a `withCassette` inside this test among its own. */
+  include(inner: Scope): void {
+    this.#inner.push(inner)
+  }
+
+  /** Resolves when no call is under way. */
+  async idle(): Promise<void> {
+    await (await this.#loading)?.idle()
+  }
+
+  /** Fails the test, even if the application swallows the error. */
+  fail(error: unknown): void {
+    if (this.ended && !this.#failures.has(error)) reportLate(this.title, error)
+    this.#failures.add(error)
+  }
+
+  /** Fails the test for a call that got no true answer. Gives the error back. */
+  miss<Thrown>(error: Thrown): Thrown {
+    this.missed = true
+    this.fail(error)
+    return error
+  }
+
+  /** The test does not end before `work` does, and fails if it fails. */
+  track(work: Promise<unknown>): void {
+    const done = work.catch((error: unknown) => this.fail(error)).finally(() => this.#tracked.delete(done))
+    this.#tracked.add(done)
+    const onBusy = this.#onBusy
+    this.#onBusy = undefined
+    onBusy?.()
+  }
+
+  stage(file: StagedFile): void {
+    this.#staged.set(file.path, file)
+  }
+
+  /** Waits for what the test left running. */
+  async settle(): Promise<void> {
+    // A call that was not awaited may still be on its way through its SDK.
+    await nextTurn()
+    while (this.#tracked.size > 0) await Promise.all(this.#tracked)
+    if (this.#recorder?.isIdle !== false) return
+    const waited = new AbortController()
+    await Promise.race([this.idle(), sleep(LONGEST_WAIT_MS, waited.signal)])
+    waited.abort()
+  }
+
+  /** Changes the test's files. Synchronous, so that it also works while the process exits. */
+  finish(outcome: Outcome): Verdict {
+    if (this.ended) return { failures: [], warnings: [] }
+    const ending = this.#failures.size > 0 ? 'failed' : outcome
+    const warnings = this.#save(ending)
+    this.#outcome = this.#failures.size > 0 ? 'failed' : ending
+    return { failures: [...this.#failures], warnings }
+  }
+
+  /** A call that outlives its test still goes into that test's cassette. */
+  afterCall(): void {
+    if (this.#outcome === undefined || this.mode === 'replay') return
+    for (const warning of this.#save(this.#outcome)) warn(warning)
+  }
+
+  #save(outcome: Outcome): string[] {
+    if (outcome === 'skipped') return []
+    const staged = this.missed ? [] : [...this.#staged.values()]
+    try {
+      const usesCassette = this.mode !== 'passthrough' && !(this.missed && this.mode === 'replay')
+      const saved: Saved = (usesCassette && this.#recorder?.save(outcome)) || { warnings: [] }
+      if (saved.failure !== undefined) this.fail(saved.failure)
+      if (!this.settings.mayWrite) return saved.warnings
+      return [...saved.warnings, ...settleFiles(this, staged, saved.failure ? 'failed' : outcome, saved)]
+    } catch (error) {
+      this.fail(error)
+      return []
+    }
+  }
+
+  #load(): Promise<Recorder> {
+    if (this.#loading === undefined) {
+      this.#loading = import('./recorder.ts').then(({ Recorder }) => (this.#recorder = new Recorder(this)))
+      this.track(this.#loading)
+    }
+    return this.#loading
+  }
+}

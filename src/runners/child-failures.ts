@@ -1,0 +1,29 @@
+import { existsSync, readFileSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { isMainThread } from 'node:worker_threads'
+import { failProcess, PARENT_LOG_VARIABLE, reportToParent } from '../harness/late-reports.ts'
+
+let ownLog: string | undefined
+
+/** Workers and forked processes inherit the preload but have no test. Says whether this is one. */
+export function joinParent(): boolean {
+  if (ownLog !== undefined) return false
+  const parentLog = process.env[PARENT_LOG_VARIABLE]
+  reportToParent(parentLog)
+  return parentLog !== undefined || !isMainThread
+}
+
+/** From now on, a miss in a child of this process fails this process, even if nobody asks how the child ended. */
+export function expectChildren(): void {
+  if (ownLog !== undefined) return
+  ownLog = join(tmpdir(), `llmh-${process.pid}-${process.hrtime.bigint()}.log`)
+  process.env[PARENT_LOG_VARIABLE] = ownLog
+  reportToParent(undefined)
+}
+
+export function sweepChildren(): void {
+  if (ownLog === undefined || !existsSync(ownLog)) return
+  failProcess(`In a worker or a child process: ${readFileSync(ownLog, 'utf8').trim()}`)
+  rmSync(ownLog)
+}

@@ -1,0 +1,104 @@
+import { dirname } from 'node:path'
+import { nodeFlag } from '../harness/environment.ts'
+import { fileFolder, SUITE_HOOKS, testName, TOP_LEVEL, type Step } from '../harness/scope-name.ts'
+import { Scope } from '../harness/scope.ts'
+import { settingsFor } from '../harness/settings.ts'
+import { nodeCommand } from './node-command.ts'
+import {
+  entryFileOf,
+  isFilteringByOnly,
+  isSuite,
+  rootTest,
+  runAfter,
+  type NodeTest,
+} from './node-internals.ts'
+
+const FILTERS = ['name-pattern', 'skip-pattern', 'only', 'rerun-failures'].map((name) => `--test-${name}`)
+
+const repeats = new WeakMap<NodeTest, number>()
+const numbering = new WeakMap<NodeTest, { done: number; counts: Map<string, number> }>()
+
+function isFiltered(): boolean {
+  const values = [...FILTERS, '--experimental-test-tag-filter'].flatMap((flag) =>
+    // Node 26 hands its children every flag, with an empty value where it was not given.
+    nodeFlag(flag).filter((value) => value !== '' || flag === '--test-only'),
+  )
+  return values.length > 0 || isFilteringByOnly()
+}
+
+/** Equal titles are numbered in the order in which they were declared, whichever of them run. */
+function stepOf(test: NodeTest): Step {
+  const parent = test.parent ?? test
+  const state = numbering.get(parent) ?? { done: 0, counts: new Map<string, number>() }
+  numbering.set(parent, state)
+  const keyOf = (each: NodeTest): string => `${entryFileOf(each)}\0${each.name}`
+  for (const sibling of parent.subtests.slice(state.done)) {
+    const count = (state.counts.get(keyOf(sibling)) ?? 0) + 1
+    state.counts.set(keyOf(sibling), count)
+    repeats.set(sibling, count)
+    state.done++
+  }
+  // A suite's body runs before the suite is listed in its parent.
+  return { title: test.name, repeat: repeats.get(test) ?? (state.counts.get(keyOf(test)) ?? 0) + 1 }
+}
+
+function lineageOf(test: NodeTest): NodeTest[] {
+  return test.parent === null ? [] : [...lineageOf(test.parent), test]
+}
+
+function nameOf(test: NodeTest): string {
+  return testName(lineageOf(test).map(stepOf)) + (isSuite(test) ? SUITE_HOOKS : '')
+}
+
+/** Whether a declared test has that name, or is yet to run and may make a subtest that has it. */
+function claims(parent: NodeTest, name: string, asking: NodeTest[]): boolean {
+  return parent.subtests.some((test) => {
+    const own = nameOf(test)
+    const mayHaveIt = !isSuite(test) && !asking.includes(test) && name.startsWith(`${own}--`)
+    return own === name || mayHaveIt || claims(test, name, asking)
+  })
+}
+
+/** The scope of a test, or of a suite's `before` and `after` hooks. */
+export function scopeForTest(test: NodeTest, file: string): Scope {
+  const settings = settingsFor(dirname(file))
+  const folder = fileFolder(settings.root, file)
+  const lineage = lineageOf(test)
+  const isShared = isSuite(test)
+  const scope: Scope = new Scope({
+    settings,
+    name: `${folder}/${nameOf(test)}`,
+    title: lineage.map(({ name }) => name).join(' > ') + (isShared ? ' (before and after hooks)' : ''),
+    command: (mode) => nodeCommand(file, lineage, mode),
+    isShared,
+    onlyAdds: isShared && isFiltered(),
+    isTaken(name) {
+      const own = name.slice(folder.length + 1)
+      return own === TOP_LEVEL || claims(rootTest() ?? test, own, lineage)
+    },
+    // A suite's body runs while the suite is still being built, but its hooks are in place by then.
+    onBusy: () => runAfter(test, () => scope.settle()),
+  })
+  return scope
+}
+
+/** The scope of a file's own statements and top-level hooks. `isChild`: in a worker or a forked process. */
+export function scopeForFile(file: string, isChild: boolean): Scope {
+  const settings = settingsFor(dirname(file))
+  const folder = fileFolder(settings.root, file)
+  return new Scope({
+    settings,
+    name: `${folder}/${TOP_LEVEL}`,
+    title: `${folder} (top level)`,
+    command(mode) {
+      if (isChild)
+        return `LLMH_MODE=${mode === 'record' ? 'hybrid' : mode} with the test that starts ${folder}`
+      const command = nodeCommand(file, [], mode)
+      return rootTest() === undefined && process.env.NODE_TEST_CONTEXT === undefined
+        ? command.replace(' --test', '')
+        : command
+    },
+    isShared: true,
+    onlyAdds: isChild || isFiltered(),
+  })
+}

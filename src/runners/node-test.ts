@@ -1,0 +1,97 @@
+import { join, resolve } from 'node:path'
+import { messageOf } from '../core/errors.ts'
+import { printable } from '../core/printable.ts'
+import { combineFailures } from '../harness/combine-failures.ts'
+import { runInScope, setScopeOutsideTests } from '../harness/current-scope.ts'
+import { failProcess, warn } from '../harness/late-reports.ts'
+import type { Outcome, Scope } from '../harness/scope.ts'
+import { expectChildren, joinParent, sweepChildren } from './child-failures.ts'
+import * as internals from './node-internals.ts'
+import type { NodeTest } from './node-internals.ts'
+import { scopeForFile, scopeForTest } from './node-scopes.ts'
+
+const scopes = new WeakMap<NodeTest, Scope>()
+const contexts = new WeakMap<object, NodeTest>()
+/** The scopes that have not ended, with their files. */
+const running = new Map<Scope, string>()
+const topLevels = new Map<string, Scope>()
+const filesThatFailed = new Set<string>()
+
+function fileOf(known: string | undefined): string {
+  return resolve(known ?? process.argv[1] ?? join(process.cwd(), '_eval'))
+}
+
+function topLevelOf(file: string): Scope {
+  let scope = topLevels.get(file)
+  if (scope === undefined) topLevels.set(file, (scope = scopeForFile(file, joinParent())))
+  return scope
+}
+
+function scopeOf(test: NodeTest, declaredIn = internals.entryFileOf(test)): Scope {
+  const file = fileOf(declaredIn)
+  expectChildren()
+  // Made even if it gets no call, so that calls which the top level no longer makes are noticed.
+  const topLevel = topLevelOf(file)
+  if (test.parent === null) return topLevel
+  let scope = scopes.get(test)
+  if (scope === undefined) {
+    scopes.set(test, (scope = scopeForTest(test, file)))
+    running.set(scope, file)
+  }
+  return scope
+}
+
+/** The scope of the test that was handed `context` as its `t`. */
+export function scopeOfContext(context: object): Scope | undefined {
+  const test = contexts.get(context)
+  return test && scopeOf(test)
+}
+
+function endTest(test: NodeTest): void {
+  const scope = scopes.get(test)
+  if (scope !== undefined && running.delete(scope)) {
+    const { failures, warnings } = scope.finish(internals.outcomeOf(test))
+    for (const warning of warnings) internals.addDiagnostic(test, `llmh: ${warning}`)
+    if (failures.length > 0) internals.failTest(test, (thrown) => combineFailures(failures, thrown))
+    // Node 20 does not count a failed suite towards the exit code of its process.
+    if (failures.length > 0 && internals.isSuite(test)) process.exitCode = 1
+  }
+  if (internals.outcomeOf(test) === 'failed') filesThatFailed.add(fileOf(internals.entryFileOf(test)))
+}
+
+function endUnreported(scope: Scope, outcome: Outcome): void {
+  const { failures, warnings } = scope.finish(outcome)
+  for (const warning of warnings) warn(warning)
+  if (failures.length > 0)
+    failProcess(`In ${printable(scope.title)}: ${messageOf(combineFailures(failures, undefined))}`)
+}
+
+function endProcess(code: number): void {
+  sweepChildren()
+  for (const [scope, file] of running) {
+    filesThatFailed.add(file)
+    endUnreported(scope, 'failed')
+  }
+  // Where files share the process, its exit code says nothing about any one of them.
+  const crashed = code !== 0 && topLevels.size === 1
+  for (const [file, scope] of topLevels)
+    endUnreported(scope, crashed || filesThatFailed.has(file) ? 'failed' : 'passed')
+}
+
+function scopeOutsideTests(): Scope {
+  const root = internals.rootTest()
+  const scope = topLevelOf(fileOf(root && internals.entryFileOf(root)))
+  if (root === undefined && !scope.hasCalls && internals.runnerHasStarted()) throw internals.unsupportedNode()
+  return scope
+}
+
+/** Gives each test, each suite's hooks and each file's top level a scope, and ends it with them. */
+export function attachToNodeTest(): void {
+  internals.watchTests({
+    around: (test, file, run) => runInScope(scopeOf(test, file), run),
+    onContext: (test, context) => contexts.set(context, test),
+    onEnd: endTest,
+  })
+  setScopeOutsideTests(scopeOutsideTests)
+  process.on('exit', endProcess)
+}
