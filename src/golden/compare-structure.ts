@@ -1,0 +1,58 @@
+import type { Path } from '../core/json-path.ts'
+import { isJsonObject, type Json } from '../core/json.ts'
+import { embeddedJson } from './embedded-json.ts'
+import type { Finding } from './finding.ts'
+import { holdsAnswer } from './golden-value.ts'
+import type { Ignoring } from './ignoring.ts'
+
+/** An array's element is tried against this many of the golden's shapes, which keeps the time linear. */
+const MOST_SHAPES = 200
+
+function typeOf(value: Json): string {
+  if (value === null) return 'null'
+  if (typeof value === 'object') return Array.isArray(value) ? 'an array' : 'an object'
+  return typeof value === 'bigint' ? 'a number' : `a ${typeof value}`
+}
+
+function unfold(value: Json, path: Path): Json {
+  return typeof value === 'string' && holdsAnswer(path) ? (embeddedJson(value)?.json ?? value) : value
+}
+
+function shapeOf(value: Json): string {
+  if (Array.isArray(value)) return `[${[...new Set(value.map(shapeOf))].sort().join()}]`
+  if (!isJsonObject(value)) return typeOf(value)
+  const members = Object.entries(value).map(([key, each]) => `${JSON.stringify(key)}:${shapeOf(each)}`)
+  return `{${members.sort().join()}}`
+}
+
+function compareElements(expected: Json[], actual: Json[], path: Path, ignore: Ignoring): Finding[] {
+  const byShape = new Map(expected.map((each, index) => [shapeOf(unfold(each, [...path, index])), each]))
+  const samples = [...byShape.values()].slice(0, MOST_SHAPES)
+  return actual.flatMap((each, index) => {
+    const at = [...path, index]
+    if (byShape.has(shapeOf(unfold(each, at)))) return []
+    // The nearest shape explains best. An empty golden array says nothing about its elements.
+    const tries = samples.map((sample) => compareStructure(sample, each, ignore, at))
+    return tries.sort((a, b) => a.length - b.length)[0] ?? []
+  })
+}
+
+/** Where keys or types differ. Each element of an array must have the shape of one in the golden's. */
+export function compareStructure(golden: Json, value: Json, ignore: Ignoring, path: Path = []): Finding[] {
+  if (ignore.skips(path)) return []
+  const [expected, actual] = [unfold(golden, path), unfold(value, path)]
+  if (typeOf(expected) !== typeOf(actual)) {
+    const found =
+      typeof actual === 'string' && holdsAnswer(path) ? 'text that holds no valid JSON' : typeOf(actual)
+    return [{ path, reason: `expected ${typeOf(expected)}, got ${found}` }]
+  }
+  if (Array.isArray(expected) && Array.isArray(actual)) return compareElements(expected, actual, path, ignore)
+  if (!isJsonObject(expected) || !isJsonObject(actual)) return []
+  return [...new Set([...Object.keys(expected), ...Object.keys(actual)])].flatMap((key) => {
+    const at = [...path, key]
+    if (ignore.skips(at)) return []
+    if (!Object.hasOwn(actual, key)) return [{ path: at, reason: 'this key is missing' }]
+    if (!Object.hasOwn(expected, key)) return [{ path: at, reason: 'this key is new' }]
+    return compareStructure(expected[key] ?? null, actual[key] ?? null, ignore, at)
+  })
+}

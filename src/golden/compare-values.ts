@@ -1,0 +1,106 @@
+import { diffJson, type Difference } from '../core/json-diff.ts'
+import type { Path } from '../core/json-path.ts'
+import type { Json } from '../core/json.ts'
+import { wordDiff } from '../core/word-diff.ts'
+import { wordsOf } from '../text/words.ts'
+import { embeddedJson } from './embedded-json.ts'
+import { brief, type Finding } from './finding.ts'
+import { holdsAnswer } from './golden-value.ts'
+import type { Ignoring } from './ignoring.ts'
+
+/** Two different texts in one place, which a loose mode may still accept. */
+export interface Prose {
+  path: Path
+  before: string
+  after: string
+}
+
+export interface Differences {
+  findings: Finding[]
+  prose: Prose[]
+}
+
+const EXACT_KEY = /(?:^|_)(?:name|id|email|url|path|sku|code|date|address|sql|command)s?$/
+
+/** Three words or more, unless its key or its capitals say that it is a name. */
+function isProse({ path, before }: Prose): boolean {
+  if (holdsAnswer(path)) return true
+  const key = path.findLast((step) => typeof step === 'string') ?? ''
+  if (EXACT_KEY.test(key.replace(/(?<=[a-z])(?=[A-Z])|[ -]/g, '_').toLowerCase())) return false
+  const start = before.slice(0, 300)
+  if (!/\p{Cased}/u.test(start.replace(/[ -~]/g, '')) && /\p{Lo}/u.test(start))
+    return wordsOf(start).length >= 4
+  const words = start.trim().split(/\s+/)
+  return (
+    words.length >= 3 &&
+    words.some((word) => /^\p{Ll}/u.test(word) && !/^(?:of|the|and|de|la|van|von)$/.test(word))
+  )
+}
+
+function describe({ path, before, after }: Difference): Finding {
+  if (before === undefined) return { path, reason: `${brief(after ?? null)} is new` }
+  if (after === undefined) return { path, reason: `${brief(before)} is gone` }
+  if (
+    typeof before !== 'string' ||
+    typeof after !== 'string' ||
+    (!holdsAnswer(path) && before.length + after.length < 60)
+  ) {
+    return { path, reason: `${brief(before)} became ${brief(after)}` }
+  }
+  const isSpacing = before.replace(/\s/g, '') === after.replace(/\s/g, '')
+  // Escaped, since a changed line ending or trailing space is otherwise invisible.
+  if (isSpacing)
+    return {
+      path,
+      reason: 'only the white space differs',
+      diff: wordDiff(JSON.stringify(before), JSON.stringify(after)),
+    }
+  return { path, reason: 'the text differs', diff: wordDiff(before, after) }
+}
+
+/** Walks two values. If `loose`, prose is handed back to be scored; all else must be equal. */
+export function compareValues(expected: Json, actual: Json, ignore: Ignoring, loose: boolean): Differences {
+  const found: Differences = { findings: [], prose: [] }
+
+  function compareTexts(path: Path, golden: string, text: string): void {
+    const texts = { path, before: ignore.mask(golden), after: ignore.mask(text) }
+    if (texts.before === texts.after) return
+    if (loose && isProse(texts)) found.prose.push(texts)
+    else found.findings.push(describe(texts))
+  }
+
+  function compareAnswers(path: Path, golden: Json, value: Json): boolean {
+    if (!holdsAnswer(path) || !(loose || ignore.hasPaths)) return false
+    const [before, after] = [golden, value].map((each) =>
+      typeof each === 'string'
+        ? embeddedJson(each)
+        : typeof each === 'object' && each !== null
+          ? { json: each, around: '' }
+          : undefined,
+    )
+    if (before === undefined || (after === undefined && typeof golden !== 'string')) return false
+    if (after === undefined) found.findings.push({ path, reason: `expected JSON, got ${brief(value)}` })
+    else if (typeof golden !== 'string' && typeof value !== 'string') return false
+    else {
+      walk(before.json, after.json, path)
+      compareTexts(path, before.around, after.around)
+    }
+    return true
+  }
+
+  function walk(golden: Json, value: Json, from: Path): void {
+    for (const difference of diffJson(golden, value, from)) {
+      const { path, before, after } = difference
+      if (path.some((_, index) => ignore.skips(path.slice(0, index + 1)))) continue
+      const isMasked =
+        typeof before === 'string' && typeof after === 'string' && ignore.mask(before) === ignore.mask(after)
+      if (isMasked || (before !== undefined && after !== undefined && compareAnswers(path, before, after)))
+        continue
+      if (typeof before === 'string' && typeof after === 'string') compareTexts(path, before, after)
+      else found.findings.push(describe(difference))
+    }
+  }
+
+  walk(expected, actual, [])
+  return found
+}

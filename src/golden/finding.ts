@@ -1,0 +1,27 @@
+import { formatPath, type Path } from '../core/json-path.ts'
+import { stringifyJson, type Json } from '../core/json.ts'
+import { printable } from '../core/printable.ts'
+
+/** One reason for which a comparison fails. */
+export interface Finding {
+  path: Path
+  reason: string
+  /** A word diff. */
+  diff?: string
+}
+
+const MOST_SHOWN = 8
+
+export function brief(value: Json): string {
+  const text = stringifyJson(value)
+  return text.length > 120 ? `${text.slice(0, 120)}…` : text
+}
+
+export function describeFindings(findings: Finding[]): string {
+  const lines = findings.slice(0, MOST_SHOWN).map(({ path, reason, diff }) => {
+    const line = printable(path.length === 0 ? reason : `${formatPath(path)}: ${reason}`)
+    return diff === undefined ? line : `${line}\n${diff.replace(/^/gm, '  ')}`
+  })
+  if (findings.length > MOST_SHOWN) lines.push(`… and ${findings.length - MOST_SHOWN} more`)
+  return lines.join('\n')
+}

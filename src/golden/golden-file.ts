@@ -1,0 +1,143 @@
+import { now, RealDate } from '../core/clock.ts'
+import { displayPath } from '../core/display-path.ts'
+import { LlmhError, messageOf } from '../core/errors.ts'
+import {
+  canonicalJson,
+  isJsonObject,
+  parseJson,
+  stringifyJson,
+  type Json,
+  type JsonObject,
+} from '../core/json.ts'
+import { printable } from '../core/printable.ts'
+import { conflictLine, lineAt, readText } from '../core/read-text.ts'
+import { DEEPEST } from './golden-value.ts'
+import { COMPARE_KEYS, isRegExp, optionsProblem, type CompareOptions } from './options.ts'
+
+const VERSION = 1
+
+export interface Golden {
+  value: Json
+  /** As they were on approval. A `model` function is not kept. */
+  options: CompareOptions
+  /** Its path comes from its test's name, so it goes where the test goes. */
+  automatic?: boolean
+}
+
+// Text of several lines is stored as { "$lines": [...] }, so that git diffs it line by line.
+// A key of the user's that looks like the marker gets one more dollar sign.
+const MARKER = /^\$+lines$/
+
+function fold(value: Json): Json {
+  if (typeof value === 'string') return value.includes('\n') ? { $lines: value.split('\n') } : value
+  if (Array.isArray(value)) return value.map(fold)
+  if (!isJsonObject(value)) return value
+  return Object.fromEntries(
+    Object.entries(value).map(([key, each]) => [MARKER.test(key) ? `$${key}` : key, fold(each)]),
+  )
+}
+
+function unfold(value: Json, depth = 0): Json {
+  if (depth > DEEPEST) throw new Error(`its value is nested more than ${DEEPEST} deep`)
+  if (Array.isArray(value)) return value.map((each) => unfold(each, depth + 1))
+  if (!isJsonObject(value)) return value
+  const { $lines } = value
+  if (Array.isArray($lines) && $lines.every((line) => typeof line === 'string')) return $lines.join('\n')
+  if ($lines !== undefined) throw new Error('"$lines" must be a list of strings')
+  return Object.fromEntries(
+    Object.entries(value).map(([key, each]) => [
+      MARKER.test(key) ? key.slice(1) : key,
+      unfold(each, depth + 1),
+    ]),
+  )
+}
+
+function storedOptions({ mode = 'exact', threshold, ignore, guards, model }: CompareOptions): JsonObject {
+  const ignored = [ignore ?? []]
+    .flat()
+    .map((each) => (isRegExp(each) ? { pattern: each.source, flags: each.flags } : each))
+  return {
+    mode,
+    ...(threshold !== undefined && { threshold }),
+    ...(ignored.length > 0 && { ignore: ignored }),
+    ...(guards !== undefined && { guards: guards as Json }),
+    ...(typeof model === 'string' && { model }),
+  }
+}
+
+function readOptions(file: JsonObject): CompareOptions {
+  const options: Record<string, unknown> = Object.fromEntries(COMPARE_KEYS.map((key) => [key, file[key]]))
+  if (Array.isArray(file.ignore)) {
+    options.ignore = file.ignore.map((each) =>
+      isJsonObject(each) && typeof each.pattern === 'string'
+        ? new RegExp(each.pattern, each.flags as string | undefined)
+        : each,
+    )
+  }
+  const problem = optionsProblem(options)
+  if (problem !== undefined) throw new Error(problem.replace(/\.$/, ''))
+  return options
+}
+
+/** Whether both would be written alike, but for the time of approval. */
+export function isSameGolden(a: Golden, b: Golden): boolean {
+  const [first, second] = [a, b].map(({ value, options }) => canonicalJson([value, storedOptions(options)]))
+  return first === second
+}
+
+export function formatGolden({ value, options, automatic }: Golden): string {
+  const approvedAt = new RealDate(now()).toISOString()
+  const file = {
+    version: VERSION,
+    ...(automatic && { automatic }),
+    approvedAt,
+    ...storedOptions(options),
+    value: fold(value),
+  }
+  return `${stringifyJson(file, 2)}\n`
+}
+
+function damaged(path: string, line: number | undefined, problem: string): LlmhError {
+  return new LlmhError(
+    'LLMH_BAD_GOLDEN',
+    `The golden ${displayPath(path)}${line === undefined ? '' : `:${line}`} is damaged: ${printable(problem)}. Mend it, restore it from git, or delete it and approve it again with LLMH_UPDATE=1.`,
+  )
+}
+
+function parseFile(path: string, text: string): Json {
+  const conflict = conflictLine(text)
+  if (conflict !== undefined) throw damaged(path, conflict, 'it holds an unresolved merge conflict')
+  if (text.trim() === '') throw damaged(path, undefined, 'it is empty')
+  try {
+    return parseJson(text)
+  } catch (error) {
+    const [, position] = /at position (\d+)/.exec(messageOf(error)) ?? []
+    const cause = messageOf(error).replace(/ in JSON at position.*|, (?:\.\.\.)?".*/s, '')
+    throw damaged(
+      path,
+      position === undefined ? undefined : lineAt(text, Number(position)),
+      `it is not JSON (${cause})`,
+    )
+  }
+}
+
+/** The golden at `path`, or `undefined` if there is none. */
+export function readGolden(path: string): Golden | undefined {
+  const text = readText(path)
+  if (text === undefined) return undefined
+  const file = parseFile(path, text)
+  if (isJsonObject(file) && typeof file.version === 'number' && file.version > VERSION) {
+    throw new LlmhError(
+      'LLMH_NEWER_FORMAT',
+      `The golden ${displayPath(path)} has format version ${file.version}, and this llmh reads version ${VERSION}. Upgrade llmh.`,
+    )
+  }
+  if (!isJsonObject(file) || file.version !== VERSION || file.value === undefined) {
+    throw damaged(path, undefined, `it must be an object with "version": ${VERSION} and a "value"`)
+  }
+  try {
+    return { value: unfold(file.value), options: readOptions(file), automatic: file.automatic === true }
+  } catch (error) {
+    throw damaged(path, undefined, messageOf(error))
+  }
+}

@@ -1,0 +1,113 @@
+import { LlmhError } from '../core/errors.ts'
+import { formatPath, type Path } from '../core/json-path.ts'
+import { isJsonObject, type Json, type JsonObject } from '../core/json.ts'
+import type { LlmCall } from '../core/llm-call.ts'
+import type { Output } from '../core/output.ts'
+import { tryToOutput } from '../providers/to-output.ts'
+
+export const DEEPEST = 200
+
+function refuse(path: Path, what: string, fix: string): never {
+  const where = path.length === 0 ? 'The value' : `The value at ${formatPath(path.slice(0, 12))}`
+  throw new LlmhError('LLMH_BAD_VALUE', `${where} ${what}, which a golden cannot hold. ${fix}`)
+}
+
+/** Unlike `JSON.stringify`, this refuses what it would lose: every `Map` would equal every other. */
+function toJson(value: unknown, path: Path, parents: Set<unknown>): Json {
+  if (value === null || typeof value === 'string' || typeof value === 'boolean') return value
+  if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : value
+  if (typeof value === 'number' && Number.isFinite(value)) return value
+  if (typeof value !== 'object') {
+    const what = typeof value === 'number' || value === undefined ? String(value) : `a ${typeof value}`
+    refuse(path, `is ${what}`, "Pass a string, a JSON value, an Output or an SDK's response.")
+  }
+  if (parents.has(value)) refuse(path, 'contains itself', 'Leave out the reference that leads back.')
+  if (parents.size >= DEEPEST)
+    refuse(path, `is nested more than ${DEEPEST} deep`, 'Pass the part that matters.')
+  parents.add(value)
+  const json = containerToJson(value, path, parents)
+  parents.delete(value)
+  return json
+}
+
+function containerToJson(value: object, path: Path, parents: Set<unknown>): Json {
+  const { toJSON } = value as { toJSON?: unknown }
+  if (typeof toJSON === 'function') return toJson(toJSON.call(value), path, parents)
+  if (Array.isArray(value))
+    return Array.from(value, (each, index) => toJson(each ?? null, [...path, index], parents))
+  const kind = Object.prototype.toString.call(value).slice(8, -1)
+  if (kind !== 'Object')
+    refuse(
+      path,
+      `is of type ${kind}`,
+      kind === 'Promise' ? 'Await it first.' : 'Turn it into an array or a plain object.',
+    )
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, each]) =>
+      each === undefined ? [] : [[key, toJson(each, [...path, key], parents)]],
+    ),
+  )
+}
+
+function toolCallsOf({ toolCalls }: Output): unknown[] {
+  return toolCalls.map((call) => ({ name: call.name, arguments: call.arguments }))
+}
+
+/** What the model said, without what differs from call to call: ids, model, usage and reasoning. */
+function saidIn(output: Output): unknown {
+  const { text, finishReason } = output
+  const endedBadly = finishReason === 'length' || finishReason === 'refusal' || finishReason === 'error'
+  if (output.toolCalls.length === 0 && !endedBadly) return text
+  return { text, toolCalls: toolCallsOf(output), ...(endedBadly && { finishReason }) }
+}
+
+function unwrap(value: unknown): unknown {
+  const output = tryToOutput(value)
+  return output === undefined ? value : saidIn(output)
+}
+
+/** The JSON that stands for a string, a JSON value, an `Output`, an SDK's response, or a list of these. */
+export function goldenValue(value: unknown): Json {
+  const whole = unwrap(value)
+  const isChanged = Array.isArray(whole) && whole.some((each) => !Array.isArray(each) && tryToOutput(each))
+  return toJson(isChanged ? whole.map(unwrap) : whole, [], new Set())
+}
+
+/** What the model did over several calls. */
+export function goldenOfCalls(calls: LlmCall[]): Json {
+  const outputs = calls.flatMap(({ output }) => output ?? [])
+  if (outputs.length === 0) {
+    const why =
+      calls.length === 0
+        ? 'it has made no LLM call'
+        : `its calls gave none (${calls.at(-1)?.unreadable ?? `status ${calls.at(-1)?.status}`})`
+    throw new LlmhError(
+      'LLMH_BAD_VALUE',
+      `With no value, the snapshot is of the model's answers in this test, but ${why}. Await the call first, or pass a value.`,
+    )
+  }
+  const answers = outputs.map(({ text }) => text).filter((text) => text !== '')
+  return toJson({ answers, toolCalls: outputs.flatMap(toolCallsOf) }, [], new Set())
+}
+
+/** Whether `path` is where a model's whole answer is kept, as opposed to one field of some JSON. */
+export function holdsAnswer(path: Path): boolean {
+  return /^(?:|text|answers\[\d+\])$/.test(formatPath(path.slice(0, 3)))
+}
+
+/** A copy with `scrub` applied to every string and key. */
+export function scrubbed(value: Json, scrub: (text: string) => string): Json {
+  if (typeof value === 'string') return scrub(value)
+  if (Array.isArray(value)) return value.map((each) => scrubbed(each, scrub))
+  if (!isJsonObject(value)) return value
+  const seen = new Map<string, number>()
+  return Object.fromEntries(
+    Object.entries(value).map(([written, each]) => {
+      const key = scrub(written)
+      // Two keys that scrub alike must not swallow each other's values.
+      const count = (seen.get(key) ?? 0) + 1
+      seen.set(key, count)
+      return [count === 1 ? key : `${key} (${count})`, scrubbed(each, scrub)]
+    }),
+  ) satisfies JsonObject
+}

@@ -1,0 +1,34 @@
+import { parsePath, type Path } from '../core/json-path.ts'
+import { isRegExp, type CompareOptions } from './options.ts'
+
+/** The `ignore` option, ready to apply. */
+export interface Ignoring {
+  hasPaths: boolean
+  skips(path: Path): boolean
+  /** The text with each match of a pattern replaced by one mark. */
+  mask(text: string): string
+}
+
+export function ignoring(ignore: CompareOptions['ignore'] = []): Ignoring {
+  const all = [ignore].flat()
+  const paths = all
+    .filter((each) => typeof each === 'string')
+    .map((path) => parsePath(path.replace(/^\$(?=[.[])/, '')))
+  const patterns = all
+    .filter(isRegExp)
+    .map(({ source, flags }) => new RegExp(source, `${flags.replace(/[gy]/g, '')}g`))
+  return {
+    hasPaths: paths.length > 0,
+    skips: (path) =>
+      paths.some(
+        (steps) =>
+          steps.length === path.length &&
+          steps.every((step, index) => step === '*' || step === String(path[index])),
+      ),
+    mask: (text) =>
+      patterns.reduce(
+        (masked, pattern) => masked.replace(pattern, (match) => (match === '' ? '' : '░')),
+        text,
+      ),
+  }
+}

@@ -1,0 +1,14 @@
+import { displayPath } from '../core/display-path.ts'
+import { LlmhError } from '../core/errors.ts'
+
+/** Nothing has been approved under this name yet. Its `code` is `LLMH_MISSING_GOLDEN`. */
+export class MissingGoldenError extends LlmhError {
+  /** Where the golden was looked for. */
+  readonly path: string
+
+  constructor(path: string, advice = 'Write it with recordGolden().') {
+    super('LLMH_MISSING_GOLDEN', `There is no golden ${displayPath(path)}.\n${advice}`)
+    this.name = 'MissingGoldenError'
+    this.path = path
+  }
+}

@@ -1,0 +1,47 @@
+import { quantitiesOf, type Quantity } from './quantities.ts'
+import { bothWays, quoted, surplus, type Pair } from './tokens.ts'
+
+function isSame(a: Quantity, b: Quantity): boolean {
+  if (
+    a.unit === undefined ||
+    b.unit === undefined ||
+    typeof a.value === 'string' ||
+    typeof b.value === 'string'
+  ) {
+    return a.value === b.value
+  }
+  const [first, second] = [a.value * a.unit.size, b.value * b.unit.size]
+  return a.unit.dimension === b.unit.dimension && Math.abs(first - second) <= Math.abs(first) * 1e-15
+}
+
+function unmatched(mine: Quantity[], theirs: Quantity[]): Quantity[] {
+  const left = theirs.toSorted(
+    (a, b) => Number(a.certainty === 'stand-in') - Number(b.certainty === 'stand-in'),
+  )
+  return mine.filter((quantity) => {
+    if (quantity.certainty === 'stand-in') return false
+    const match = left.findIndex((other) => isSame(quantity, other))
+    if (match >= 0) left.splice(match, 1)
+    return match < 0
+  })
+}
+
+/** A number or its unit changed, or a number came or went. `around` holds the neighbouring sentences too. */
+export function changedNumber(pair: Pair, around: Pair): string | undefined {
+  const all = bothWays(pair, quantitiesOf)
+  // What both sides say word for word cannot stand in for anything else.
+  const differing = bothWays(all, (mine, theirs) =>
+    surplus(mine, theirs, ({ tokens }) => quoted(tokens).toLowerCase()),
+  )
+  const { before, after } = bothWays(differing, unmatched)
+  const surest = (list: Quantity[]): Quantity | undefined =>
+    list.find(({ certainty }) => certainty === 'sure') ?? list[0]
+  const [old, now] = [surest(before), surest(after)]
+  if (old && now) return `${quoted(old.tokens)} became ${quoted(now.tokens)}`
+  // One that only moved to the next sentence, or is said once instead of twice, is still there.
+  const elsewhere = quantitiesOf(old ? around.after : around.before)
+  const lone = [...before, ...after].find(
+    (each) => each.certainty === 'sure' && !elsewhere.some((other) => isSame(each, other)),
+  )
+  return lone && `${quoted(lone.tokens)} ${old ? 'is gone' : 'is new'}`
+}

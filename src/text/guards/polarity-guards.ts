@@ -1,0 +1,144 @@
+import { isNegative, mayBeNegative, negationsOf, type Negation } from './negators.ts'
+import { relate } from './opposites.ts'
+import { bothWays, quoted, surplus, type Pair, type Token } from './tokens.ts'
+import { editsOf, unmatchedWords } from './unmatched.ts'
+
+/** How many content words after a negation it can turn into their opposite: `not a very good idea`. */
+const REACH = 2
+
+function reaches({ scope }: Negation, token: Token): boolean {
+  const at = scope.indexOf(token)
+  return at >= 0 && scope.slice(0, at).filter(({ content }) => content).length < REACH
+}
+
+function neighbours(tokens: Token[], { at }: Token): string[] {
+  const isContent = ({ content }: Token): boolean => content
+  return [tokens.slice(0, at).findLast(isContent), tokens.slice(at + 1).find(isContent)].flatMap(
+    (token) => token?.stem ?? [],
+  )
+}
+
+/** Opposite words, one on each side, that stand in the same place. */
+function oppositesIn(pair: Pair): Pair<Token>[] {
+  const edits = editsOf(pair)
+  const changed = {
+    before: edits.flatMap(({ before }) => before),
+    after: edits.flatMap(({ after }) => after),
+  }
+  const lone = bothWays(unmatchedWords(pair), (mine) => new Set(mine.map(({ stem }) => stem)))
+  const found: Pair<Token>[] = []
+  for (const before of changed.before) {
+    const edit = edits.find((each) => each.before.includes(before)) as Pair
+    for (const after of changed.after.filter((each) => relate(before, each) === 'opposed')) {
+      const isTight = edit.after.includes(after) && edit.before.length + edit.after.length <= 4
+      if (!before.content && !after.content && edit.before.length + edit.after.length > 2) continue
+      if (!isTight) {
+        // Little words have too many senses to trust anywhere but in each other's exact place.
+        if (!before.content || !after.content) continue
+        if (!lone.before.has(before.stem) && !lone.after.has(after.stem)) continue
+        const near = neighbours(pair.before, before)
+        if (!edit.after.includes(after) && !neighbours(pair.after, after).some((stem) => near.includes(stem)))
+          continue
+        // In "big and small" against "large and little", each word has its like.
+        const hasLike = (token: Token, others: Token[]): boolean =>
+          others.some((other) => relate(token, other) === 'alike')
+        if (hasLike(before, changed.after) && hasLike(after, changed.before)) continue
+      }
+      found.push({ before, after })
+    }
+  }
+  return found
+}
+
+/** Takes out each pair of opposites that one side negates, with that negation: `not safe` is `dangerous`. */
+function weigh(pair: Pair): { opposites: Pair<Token>[]; negations: Pair<Negation[]>; spent: Set<Token> } {
+  const all = bothWays(pair, negationsOf)
+  const spent = new Set<Token>()
+  const opposites = oppositesIn(pair).filter((words) => {
+    const old = all.before.find((negation) => reaches(negation, words.before))
+    const now = all.after.find((negation) => reaches(negation, words.after))
+    const negation = old ?? now
+    if (negation === undefined || (old && now) || all.before.length === all.after.length) return true
+    for (const token of [negation.negator, words.before, words.after]) spent.add(token)
+    return false
+  })
+  return {
+    opposites,
+    spent,
+    negations: bothWays(all, (mine) => mine.filter(({ negator }) => !spent.has(negator))),
+  }
+}
+
+export function changedAntonym(pair: Pair): string | undefined {
+  const { opposites, spent } = weigh(pair)
+  const words = opposites.find(({ before, after }) => !spent.has(before) && !spent.has(after))
+  return words && `${quoted([words.before])} became ${quoted([words.after])}`
+}
+
+function phraseOf({ negator, scope }: Negation): string {
+  return quoted([negator, ...scope.slice(0, scope.findIndex(({ content }) => content) + 1)])
+}
+
+/** With as many negations on each side, one can still have moved to another clause. */
+function movedNegation(pair: Pair, negations: Pair<Negation[]>): string | undefined {
+  const stems = (tokens: Token[], own: Negation[]): { denied: Set<string>; affirmed: Set<string> } => {
+    const inScope = new Set(own.flatMap(({ scope }) => scope))
+    const stemsOf = (wanted: boolean): Set<string> =>
+      new Set(
+        tokens.filter((token) => token.content && inScope.has(token) === wanted).map(({ stem }) => stem),
+      )
+    return { denied: stemsOf(true), affirmed: stemsOf(false) }
+  }
+  const sides = { before: stems(pair.before, negations.before), after: stems(pair.after, negations.after) }
+  const flipped = bothWays(sides, (mine, theirs) =>
+    [...mine.denied].find(
+      (stem) => !mine.affirmed.has(stem) && theirs.affirmed.has(stem) && !theirs.denied.has(stem),
+    ),
+  )
+  const [old, now] = [
+    pair.before.find(({ stem }) => stem === flipped.before),
+    pair.after.find(({ stem }) => stem === flipped.after),
+  ]
+  return old && now && `the negation moved from ${quoted([old])} to ${quoted([now])}`
+}
+
+/** One word took another's place, and just one of the two has a negation inside it: `has`, `lacks`. */
+function hiddenNegation(pair: Pair, spent: Set<Token>): string | undefined {
+  const edit = editsOf(pair).find(({ before: [old, ...restBefore], after: [now, ...restAfter] }) => {
+    if (!old || !now || [...restBefore, ...restAfter].some(({ content }) => content) || spent.has(old))
+      return false
+    return (
+      relate(old, now) === undefined &&
+      ((isNegative(old) && !mayBeNegative(now)) || (isNegative(now) && !mayBeNegative(old)))
+    )
+  })
+  return edit && `${quoted(edit.before)} became ${quoted(edit.after)}`
+}
+
+export function changedNegation(pair: Pair): string | undefined {
+  const { negations, spent } = weigh(pair)
+  const extra = negations.after.length - negations.before.length
+  if (extra === 0) return movedNegation(pair, negations) ?? hiddenNegation(pair, spent)
+  const [more, fewer] = extra > 0 ? (['after', 'before'] as const) : (['before', 'after'] as const)
+  const unmatched = bothWays(unmatchedWords(pair), (mine) => mine.filter((token) => !spent.has(token)))
+  const carriers = bothWays(unmatched, (mine) => mine.filter(mayBeNegative))
+  const edits = editsOf(pair)
+  const focusOf = ({ scope }: Negation): Token | undefined => scope.find(({ content }) => content)
+  const lone = surplus(negations[more], negations[fewer], (negation) => focusOf(negation)?.stem ?? '')
+  const isExcused = (negation: Negation): boolean => {
+    const focus = focusOf(negation)
+    return carriers[fewer].some((carrier) => {
+      if (focus === undefined || carrier.word === 'no') return true
+      // "Not unable" is no way to say "incapable".
+      if (isNegative(focus) && relate(focus, carrier) !== 'opposed') return false
+      if (pair[fewer].slice(carrier.at + 1, carrier.at + 5).some(({ stem }) => stem === focus.stem))
+        return true
+      // Otherwise it must stand in for the negated word, or it negates something else.
+      return edits.some((edit) => edit[more].includes(focus) && edit[fewer].includes(carrier))
+    })
+  }
+  const unexcused = lone.filter((negation) => !isExcused(negation))
+  const [negation] = unexcused
+  if (negation === undefined || lone.length - unexcused.length >= Math.abs(extra)) return undefined
+  return `${phraseOf(negation)} ${extra > 0 ? 'is new' : 'is gone'}`
+}
