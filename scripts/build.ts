@@ -7,11 +7,13 @@ import { build } from 'esbuild'
 const manifest = JSON.parse(readFileSync('package.json', 'utf8')) as Record<string, object | undefined>
 
 function licenceOf(folder: string): string {
-  const { name, version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as Record<
-    string,
-    string
-  >
+  const { name, version, license, author } = JSON.parse(
+    readFileSync(join(folder, 'package.json'), 'utf8'),
+  ) as Record<string, string>
   const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry))
+  // Some of msw's dependencies state their licence only in package.json.
+  if (file === undefined && license === 'MIT')
+    return `${name} ${version}\n\nMIT licence${author ? `, by ${author}` : ''}\n`
   if (file === undefined) throw new Error(`${name} is bundled, but has no licence file to ship.`)
   return `${name} ${version}\n\n${readFileSync(join(folder, file), 'utf8').trim()}\n`
 }

@@ -1,10 +1,12 @@
 import { createRequire } from 'node:module'
 import { Command, CommanderError } from 'commander'
 import { isLlmhError } from '../core/errors.ts'
+import { addExecCommand } from './exec.ts'
 import { addReviewCommand } from './review.ts'
+import { addServeCommand } from './serve.ts'
 
 // Each command's file declares its arguments, and imports what does the work only when it runs.
-const COMMANDS: ((program: Command) => void)[] = [addReviewCommand]
+const COMMANDS: ((program: Command) => void)[] = [addReviewCommand, addExecCommand, addServeCommand]
 
 /** Exit codes: 0 is fine, 1 a failed check (the command sets it), 2 bad usage or input. */
 export async function runCli(argv: string[]): Promise<void> {

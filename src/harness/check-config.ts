@@ -26,6 +26,10 @@ function oneOf(choices: readonly string[], wanted = `one of ${choices.join(', ')
 
 const isText = (value: unknown): value is string => typeof value === 'string' && value.trim() !== ''
 const folder = is('the path of a folder', isText)
+const variableName = is(
+  'variable names, such as OPENAI_API_KEY',
+  (value) => isText(value) && /^\w+$/.test(value),
+)
 const flag = is('true or false', (value) => typeof value === 'boolean')
 
 export const checkMode: Check = (value) => oneOf(MODES)(isText(value) ? value.trim().toLowerCase() : value)
@@ -71,6 +75,8 @@ const CHECKS: Record<keyof Config, Check> = {
   scrub: (value) => [value].flat().map(checkScrub).find(Boolean),
   onBeforeRecord: is('a function', (value) => typeof value === 'function'),
   keepHeaders: listOf('header names', is('header names', isText)),
+  placeholderKeys: (value) =>
+    value === false ? undefined : listOf('variable names, or false', variableName)(value),
   noOverwrite: flag,
   failOnUnused: flag,
   pace: is('a number, 0 or more', (value) => typeof value === 'number' && value >= 0 && value < Infinity),

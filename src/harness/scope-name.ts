@@ -28,3 +28,10 @@ export function testName(steps: Step[]): string {
   const name = parts.join('--')
   return Buffer.byteLength(name) <= LONGEST_BYTES ? name : `_${sha256(name).slice(0, 8)}--${parts.at(-1)}`
 }
+
+const UNSAFE_PART = /^\.*$|[<>:"|?*\p{Cc}]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)/iu
+
+/** Whether one part of a name that a user chose is a valid file name on every system. */
+export function isPortablePart(part: string): boolean {
+  return !UNSAFE_PART.test(part) && Buffer.byteLength(part) <= 200
+}

@@ -1,0 +1,43 @@
+import { constants } from 'node:os'
+import { basename } from 'node:path'
+import type { Command } from 'commander'
+import { safeName } from '../core/safe-name.ts'
+import { parsePort, startReportingProxy } from './proxy-options.ts'
+
+/** Leaves out what differs between machines: the interpreter, and the folders in paths. */
+function cassetteFor(words: string[]): string {
+  const telling =
+    words.length > 1 && /^(?:python|py$|node|ruby|bun|deno)/.test(basename(words[0] ?? ''))
+      ? words.slice(1)
+      : words
+  return `exec/${safeName(telling.map((word) => basename(word)).join(' '))}`
+}
+
+export function addExecCommand(program: Command): void {
+  program
+    .command('exec')
+    .description('run a command in any language with its LLM calls recorded or replayed')
+    .usage('[options] -- <command...>')
+    .argument('<command...>', 'the command and its arguments')
+    .option('--cassette <name>', 'the cassette for calls that name none (default: named after the command)')
+    .option('--port <number>', "the proxy's port; 0 is any free one", parsePort, 0)
+    .passThroughOptions()
+    .addHelpText('after', '\nExamples:\n  LLMH_MODE=record llmh exec -- pytest\n  llmh exec -- pytest')
+    .action(
+      async (
+        words: string[],
+        { cassette = cassetteFor(words), port }: { cassette?: string; port: number },
+      ) => {
+        const { runCommand } = await import('../transport/proxy/run-command.ts')
+        const proxy = await startReportingProxy({ cassette, port })
+        const { passed, stoppedBy } = await runCommand(words, proxy.environment).catch(
+          async (error: unknown) => {
+            await proxy.close('skipped')
+            throw error
+          },
+        )
+        await proxy.close(passed ? 'passed' : 'failed')
+        if (!passed) process.exitCode = stoppedBy ? 128 + constants.signals[stoppedBy] : 1
+      },
+    )
+}

@@ -1,0 +1,41 @@
+import { InvalidArgumentError } from 'commander'
+import { messageOf } from '../core/errors.ts'
+import { shellQuote } from '../core/shell-quote.ts'
+import type { Proxy } from '../transport/proxy/start-proxy.ts'
+
+export interface ProxyFlags {
+  cassette: string
+  port: number
+}
+
+export function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text)
+  throw new InvalidArgumentError('A port is a number from 0 to 65535.')
+}
+
+/** Starts the proxy for `exec` and `serve`. It prints each failure as it comes, and makes the exit code 1. */
+export async function startReportingProxy({ cassette, port }: ProxyFlags): Promise<Proxy> {
+  const { settingsFor } = await import('../harness/settings.ts')
+  const { supplyPlaceholders } = await import('../transport/placeholders.ts')
+  const { cassetteName } = await import('../transport/proxy/open-cassettes.ts')
+  const { startProxy } = await import('../transport/proxy/start-proxy.ts')
+  const settings = settingsFor()
+  const fallback = cassetteName(cassette)
+  supplyPlaceholders(settings)
+  const fail = (message: string): void => {
+    console.error(`llmh: ${message}`)
+    process.exitCode = 1
+  }
+  return startProxy({
+    settings,
+    port,
+    fallback,
+    command: (mode) => `LLMH_MODE=${mode} npx llmh ${process.argv.slice(2).map(shellQuote).join(' ')}`,
+    onRefusal: ({ code, message }) =>
+      code === 'LLMH_PROXY_FORBIDDEN' ? console.error(`llmh: ${message}`) : fail(message),
+    onEnd(_name, { failures, warnings }) {
+      for (const warning of warnings) console.error(`llmh: ${warning}`)
+      for (const message of new Set(failures.map(messageOf))) fail(message)
+    },
+  })
+}

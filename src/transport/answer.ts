@@ -1,0 +1,79 @@
+import { nextTurn } from '../core/clock.ts'
+import type { LlmhError } from '../core/errors.ts'
+import type { Call } from '../harness/call.ts'
+import type { Scope } from '../harness/scope.ts'
+import { isLlmRequest } from '../providers/recognise.ts'
+import { decodeRequest } from './compression.ts'
+import { leaksPlaceholder, placeholderError } from './placeholder-guard.ts'
+import { answerTokenExchange } from './token-exchange.ts'
+import { installedTokenizerTable, missingTokenizerError } from './tokenizer-tables.ts'
+import type { Traffic } from './traffic.ts'
+import { askSocketMocks, pastSocketMocks, socketMocks } from './user-mocks.ts'
+
+/** A request that a client has begun. The scope is the one that was running at that moment. */
+export interface Claim {
+  traffic: Traffic
+  scope: Scope
+}
+
+let msw: typeof import('./msw.ts') | undefined
+
+function parseJson(body: Uint8Array): unknown {
+  try {
+    return JSON.parse(new TextDecoder().decode(body))
+  } catch {
+    return undefined
+  }
+}
+
+/** Fails the test, and gives the client a reply that no SDK retries. */
+function refuse(scope: Scope, error: LlmhError): Response {
+  scope.miss(error)
+  return Response.json(
+    { error: { message: `llmh: ${error.message}`, code: error.code } },
+    { status: 400, headers: { 'x-should-retry': 'false' } },
+  )
+}
+
+function answerSideCall({ traffic, scope }: Claim, call: Call): Response | LlmhError | undefined {
+  const { root, mode } = scope.settings
+  if (traffic === 'token') return answerTokenExchange(call, scope.settings)
+  if (traffic === 'tokenizer') {
+    const table = installedTokenizerTable(call.url, root)
+    return table ?? (mode === 'replay' ? missingTokenizerError(call.url) : undefined)
+  }
+  // A token exchange carries its credentials in the body.
+  const form = traffic === 'placeholder' ? new TextDecoder().decode(call.body) : ''
+  return leaksPlaceholder({ url: call.url, headers: [call.headers, form] })
+    ? placeholderError(call.url)
+    : undefined
+}
+
+/**
+ * Answers a claimed request, from whichever client it came. `sent.body` is as the client wrote it.
+ * `undefined` means that it is none of llmh's business after all, and should go out as it is.
+ */
+export async function answer(claim: Claim, sent: Call): Promise<Response | undefined> {
+  const { traffic, scope } = claim
+  const call = {
+    ...sent,
+    ...decodeRequest(sent.headers, sent.body),
+    send: () => pastSocketMocks(() => sent.send()),
+  }
+  const isLlm =
+    traffic === 'llm' || (traffic === 'llm-path' && isLlmRequest(call.method, call.url, parseJson(call.body)))
+  const side = isLlm ? undefined : answerSideCall(claim, call)
+  if (!isLlm && side === undefined) return undefined
+
+  const mocks = socketMocks()
+  const mocked = mocks && (await askSocketMocks(mocks, sent))
+  if (mocked) return mocked
+  if (side !== undefined) return side instanceof Response ? side : refuse(scope, side)
+  if (msw === undefined) {
+    const loading = import('./msw.ts')
+    // A test that did not await its call must not end before its scope has heard of it.
+    scope.track(loading.then(nextTurn))
+    msw = await loading
+  }
+  return msw.handleWithMsw(call, scope)
+}

@@ -1,0 +1,36 @@
+const READERS = ['arrayBuffer', 'blob', 'bytes', 'formData', 'json', 'text']
+
+const facts = new WeakMap<Response, { url: string; signal: AbortSignal | undefined }>()
+let prototype: object | undefined
+
+// Made on first use: touching `Response` loads Node's whole fetch implementation.
+function makePrototype(): object {
+  const base = Response.prototype
+  const readers = READERS.filter((name) => name in base).map((name) => {
+    async function read(this: Response): Promise<unknown> {
+      facts.get(this)?.signal?.throwIfAborted()
+      return Reflect.apply(Reflect.get(base, name) as () => unknown, this, [])
+    }
+    return [name, { value: read, writable: true, configurable: true }]
+  })
+  return Object.create(base, {
+    ...(Object.fromEntries(readers) as PropertyDescriptorMap),
+    url: {
+      get(this: Response) {
+        return facts.get(this)?.url
+      },
+    },
+    clone: {
+      writable: true,
+      value(this: Response) {
+        return asFetched(base.clone.call(this), this.url, facts.get(this)?.signal)
+      },
+    },
+  }) as object
+}
+
+/** Gives a constructed response what one from `fetch` has: its URL, and a body that an abort takes away. */
+export function asFetched(response: Response, url: string, signal: AbortSignal | undefined): Response {
+  facts.set(response, { url, signal })
+  return Object.setPrototypeOf(response, (prototype ??= makePrototype())) as Response
+}
