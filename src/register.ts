@@ -1,0 +1,24 @@
+// Nothing here may wait: SDKs take `fetch` and their keys as soon as the next import builds a client.
+import { watchUuids } from './cassette/generated-uuids.ts'
+import { isLlmhError } from './core/errors.ts'
+import { sharedState } from './core/shared-state.ts'
+import { entryFolder } from './harness/current-scope.ts'
+import { warn } from './harness/late-reports.ts'
+import { settingsFor } from './harness/settings.ts'
+import { attachToNodeTest } from './runners/node-test.ts'
+import { intercept } from './transport/intercept.ts'
+import { supplyPlaceholders } from './transport/placeholders.ts'
+
+try {
+  sharedState('registered', () => {
+    intercept()
+    watchUuids()
+    supplyPlaceholders(settingsFor(entryFolder()))
+    attachToNodeTest()
+    return true
+  })
+} catch (error) {
+  if (!isLlmhError(error)) throw error
+  warn(error.message)
+  process.exit(2)
+}

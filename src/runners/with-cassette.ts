@@ -1,0 +1,81 @@
+import { watchUuids } from '../cassette/generated-uuids.ts'
+import { LlmhError } from '../core/errors.ts'
+import { sharedState } from '../core/shared-state.ts'
+import { findConfigFlaw } from '../harness/check-config.ts'
+import { combineFailures } from '../harness/combine-failures.ts'
+import type { Config } from '../harness/config.ts'
+import { currentScope, currentSettings, runInScope } from '../harness/current-scope.ts'
+import { warn } from '../harness/late-reports.ts'
+import { Scope } from '../harness/scope.ts'
+import { resolveSettings } from '../harness/settings.ts'
+import { intercept } from '../transport/intercept.ts'
+import { supplyPlaceholders } from '../transport/placeholders.ts'
+
+const UNSAFE_PART = /^\.*$|[<>:"|?*\p{Cc}]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)/iu
+
+/** Cassettes that this process has recorded. A second use of one must not erase the first. */
+const recorded = sharedState('namedCassettes', () => new Set<string>())
+
+function checkedName(name: unknown): string {
+  const parts = typeof name === 'string' ? name.replace(/\.ya?ml$/, '').split(/[\\/]/) : ['']
+  if (parts.every((part) => !UNSAFE_PART.test(part) && Buffer.byteLength(part) <= 200)) return parts.join('/')
+  throw new LlmhError(
+    'LLMH_BAD_NAME',
+    `${JSON.stringify(name)} cannot name a cassette. Give a path inside the cassettes folder that is valid on every system, such as "refunds/late-order".`,
+  )
+}
+
+function scopeFor(name: string, options: Config): Scope {
+  const flaw = findConfigFlaw(options)
+  if (flaw !== undefined)
+    throw new LlmhError('LLMH_BAD_CONFIG', `In the options of withCassette: ${flaw.message}`)
+  const around = currentSettings()
+  const given = Object.entries(options).filter(([, value]) => value !== undefined)
+  const settings = resolveSettings(
+    around.root,
+    { ...around.config, ...Object.fromEntries(given) },
+    around.update,
+  )
+  const outer = currentScope()
+  const scope = new Scope({
+    settings,
+    name,
+    title: name,
+    command: (mode) => outer?.command(mode) ?? `LLMH_MODE=${mode} in front of the command that you ran`,
+    onlyAdds: recorded.has(`${settings.cassettesDir}/${name}`) && settings.mode !== 'replay',
+  })
+  if (settings.mode !== 'replay') recorded.add(`${settings.cassettesDir}/${name}`)
+  outer?.include(scope)
+  return scope
+}
+
+/**
+ * Records and replays the LLM calls of `run` in `cassettes/<name>.yaml`, with or without a test runner.
+ * It rejects after a miss, even one that `run` swallowed. `options` override the config file.
+ * @example
+ * const answer = await withCassette('greeting', () => ask('Say hello.'))
+ */
+export async function withCassette<Result>(
+  name: string,
+  run: () => Result | PromiseLike<Result>,
+  options: Config = {},
+): Promise<Result> {
+  if (typeof run !== 'function') {
+    throw new LlmhError(
+      'LLMH_BAD_ARGUMENT',
+      'withCassette needs a name and then a function: withCassette(name, run, options).',
+    )
+  }
+  const scope = scopeFor(checkedName(name), options)
+  intercept()
+  watchUuids()
+  supplyPlaceholders(scope.settings)
+  const [result] = await Promise.allSettled([runInScope(scope, async () => run())])
+  await scope.settle()
+  const { failures, warnings } = scope.finish(result.status === 'fulfilled' ? 'passed' : 'failed')
+  for (const warning of warnings) warn(warning)
+  if (failures.length > 0)
+    throw combineFailures(failures, result.status === 'rejected' ? result.reason : undefined)
+  if (result.status === 'rejected') throw result.reason
+  return result.value
+}
