@@ -20,6 +20,8 @@ export interface Metadata {
   now?: [from: string, to: string]
   /** The UUIDs in the request that the run made up. */
   uuids?: string[]
+  /** In a data set, the case and repeat that made the call: `peru #2`. */
+  run?: string
 }
 
 /** One request and its reply. Status 0 means that the client gave up before a reply began. */

@@ -107,6 +107,7 @@ export const checkCall: Check = mapOf(
         now: (value) =>
           listOf(time)(value) ?? is('two times', (each) => (each as unknown[]).length === 2)(value),
         uuids: listOf(text),
+        run: text,
       },
     ),
   },

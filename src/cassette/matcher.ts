@@ -17,6 +17,14 @@ function enqueue<Entry>(queues: Map<string, Queue<Entry>>, key: string, entry: E
   if (!queues.get(key)?.entries.push(entry)) queues.set(key, { entries: [entry], first: 0 })
 }
 
+/**
+ * The queues for a data set's run, best first: its own, that of the same repeat (its case may have been
+ * renamed), and everyone's. Equal requests thus keep their answers in whatever order they are made.
+ */
+function lanesOf(run: string | undefined): string[] {
+  return run === undefined ? [''] : [`${run}\0`, `${run.slice(run.lastIndexOf('#'))}\0`, '']
+}
+
 /** Hands out each recorded call once: equal requests in their recorded order, different ones in any. */
 export class Matcher {
   readonly calls: readonly Interaction[]
@@ -30,16 +38,18 @@ export class Matcher {
     this.#tolerance = tolerance
     for (const call of calls) {
       const key = keyOf(call.request, rules)
-      enqueue(this.#exact, key, call)
+      const lanes = lanesOf(call.metadata.run)
+      for (const lane of lanes) enqueue(this.#exact, lane + key, call)
       if (call.metadata.now === undefined && call.metadata.uuids === undefined) continue
       const { frame, variables } = templateOf(key)
-      enqueue(this.#loose, frame, { call, variables })
+      for (const lane of lanes) enqueue(this.#loose, lane + frame, { call, variables })
     }
   }
 
   /** The next unused call that matches. An exact match comes first. */
-  take(key: string): Interaction | undefined {
-    const call = this.#takeExact(key) ?? this.#takeLoose(key)
+  take(key: string, run?: string): Interaction | undefined {
+    let call: Interaction | undefined
+    for (const lane of lanesOf(run)) call ??= this.#takeExact(lane + key) ?? this.#takeLoose(key, lane)
     if (call !== undefined) this.#used.add(call)
     return call
   }
@@ -68,10 +78,10 @@ export class Matcher {
     return undefined
   }
 
-  #takeLoose(key: string): Interaction | undefined {
+  #takeLoose(key: string, lane: string): Interaction | undefined {
     if (this.#loose.size === 0) return undefined
     const { frame, variables } = templateOf(key)
-    const queue = this.#loose.get(frame)
+    const queue = this.#loose.get(lane + frame)
     for (let index = queue?.first ?? 0; queue !== undefined && index < queue.entries.length; index++) {
       const entry = queue.entries[index]
       if (entry === undefined || this.#used.has(entry.call)) {

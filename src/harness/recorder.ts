@@ -10,6 +10,7 @@ import type { RecordedRequest } from '../core/message.ts'
 import { errorReply } from '../providers/error-reply.ts'
 import { retryCountOf, type Call } from './call.ts'
 import { liveReply, type Heard } from './live-reply.ts'
+import { currentOrigin, type Origin } from './origin.ts'
 import { interactionOf, recordingOf } from './prepare-recording.ts'
 import { Recordings, type Source } from './recordings.ts'
 import { overrun, overwriteRefusal, placeholderRefusal } from './refusals.ts'
@@ -30,6 +31,21 @@ export interface Made {
   unanswered?: boolean
   /** Read on demand, since most tests never ask. */
   view?: LlmCall
+  origin?: Origin
+  /** For a live call: resolves when it has ended. */
+  ended?: Promise<void>
+}
+
+/** The call as a test sees it, once it has ended. */
+export function viewOf(made: Made): LlmCall | [] {
+  if (made.seen === undefined) return []
+  const { request, response, metadata } = made.seen
+  return (made.view ??= {
+    request,
+    status: response.status,
+    ...readingOf(made.seen),
+    durationMs: metadata.durationMs,
+  })
 }
 
 /** The one place that decides whether a call is replayed, recorded or refused. */
@@ -63,17 +79,8 @@ export class Recorder {
     return reply
   }
 
-  calls(): LlmCall[] {
-    return [...this.#made].flatMap((made) => {
-      if (made.seen === undefined) return []
-      const { request, response, metadata } = made.seen
-      return (made.view ??= {
-        request,
-        status: response.status,
-        ...readingOf(made.seen),
-        durationMs: metadata.durationMs,
-      })
-    })
+  calls(withMetrics: boolean): LlmCall[] {
+    return [...this.#made].filter(({ origin }) => withMetrics || !origin?.isMetric).flatMap(viewOf)
   }
 
   async idle(): Promise<void> {
@@ -100,19 +107,25 @@ export class Recorder {
     // A damaged cassette must stop the call before anything is paid for.
     const recordings = mode === 'passthrough' ? undefined : this.recordings
     const key = keyOf(request, settings)
+    const origin = currentOrigin()
     const retries = retryCountOf(call)
-    const retried = retries > 0 ? [...this.#failed].findLast((made) => made.key === key) : undefined
+    const retried =
+      retries > 0
+        ? [...this.#failed].findLast((made) => made.key === key && made.origin === origin)
+        : undefined
     const again = retried?.source === 'live' ? undefined : retried?.seen
     if (again !== undefined && retries < (again.metadata.attempts ?? 1)) return this.#replay(call, again)
     for (const source of retried?.source === 'live' ? [] : this.#sources()) {
-      const stored = this.recordings.take(source, request, key)
+      const stored = this.recordings.take(source, request, key, origin?.run)
       if (stored === undefined) continue
+      // It may have been another run's, and is this one's from now on.
+      if (origin?.run !== undefined) stored.metadata.run = origin.run
       const { tolerance } = this.recordings
       const response = tolerance.hasPairs
         ? rewriteResponse(stored.response, tolerance.toLive)
         : stored.response
       const seen = { ...stored, request, response }
-      this.#note({ source, key, stored, seen })
+      this.#note({ source, key, stored, seen, origin })
       this.#scope.afterCall()
       return this.#replay(call, seen)
     }
@@ -124,16 +137,18 @@ export class Recorder {
     const refusal = placeholderRefusal(this.#scope, call)
     if (refusal !== undefined) throw refusal
     if (retried !== undefined) this.#forget(retried)
-    return this.#record(call, request, { source: 'live', key }, retries)
+    return this.#record(call, request, { source: 'live', key, origin }, retries)
   }
 
   #note(made: Made): void {
     this.#made.add(made)
+    made.origin?.made.add(made)
     if (made.unanswered || (made.seen !== undefined && isRetryable(made.seen))) this.#failed.add(made)
   }
 
   #forget(made: Made): void {
     this.#made.delete(made)
+    made.origin?.made.delete(made)
     this.#failed.delete(made)
   }
 
@@ -147,11 +162,13 @@ export class Recorder {
     const { settings, ended: late, isShared } = this.#scope
     const { promise, resolve } = deferred()
     this.#running.add(promise)
+    made.ended = promise
     this.#note(made)
     noteLiveRequest(made.key)
     const keep = (heard: Heard): void => {
       made.seen = interactionOf(request, heard, settings)
       if (retries > 0 && isRetryable(made.seen)) made.seen.metadata.attempts = retries + 1
+      if (made.origin?.run !== undefined) made.seen.metadata.run = made.origin.run
       if (late) made.seen.metadata.late = true
       if (isShared) noteSharedReply(made.seen)
       if (this.#scope.mode !== 'passthrough') made.stored = recordingOf(made.seen, settings)

@@ -40,13 +40,13 @@ export class Recordings {
     return this.#pending
   }
 
-  take(source: Source, request: RecordedRequest, key: string): Interaction | undefined {
+  take(source: Source, request: RecordedRequest, key: string, run?: string): Interaction | undefined {
     const matcher = this[source]
-    if (this.#settings.config.onBeforeRecord === undefined) return matcher.take(key)
+    if (this.#settings.config.onBeforeRecord === undefined) return matcher.take(key, run)
     const tried = new Set<string>()
     for (const candidate of matcher.unused()) {
       const storedKey = keyOf(this.asStored(request, candidate), this.#settings)
-      const found = tried.has(storedKey) ? undefined : matcher.take(storedKey)
+      const found = tried.has(storedKey) ? undefined : matcher.take(storedKey, run)
       if (found !== undefined) return found
       tried.add(storedKey)
     }

@@ -55,8 +55,8 @@ export function redated(
   const matcher = new Matcher(old, rules, tolerance)
   const dates = new Map<Interaction, string>()
   for (const call of fresh) {
-    const twin = matcher.take(keyOf(call.request, rules))
-    if (twin === undefined) return undefined
+    const twin = matcher.take(keyOf(call.request, rules), call.metadata.run)
+    if (twin === undefined || twin.metadata.run !== call.metadata.run) return undefined
     const response = tolerance.hasPairs ? rewriteResponse(twin.response, tolerance.toLive) : twin.response
     if (meaningOf({ ...twin, response }) !== meaningOf(call)) return undefined
     dates.set(twin, call.metadata.recordedAt)

@@ -88,8 +88,12 @@ export class Scope {
     return (this.#recorder ?? (await this.#load())).handle(call)
   }
 
-  calls(): LlmCall[] {
-    return [...(this.#recorder?.calls() ?? []), ...this.#inner.flatMap((scope) => scope.calls())]
+  /** `withMetrics`: also the calls that metrics made, such as a judge's. */
+  calls(withMetrics = true): LlmCall[] {
+    return [
+      ...(this.#recorder?.calls(withMetrics) ?? []),
+      ...this.#inner.flatMap((scope) => scope.calls(withMetrics)),
+    ]
   }
 
   /** Counts the calls of a `withCassette` inside this test among its own. */

@@ -1,0 +1,23 @@
+import { AsyncLocalStorage } from 'node:async_hooks'
+import { sharedState } from '../core/shared-state.ts'
+import type { Made } from './recorder.ts'
+
+/** The part of a test that makes a call, where that is not the test's own code. */
+export interface Origin {
+  /** A data set's case and repeat. Its calls are stored with this, and replayed to it. */
+  run?: string
+  /** A metric is at work, so its calls count towards no budget. */
+  isMetric: boolean
+  /** Its calls so far. The recorder fills it. */
+  made: Set<Made>
+}
+
+const storage = sharedState('origin', () => new AsyncLocalStorage<Origin>())
+
+export function currentOrigin(): Origin | undefined {
+  return storage.getStore()
+}
+
+export function runAs<Result>(origin: Omit<Origin, 'made'>, work: () => Result): Result {
+  return storage.run({ ...origin, made: new Set() }, work)
+}
