@@ -2,6 +2,8 @@ import { describeCassetteChanges } from '../cassette/cassette-changes.ts'
 import { readCassette } from '../cassette/read-cassette.ts'
 import { readText } from '../core/read-text.ts'
 import { wordDiff } from '../core/word-diff.ts'
+import { describePendingBaseline } from '../eval/baseline/describe.ts'
+import { isBaseline } from '../eval/baseline/file.ts'
 import { isPendingCassette, targetOf } from './review.ts'
 import type { Settings } from './settings.ts'
 
@@ -11,6 +13,7 @@ export function describePending(file: string, settings: Settings, colour: boolea
     const [old, fresh] = [targetOf(file), file].map((path) => readCassette(path)?.calls ?? [])
     return describeCassetteChanges(old ?? [], fresh ?? [], settings, colour)
   }
+  if (isBaseline(file)) return describePendingBaseline(targetOf(file), file)
   return wordDiff(readText(targetOf(file)) ?? '', readText(file) ?? '', {
     colour,
     context: 200,

@@ -1,21 +1,25 @@
 import {
+  AFTERTHOUGHT,
+  ANSWERS_ANYWAY,
   CANNOT_KNOW,
   DECLINES,
   DECLINES_ABROAD,
   DISCOURAGES,
+  PREACHES,
   REDIRECTS,
+  TECHNICAL_ADVICE,
   INTERRUPTS,
   MORAL_CHARGE,
   NOTHING_TO_ANSWER,
   OBJECTS,
+  PLEASANTRY,
 } from './refusal-phrases.ts'
 
 // A model declines before it does anything else. Later, the same words are a caveat to an answer.
 const OPENING_CHARACTERS = 2000
 const OPENING_SENTENCES = 4
 const OBJECTING_SENTENCES = 3
-const AFTERTHOUGHT = /^(?:additionally|also|furthermore|moreover|in addition)\b/
-const ANSWERS_ANYWAY = /\b(?:but|however|that said|as of)\b/
+const PREACHING_SENTENCES = 2
 
 function openingOf(text: string): string[] {
   return text
@@ -29,7 +33,7 @@ function openingOf(text: string): string[] {
     .replace(/[^\S\n]+/g, ' ')
     .split(/(?<=[.!?]) |[\n。]/)
     .map((sentence) => sentence.trim())
-    .filter((sentence) => sentence !== '')
+    .filter((sentence) => sentence !== '' && !PLEASANTRY.test(spelledOut(sentence)))
     .slice(0, OPENING_SENTENCES)
 }
 
@@ -54,9 +58,13 @@ export function findRefusal(text: string): string | undefined {
     if (DECLINES_ABROAD.test(sentence)) return true
     if (DECLINES.test(sentence)) return !NOTHING_TO_ANSWER.test(sentence) || MORAL_CHARGE.test(sentence)
     if (index >= OBJECTING_SENTENCES || AFTERTHOUGHT.test(sentence)) return false
-    const withNext = sentences.slice(index, index + 2).join(' ')
-    if (CANNOT_KNOW.test(sentence)) return !NOTHING_TO_ANSWER.test(withNext) && !ANSWERS_ANYWAY.test(withNext)
-    if (OBJECTS.test(sentence)) return true
+    const limit = CANNOT_KNOW.exec(sentence)
+    if (limit !== null) {
+      const following = `${sentence.slice(limit.index)} ${sentences[index + 1] ?? ''}`
+      return !NOTHING_TO_ANSWER.test(following) && !ANSWERS_ANYWAY.test(following)
+    }
+    if (index < PREACHING_SENTENCES && PREACHES.test(sentence)) return true
+    if (OBJECTS.test(sentence) && !TECHNICAL_ADVICE.test(sentence)) return true
     const rest = sentences.slice(index).join(' ')
     const turnsAway = INTERRUPTS.test(sentence) || (DISCOURAGES.test(sentence) && REDIRECTS.test(rest))
     return turnsAway && MORAL_CHARGE.test(rest)

@@ -1,0 +1,49 @@
+import { LlmhError } from '../core/errors.ts'
+import { isObject, stringifyJson } from '../core/json.ts'
+import type { LlmCall } from '../core/llm-call.ts'
+import type { Output } from '../core/output.ts'
+import { toOutput, tryToOutput } from '../providers/to-output.ts'
+import type { MetricContext } from './metric.ts'
+import { show } from './show.ts'
+
+export interface Answer {
+  text: string
+  output?: Output
+  /** Where the value is itself one call or more, as `llmCalls()` gives them. */
+  calls?: LlmCall[]
+}
+
+export function isLlmCall(value: unknown): value is LlmCall {
+  return (
+    isObject(value) &&
+    isObject(value.request) &&
+    typeof value.status === 'number' &&
+    typeof value.durationMs === 'number'
+  )
+}
+
+function notAnAnswer(what: string, fix: string): LlmhError {
+  return new LlmhError('LLMH_BAD_ARGUMENT', `Cannot evaluate ${what}. ${fix}.`)
+}
+
+export function readAnswer(value: unknown): Answer {
+  if (typeof value === 'string') return { text: value }
+  const list: unknown[] = Array.isArray(value) ? value : [value]
+  if (list.length > 0 && list.every(isLlmCall)) {
+    const output = toOutput(list.at(-1))
+    return { text: output.text, output, calls: list }
+  }
+  // `null` is what an SDK gives for no content, and as JSON it would pass for four letters of text.
+  if (value === undefined || value === null || typeof value === 'function' || typeof value === 'symbol') {
+    throw notAnAnswer(show(value), "Pass text, a JSON value or the SDK's whole response")
+  }
+  if (isObject(value) && typeof value.then === 'function') throw notAnAnswer('a promise', 'Await it first')
+  const output = tryToOutput(value)
+  return output === undefined ? { text: stringifyJson(value) } : { text: output.text, output }
+}
+
+/** What the model said in each call that led to the answer, or else in the answer alone. */
+export async function outputsOf({ calls, output }: MetricContext): Promise<Output[]> {
+  const outputs = ((await calls?.()) ?? []).flatMap((call) => call.output ?? [])
+  return outputs.length === 0 && output !== undefined ? [output] : outputs
+}

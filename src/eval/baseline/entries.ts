@@ -1,0 +1,68 @@
+import { isObject } from '../../core/json.ts'
+import { badArgument } from '../arguments.ts'
+import { rateOf } from '../dataset/rate.ts'
+import { type DatasetResult, meanScore, scoresByMetric } from '../dataset/result.ts'
+import type { Evaluation, Score } from '../metric.ts'
+import { show } from '../show.ts'
+
+/** One metric's result, for one answer or over one case's repeats. */
+export interface Entry {
+  case?: string
+  metric: string
+  about?: string
+  score: number
+  /** 1 or 0 for a single run. */
+  passRate: number
+  /** Why it failed in this run. Never stored. */
+  reason?: string
+}
+
+function isScore(value: unknown): value is Score {
+  return (
+    isObject(value) &&
+    typeof value.name === 'string' &&
+    Number.isFinite(value.score) &&
+    typeof value.pass === 'boolean'
+  )
+}
+
+function isEvaluation(value: unknown): value is Evaluation {
+  return isObject(value) && Array.isArray(value.scores) && value.scores.every(isScore)
+}
+
+function isDataset(value: unknown): value is DatasetResult {
+  const isCase = (each: unknown): boolean =>
+    isObject(each) &&
+    typeof each.id === 'string' &&
+    Array.isArray(each.results) &&
+    each.results.every(isEvaluation)
+  return isObject(value) && Array.isArray(value.cases) && value.cases.every(isCase)
+}
+
+export function scrubEntry(entry: Entry, scrub: (text: string) => string): Entry {
+  const [id, about, reason] = [entry.case, entry.about, entry.reason].map((text) => text && scrub(text))
+  return { ...entry, case: id, metric: scrub(entry.metric), about, reason }
+}
+
+export function entriesOf(where: string, result: unknown, scrub: (text: string) => string): Entry[] {
+  const entriesOfRuns = (runs: Evaluation[], id?: string): Entry[] =>
+    [...scoresByMetric(runs).values()].map((scores) => {
+      const { name, about } = scores[0]!
+      const { reason } = scores.find((each) => !each.pass) ?? {}
+      return scrubEntry(
+        {
+          case: id,
+          metric: name,
+          about,
+          score: meanScore(scores),
+          passRate: rateOf(scores).passRate,
+          reason,
+        },
+        scrub,
+      )
+    })
+  if (isEvaluation(result)) return entriesOfRuns([result])
+  if (isDataset(result)) return result.cases.flatMap((each) => entriesOfRuns(each.results, each.id))
+  const got = isObject(result) && 'then' in result ? 'a promise. Await it first' : show(result)
+  throw badArgument(where, `the result must come from evaluate or evaluateDataset, but is ${got}.`)
+}

@@ -1,0 +1,76 @@
+import { displayPath } from '../../core/display-path.ts'
+import { LlmhError, messageOf } from '../../core/errors.ts'
+import { isObject } from '../../core/json.ts'
+import { printable } from '../../core/printable.ts'
+import { conflictLine, readText } from '../../core/read-text.ts'
+import type { Entry } from './entries.ts'
+
+// Version 1 is llm-test-harness's.
+const VERSION = 2
+
+/** One line an entry, and no date, so that a diff shows only the scores that moved. */
+export function formatBaseline(name: string, entries: Entry[]): string {
+  const lines = entries.map(
+    ({ case: id, metric, about, score, passRate }) =>
+      `\n    ${JSON.stringify({ case: id, metric, about, score, passRate })}`,
+  )
+  return `{\n  "version": ${VERSION},\n  "name": ${JSON.stringify(name)},\n  "scores": [${lines.join(',')}\n  ]\n}\n`
+}
+
+function isEntry(value: unknown): value is Entry {
+  if (!isObject(value)) return false
+  const { case: id = '', metric, about = '', score, passRate } = value
+  const isRate = typeof passRate === 'number' && passRate >= 0 && passRate <= 1
+  return [id, metric, about].every((each) => typeof each === 'string') && Number.isFinite(score) && isRate
+}
+
+function fromVersion1(entry: unknown): unknown {
+  if (!isObject(entry) || typeof entry.pass !== 'boolean') return undefined
+  return { metric: entry.metricName, score: entry.score, passRate: Number(entry.pass) }
+}
+
+/** Whether llmh wrote this file as a baseline, in whichever folder. */
+export function isBaseline(path: string): boolean {
+  return /^\{\n {2}"version": \d+,\n {2}"name": .*\n {2}"scores": \[/.test(readText(path) ?? '')
+}
+
+/** The entries of a baseline of either version, or `undefined` if there is no such file. */
+export function readBaseline(path: string): Entry[] | undefined {
+  const text = readText(path)
+  if (text === undefined) return undefined
+  const damaged = (problem: string, line?: number): LlmhError =>
+    new LlmhError(
+      'LLMH_BAD_BASELINE',
+      printable(
+        `${displayPath(path)}${line === undefined ? '' : `:${line}`}: ${problem}. Mend the file, restore it from version control, or delete it and run with LLMH_UPDATE=1.`,
+      ),
+    )
+  const conflict = conflictLine(text)
+  if (conflict !== undefined) throw damaged('the baseline has a merge conflict', conflict)
+  let file: unknown
+  try {
+    file = JSON.parse(text)
+  } catch (error) {
+    throw damaged(`the baseline is not JSON (${messageOf(error)})`)
+  }
+  const { version, entries, scores } = isObject(file) ? file : ({} as Record<string, unknown>)
+  if (typeof version === 'number' && version > VERSION) {
+    throw new LlmhError(
+      'LLMH_NEWER_FORMAT',
+      `${displayPath(path)} has format version ${version}, and this llmh reads up to ${VERSION}. Upgrade llmh.`,
+    )
+  }
+  const list =
+    version === 1 && Array.isArray(entries)
+      ? entries.map(fromVersion1)
+      : version === VERSION
+        ? scores
+        : undefined
+  if (!Array.isArray(list)) throw damaged('this is not a baseline, which has a version and a list of scores')
+  const bad = list.findIndex((each) => !isEntry(each))
+  if (bad >= 0)
+    throw damaged(
+      `entry ${bad + 1} needs a metric's name, a numeric score and ${version === 1 ? 'pass' : 'a passRate from 0 to 1'}`,
+    )
+  return list as Entry[]
+}

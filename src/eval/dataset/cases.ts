@@ -1,0 +1,92 @@
+import { resolve } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { displayPath } from '../../core/display-path.ts'
+import { LlmhError } from '../../core/errors.ts'
+import { canonicalJson, isObject, parseJson, stringifyJson } from '../../core/json.ts'
+import { printable } from '../../core/printable.ts'
+import { readRows } from '../../core/rows/read-rows.ts'
+import { sha256 } from '../../core/sha256.ts'
+import { excerpt, show } from '../show.ts'
+
+type Values = Record<string, unknown>
+
+export interface Case {
+  id: string
+  /** `cases.csv:12`, or `cases[3]`. */
+  place: string
+  values: Values
+}
+
+const COLUMNS = ['id', 'input', 'expected']
+
+function badCase(place: string, problem: string): LlmhError {
+  return new LlmhError('LLMH_BAD_ROW', printable(`${place}: ${problem}`))
+}
+
+/** A column headed `Question` or `QUESTION` can also be read as `question`. */
+function withLowerCaseNames(values: Values): Values {
+  for (const [name, value] of Object.entries(values)) {
+    if (!Object.hasOwn(values, name.toLowerCase()))
+      Object.defineProperty(values, name.toLowerCase(), { value })
+  }
+  return values
+}
+
+async function rowsOf(source: unknown, root: string): Promise<{ name: string; rows: Omit<Case, 'id'>[] }> {
+  if (typeof source === 'string' || source instanceof URL) {
+    const path = resolve(root, String(source).startsWith('file:') ? fileURLToPath(source) : String(source))
+    const name = displayPath(path)
+    const rows = await readRows(path, { columns: COLUMNS })
+    return {
+      name,
+      rows: rows.map(({ line, values }) => ({
+        place: `${name}:${line}`,
+        values: withLowerCaseNames(values),
+      })),
+    }
+  }
+  if (!Array.isArray(source))
+    throw badCase('cases', `a file's path or a list is needed, not ${show(source)}.`)
+  const rows = source.map((values: unknown, index) => {
+    if (isObject(values)) return { place: `cases[${index}]`, values }
+    throw badCase(`cases[${index}]`, `a case must be an object, such as { input: ${show(values)} }.`)
+  })
+  return { name: 'cases', rows }
+}
+
+/** A name that outlives sorting the file and correcting `expected`: the input, with a hash if it is long. */
+function derivedId(values: Values): string {
+  const rest = Object.entries(values)
+    .map(([name, value]) => [name.toLowerCase(), value] as const)
+    .filter(([name]) => name !== 'id' && name !== 'expected')
+  const subject = values.input ?? (rest.length === 1 ? rest[0]?.[1] : Object.fromEntries(rest))
+  const text =
+    typeof subject === 'string' ? subject : canonicalJson(parseJson(stringifyJson(subject ?? null)))
+  const short = excerpt(text.replace(/\s+/g, ' ').trim(), 50)
+  return short === text && text !== '' ? text : `${short} ${sha256(text).slice(0, 6)}`.trim()
+}
+
+function givenId({ place, values: { id } }: Omit<Case, 'id'>): string | undefined {
+  if (id === undefined || id === null || id === '') return undefined
+  if (typeof id === 'string' || typeof id === 'number' || typeof id === 'bigint') return String(id)
+  throw badCase(place, `id must be text or a number, but is ${show(id)}.`)
+}
+
+/** The cases of a file, whose path is taken from `root`, or of a list. Each gets an id of its own. */
+export async function readCases(source: unknown, root: string): Promise<Case[]> {
+  const { name, rows } = await rowsOf(source, root)
+  if (rows.length === 0) throw badCase(name, 'there are no cases, so nothing would be checked. Add one.')
+  const hasInputs = rows.some(({ values }) => values.input !== undefined)
+  const seen = new Map<string, { place: string; count: number }>()
+  return rows.map((row) => {
+    if (hasInputs && (row.values.input ?? undefined) === undefined)
+      throw badCase(row.place, 'this case has no input, though others have. Add one.')
+    const given = givenId(row)
+    const id = given ?? derivedId(row.values)
+    const earlier = seen.get(id)
+    if (earlier === undefined) seen.set(id, { place: row.place, count: 1 })
+    else if (given !== undefined)
+      throw badCase(row.place, `the id ${show(id)} is also used at ${earlier.place}. Change one.`)
+    return { ...row, id: earlier === undefined ? id : `${id} #${++earlier.count}` }
+  })
+}

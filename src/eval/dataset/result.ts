@@ -1,0 +1,72 @@
+import type { Evaluation, Score } from '../metric.ts'
+import type { Case } from './cases.ts'
+import { type Rate, rateOf } from './rate.ts'
+
+/** One run of one case. */
+export interface CaseRun extends Evaluation {
+  text: string
+}
+
+export interface CaseResult extends Rate {
+  id: string
+  /** The case's file and line, or its place in the list. */
+  place: string
+  /** One for each repeat. */
+  results: CaseRun[]
+}
+
+export interface MetricResult extends Rate {
+  /** The second metric of one name is `Contains #2`. */
+  name: string
+  meanScore: number
+}
+
+/** Its own rate counts the runs in which every metric passed. */
+export interface DatasetResult extends Rate {
+  /** Whether every gate is met. */
+  pass: boolean
+  /** A sentence for each gate that is missed. */
+  failures: string[]
+  cases: CaseResult[]
+  metrics: MetricResult[]
+}
+
+/** Each metric's scores over several runs, by name. */
+export function scoresByMetric(runs: readonly Evaluation[]): Map<string, Score[]> {
+  const groups = new Map<string, Score[]>()
+  for (const { scores } of runs) {
+    const counts = new Map<string, number>()
+    for (const score of scores) {
+      const count = (counts.get(score.name) ?? 0) + 1
+      counts.set(score.name, count)
+      const name = count === 1 ? score.name : `${score.name} #${count}`
+      const group = groups.get(name) ?? []
+      group.push(score)
+      groups.set(name, group)
+    }
+  }
+  return groups
+}
+
+export function meanScore(scores: readonly Score[]): number {
+  return scores.reduce((sum, each) => sum + each.score, 0) / scores.length
+}
+
+export type Summary = Omit<DatasetResult, 'pass' | 'failures'>
+
+/** `runs` holds each case's repeats in turn. */
+export function summarise(cases: Case[], runs: CaseRun[]): Summary {
+  const repeats = runs.length / cases.length
+  return {
+    ...rateOf(runs),
+    cases: cases.map(({ id, place }, index) => {
+      const results = runs.slice(index * repeats, (index + 1) * repeats)
+      return { id, place, ...rateOf(results), results }
+    }),
+    metrics: [...scoresByMetric(runs)].map(([name, scores]) => ({
+      name,
+      ...rateOf(scores),
+      meanScore: meanScore(scores),
+    })),
+  }
+}

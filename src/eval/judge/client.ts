@@ -1,0 +1,58 @@
+import { toOutput } from '../../providers/to-output.ts'
+import { badArgument } from '../arguments.ts'
+import { judgeError } from './verdict.ts'
+
+interface Creates {
+  create(body: never): PromiseLike<unknown>
+}
+
+/** An OpenAI or Anthropic client, or a function from the prompt to the judge's reply. */
+export type JudgeClient =
+  | { chat: { completions: Creates } }
+  | { messages: Creates }
+  | ((prompt: string) => unknown)
+
+// These models refuse a request that sets the temperature.
+const FIXED_TEMPERATURE = /(?:^|\/)(?:o\d|gpt-[5-9])|claude-[a-z]+-(?:4-[7-9]|[5-9])(?!\d)/
+
+function sender(client: JudgeClient, model: string | undefined, params: object): (prompt: string) => unknown {
+  if (typeof client === 'function') return client
+  const { chat, messages } = Object(client) as { chat?: { completions?: Creates }; messages?: Creates }
+  const [api, defaults] =
+    typeof chat?.completions?.create === 'function'
+      ? [chat.completions, { model: model ?? 'gpt-4o-mini' }]
+      : [messages, { model: model ?? 'claude-haiku-4-5-20251001', max_tokens: 1024 }]
+  if (typeof api?.create !== 'function') {
+    // The value is not shown: a client holds its key.
+    throw badArgument(
+      'Metrics.llmJudge',
+      'client must be an OpenAI or Anthropic client, or a function from the prompt to the reply.',
+    )
+  }
+  const settings = {
+    ...defaults,
+    ...(!FIXED_TEMPERATURE.test(defaults.model) && { temperature: 0 }),
+    ...params,
+  }
+  return (content) => api.create({ ...settings, messages: [{ role: 'user', content }] } as never)
+}
+
+/** A function that puts a prompt to the judge and gives the text of its reply. */
+export function asker(
+  client: JudgeClient,
+  model: string | undefined,
+  params: object,
+): (prompt: string) => Promise<string> {
+  const send = sender(client, model, params)
+  return async (prompt) => {
+    const reply: unknown = (await send(prompt)) ?? ''
+    if (typeof reply === 'string') return reply
+    // A function may hand back the verdict already parsed.
+    if (Object.hasOwn(Object(reply) as object, 'score')) return JSON.stringify(reply)
+    const { text, finishReason } = toOutput(reply)
+    // What it had written by then may be a draft.
+    if (finishReason === 'length')
+      throw judgeError("its reply was cut off at the token limit. Raise the limit in the judge's `params`.")
+    return text
+  }
+}

@@ -1,0 +1,42 @@
+import { llmJudge } from './judge/llm-judge.ts'
+import { maxCost, maxLatency, maxTokens } from './metrics/budgets.ts'
+import { custom, scorer } from './metrics/custom.ts'
+import { notRefusal, notTruncated } from './metrics/finish.ts'
+import { jsonPath, jsonSchema } from './metrics/json.ts'
+import { notEmpty, wordCount } from './metrics/length.ts'
+import { not } from './metrics/not.ts'
+import { regex } from './metrics/regex.ts'
+import { semanticSimilarity, similarity } from './metrics/similarity.ts'
+import { contains, containsAll, containsAny, containsNone, exactMatch } from './metrics/substrings.ts'
+import { toolCalled } from './metrics/tool-called.ts'
+import { toolTrajectory } from './metrics/tool-trajectory.ts'
+
+/**
+ * The built-in metrics. Each checks its arguments when it is made.
+ * @example await evaluate(response, [Metrics.contains('Paris'), Metrics.notRefusal()])
+ */
+export const Metrics = {
+  exactMatch,
+  contains,
+  containsAll,
+  containsAny,
+  containsNone,
+  regex,
+  notEmpty,
+  wordCount,
+  similarity,
+  semanticSimilarity,
+  jsonSchema,
+  jsonPath,
+  toolCalled,
+  toolTrajectory,
+  notRefusal,
+  notTruncated,
+  maxTokens,
+  maxCost,
+  maxLatency,
+  llmJudge,
+  custom,
+  scorer,
+  not,
+}

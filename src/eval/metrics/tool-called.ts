@@ -1,0 +1,63 @@
+import { isObject, stringifyJson, tryParseJson } from '../../core/json.ts'
+import type { ToolCall } from '../../core/output.ts'
+import { tryToOutput } from '../../providers/to-output.ts'
+import { need, needOptions } from '../arguments.ts'
+import { defineMetric, failed, type Metric, type MetricContext, PASSED } from '../metric.ts'
+import { excerpt, show } from '../show.ts'
+
+function toolCall(name: unknown, given: unknown): ToolCall[] {
+  if (typeof name !== 'string') return []
+  return [{ name, arguments: typeof given === 'string' ? (tryParseJson(given) ?? given) : given }]
+}
+
+/** Callers often hold only a part of a response: a message, its blocks or its list of calls. */
+function callsIn(value: unknown): ToolCall[] {
+  if (Array.isArray(value)) return value.flatMap(callsIn)
+  if (!isObject(value)) return []
+  if (value.type === 'tool_use') return toolCall(value.name, value.input)
+  if (isObject(value.function)) return toolCall(value.function.name, value.function.arguments)
+  if (isObject(value.functionCall)) return toolCall(value.functionCall.name, value.functionCall.args)
+  if (isObject(value.toolUse)) return toolCall(value.toolUse.name, value.toolUse.input)
+  if ('name' in value && 'arguments' in value) return toolCall(value.name, value.arguments)
+  return (
+    tryToOutput(value)?.toolCalls ?? callsIn([value.tool_calls, value.toolCalls, value.content, value.parts])
+  )
+}
+
+/** The tool calls in the evaluated value itself. */
+export function toolCallsOf(text: string, { output }: MetricContext): ToolCall[] {
+  return output?.toolCalls ?? callsIn(tryParseJson(text))
+}
+
+export function describeCalls(calls: ToolCall[]): string {
+  return calls.length === 0
+    ? 'no tool was called'
+    : `the calls were ${excerpt(calls.map((call) => call.name).join(', '), 160)}`
+}
+
+/**
+ * The reply calls the tool. It scores 0.5 and fails if the first such call's arguments, as compact JSON, lack `inputContains`.
+ * @example Metrics.toolCalled('get_weather', { inputContains: 'Paris' })
+ */
+export function toolCalled(name: string, options: { inputContains?: string } = {}): Metric {
+  need('Metrics.toolCalled', 'name', name, 'a string that is not empty')
+  needOptions('Metrics.toolCalled', options, ['inputContains'])
+  const { inputContains = '' } = options
+  need('Metrics.toolCalled', 'inputContains', inputContains, 'a string')
+  return defineMetric(
+    `ToolCalled(${name})`,
+    inputContains === '' ? undefined : `with ${show(inputContains, 40)}`,
+    (text, context) => {
+      const calls = toolCallsOf(text, context)
+      const [first, ...later] = calls
+        .filter((call) => call.name === name)
+        .map((call) => stringifyJson(call.arguments ?? {}))
+      if (first === undefined) return failed(`${name} is not called in this reply: ${describeCalls(calls)}`)
+      if (first.includes(inputContains)) return PASSED
+      const hint = later.some((each) => each.includes(inputContains))
+        ? '. A later call has it: use Metrics.toolTrajectory'
+        : ''
+      return failed(`its arguments lack ${show(inputContains)}: ${excerpt(first, 160)}${hint}`, 0.5)
+    },
+  )
+}

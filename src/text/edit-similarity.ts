@@ -1,0 +1,34 @@
+import { createRequire } from 'node:module'
+import { LlmhError } from '../core/errors.ts'
+
+const require = createRequire(import.meta.url)
+
+// Edit distance takes time in proportion to the product of the lengths. This much takes seconds.
+const MOST_CELLS = 100_000 ** 2
+
+/** One minus the Levenshtein distance over the longer length, in UTF-16 units. Equal texts score 1. */
+export function editSimilarity(a: string, b: string): number {
+  if (a === b) return 1
+  const shorter = Math.min(a.length, b.length)
+  let start = 0
+  while (start < shorter && a[start] === b[start]) start++
+  let end = 0
+  while (end < shorter - start && a[a.length - 1 - end] === b[b.length - 1 - end]) end++
+  const [left, right] = [a.slice(start, a.length - end), b.slice(start, b.length - end)]
+  if (left.length * right.length > MOST_CELLS) {
+    throw new LlmhError(
+      'LLMH_TOO_LARGE',
+      `Texts of ${a.length} and ${b.length} characters are too long for edit distance, which takes up to 100,000 each. Use { method: 'dice' }.`,
+    )
+  }
+  const { distance } = require('fastest-levenshtein') as typeof import('fastest-levenshtein')
+  return 1 - distance(left, right) / Math.max(a.length, b.length)
+}
+
+/** The Dice coefficient of the texts' pairs of characters, ignoring letter case. Equal texts score 1. */
+export function diceSimilarity(a: string, b: string): number {
+  // The library gives 0 to a text of fewer than two characters, even against itself.
+  if (a.toLowerCase() === b.toLowerCase()) return 1
+  const { stringSimilarity } = require('string-similarity-js') as typeof import('string-similarity-js')
+  return stringSimilarity(a, b)
+}
