@@ -116,7 +116,7 @@ for (const [metric, text, name, score, reason] of [
   [M.custom('Half', () => 0.5), '', 'Half', 0.5, /below the threshold of 0.7/],
   [M.custom('Half', () => 0.5, { threshold: 0.5 }), '', 'Half', 0.5],
 ]) {
-  test(`${name} scores ${JSON.stringify(text.slice(-30))} at ${score}`, async () => {
+  test(`a metric scores a text: ${JSON.stringify([name, text.slice(-30), score])}`, async () => {
     const got = await scoreOf(text, metric)
     assert.deepEqual([got.name, got.score, got.pass], [name, score, reason === undefined])
     if (reason) assert.match(got.reason, reason)
