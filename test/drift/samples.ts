@@ -1,0 +1,24 @@
+// Scripted answers. No text here came from a model.
+export const LEXICAL = { distance: 'lexical' } as const
+
+/** `answer(prompt, sample)` gives a text, or `{ response, passed }`. */
+export function scripted(answer, { taskType = 'chat', prompts = 12, samples = 3 } = {}) {
+  return Array.from({ length: prompts * samples }, (_, at) => {
+    const prompt = Math.floor(at / samples)
+    const said = answer(prompt, at % samples)
+    return {
+      promptId: `${taskType}-${prompt}`,
+      taskType,
+      prompt: `Question ${prompt}`,
+      ...(typeof said === 'string' ? { response: said } : said),
+    }
+  })
+}
+
+export const usual = (prompt, sample) =>
+  `The harbour of town ${prompt} opens at dawn, and the ferry leaves from the northern pier ${['soon after', 'at seven', 'on the hour'][sample % 3]}.`
+
+export const corpusOf = (count) =>
+  Array.from({ length: count }, (_, at) =>
+    JSON.stringify({ id: `p${at}`, taskType: 'chat', prompt: `Question ${at}`, expected: 'fine' }),
+  ).join('\n')
