@@ -1,12 +1,30 @@
 import { createRequire } from 'node:module'
 import { Command, CommanderError } from 'commander'
 import { isLlmhError } from '../core/errors.ts'
+import { addCompareCommand } from './compare.ts'
 import { addExecCommand } from './exec.ts'
+import { addExportCommand } from './export.ts'
+import { addInspectCommand } from './inspect.ts'
+import { addMergeCommand } from './merge.ts'
 import { addReviewCommand } from './review.ts'
+import { addRunCommand } from './run.ts'
 import { addServeCommand } from './serve.ts'
+import { addShowCommand } from './show.ts'
+import { addTryModelCommand } from './try-model.ts'
 
 // Each command's file declares its arguments, and imports what does the work only when it runs.
-const COMMANDS: ((program: Command) => void)[] = [addReviewCommand, addExecCommand, addServeCommand]
+const COMMANDS: ((program: Command) => void)[] = [
+  addReviewCommand,
+  addExecCommand,
+  addServeCommand,
+  addRunCommand,
+  addShowCommand,
+  addInspectCommand,
+  addCompareCommand,
+  addExportCommand,
+  addMergeCommand,
+  addTryModelCommand,
+]
 
 /** Exit codes: 0 is fine, 1 a failed check (the command sets it), 2 bad usage or input. */
 export async function runCli(argv: string[]): Promise<void> {

@@ -1,0 +1,58 @@
+import { resolve } from 'node:path'
+import { type Command, Option } from 'commander'
+import { displayPath } from '../core/display-path.ts'
+import { type Progress, startProgress } from '../core/progress.ts'
+import { checkOption } from '../drift/check-option.ts'
+import type { CompareVersionsOptions } from '../drift/compare-versions.ts'
+import { databaseFor, dbOption, distanceOption, numberOption, thresholdOption } from './drift-options.ts'
+
+type Flags = CompareVersionsOptions & { out?: string[]; json?: boolean }
+
+async function compare(before: string, after: string, { out = [], json, ...flags }: Flags): Promise<void> {
+  const { compareVersions } = await import('../drift/compare-versions.ts')
+  const { reportWriter, toJson } = await import('../drift/report/report-file.ts')
+  const { formatScorecard } = await import('../drift/report/terminal.ts')
+  const inputs = [resolve(before), resolve(after)]
+  for (const path of out)
+    checkOption('--out', path, !inputs.includes(resolve(path)), 'another file than the runs compared')
+  const writers = out.map((path) => ({ path, write: reportWriter(path) }))
+  let progress: Progress | undefined
+  const report = await compareVersions(before, after, {
+    ...flags,
+    db: await databaseFor(flags),
+    onProgress: (_done, total) => (progress ??= startProgress('Measuring', total)).tick(),
+  }).finally(() => progress?.end())
+
+  console.log(json ? toJson(report).trimEnd() : formatScorecard(report))
+  for (const { path, write } of writers) {
+    await write(report)
+    if (!json) console.log(`Wrote ${displayPath(path)}.`)
+  }
+  if (report.hasRegression) process.exitCode = 1
+}
+
+export function addCompareCommand(program: Command): void {
+  program
+    .command('compare')
+    .description('say which task types changed between two runs; exits 1 on a regression')
+    .argument('<before>', 'a tag, or an exported .json file')
+    .argument('<after>', 'a tag, or an exported .json file')
+    .option(
+      '--out <file>',
+      'also write a .png, .svg, .md, .json or .html report; may be repeated',
+      (path: string, earlier?: string[]) => [...(earlier ?? []), path],
+    )
+    .addOption(thresholdOption())
+    .addOption(distanceOption())
+    .addOption(
+      new Option('--rule <rule>', 'what decides the verdict (default: permutation)').choices([
+        'permutation',
+        'threshold',
+      ]),
+    )
+    .addOption(numberOption('--alpha <chance>', 'the chance of any false finding (default: 0.05)'))
+    .addOption(numberOption('--seed <n>', 'seeds the permutations (default: 1)'))
+    .addOption(dbOption())
+    .option('--json', 'print the report as JSON')
+    .action(compare)
+}

@@ -1,0 +1,34 @@
+import { basename } from 'node:path'
+import { readRows } from '../../core/rows/read-rows.ts'
+import { badRow } from '../../core/rows/row.ts'
+import { sha256 } from '../../core/sha256.ts'
+import { installedFile } from '../installed-file.ts'
+import { byCodeUnit } from '../pair-samples.ts'
+import { COLUMNS, type CorpusPrompt, toCorpusPrompt } from './corpus-row.ts'
+
+export interface Corpus {
+  name: string
+  /** Of the prompts and their checks, whatever the file's format and order. */
+  hash: string
+  /** In order of id. */
+  prompts: CorpusPrompt[]
+}
+
+/** Default: the corpus that ships with llmh. */
+export async function readCorpus(path = installedFile('llmh', 'corpus/standard.jsonl')): Promise<Corpus> {
+  const lines = new Map<string, number>()
+  const prompts = (await readRows(path, { columns: COLUMNS })).map(({ line, values }) => {
+    const prompt = toCorpusPrompt(values, (problem) => {
+      throw badRow(path, line, problem)
+    })
+    const earlier = lines.get(prompt.id)
+    if (earlier !== undefined) {
+      throw badRow(path, line, `this repeats the id or the prompt of line ${earlier}. Give it an id of its own, or remove it.`)
+    }
+    lines.set(prompt.id, line)
+    return prompt
+  })
+  if (prompts.length === 0) throw badRow(path, 1, 'this corpus has no prompts. Add a row with a "prompt".')
+  prompts.sort((a, b) => byCodeUnit(a.id, b.id))
+  return { name: basename(path), hash: sha256(JSON.stringify(prompts)).slice(0, 16), prompts }
+}

@@ -1,0 +1,40 @@
+import { printable } from '../../core/printable.ts'
+
+/** A name from a user or a model, safe to print on one line. */
+export function oneLine(text: string): string {
+  return printable(text).replace(/[\t\n]/g, ' ')
+}
+
+/** At most `most` characters and an ellipsis, never cut inside a character. */
+export function truncate(text: string, most: number): string {
+  return text.length <= most ? text : `${text.slice(0, most).replace(/[\uD800-\uDBFF]$/, '')}…`
+}
+
+/** `  label  text`, with the later lines of the text below its first. */
+export function labelled(label: string, text: string): string {
+  return `  ${label} ${printable(text).replaceAll('\n', `\n${' '.repeat(label.length + 3)}`)}`
+}
+
+/** Rows in aligned columns. */
+export function table(rows: readonly (readonly string[])[]): string {
+  const cells = rows.map((row) => row.map(oneLine))
+  const widths = cells[0]?.map((_, column) =>
+    cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
+  )
+  return cells
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths?.[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n')
+}
+
+/** The blocks that are not empty, with a blank line between them. */
+export function paragraphs(...blocks: (string | readonly string[])[]): string {
+  return blocks
+    .map((block) => (typeof block === 'string' ? block : block.join('\n')))
+    .filter(Boolean)
+    .join('\n\n')
+}

@@ -1,0 +1,40 @@
+import type { CorpusCall } from '../run/run-corpus.ts'
+import type { Answer, RunSummary } from '../store/run.ts'
+import { labelled, oneLine, table, truncate } from './plain-text.ts'
+
+export function formatRuns(runs: readonly RunSummary[]): string {
+  return table([
+    ['version', 'provider', 'model', 'corpus', 'prompts', 'samples', 'answers', 'started (UTC)'],
+    ...runs.map(({ version, provider, model, corpus, prompts, samples, answered, timestamp }) => {
+      const answers = answered < prompts * samples ? `${answered} of ${prompts * samples}` : `${answered}`
+      return [
+        version,
+        provider,
+        model,
+        corpus,
+        `${prompts}`,
+        `${samples}`,
+        answers,
+        timestamp.slice(0, 16).replace('T', ' '),
+      ]
+    }),
+  ])
+}
+
+/** A prompt with its answers, each marked where it was checked. */
+export function formatExchange(title: string, calls: readonly CorpusCall[], most = Infinity): string {
+  const answers = calls.map(({ sample, response, passed, error }) => {
+    const mark = error !== undefined ? 'failed' : passed === undefined ? '' : passed ? 'right' : 'wrong'
+    return labelled(`${sample} ${mark}`.padEnd(8), truncate(error ?? response ?? '', most))
+  })
+  return [oneLine(title), labelled('prompt  ', truncate(calls[0]?.prompt ?? '', most)), ...answers].join('\n')
+}
+
+export function formatAnswers(answers: readonly Answer[], most: number): string {
+  const byPrompt = new Map<string, Answer[]>()
+  for (const answer of answers) {
+    const title = `${answer.promptId} (${answer.taskType})`
+    byPrompt.set(title, [...(byPrompt.get(title) ?? []), answer])
+  }
+  return [...byPrompt].map(([title, calls]) => formatExchange(title, calls, most)).join('\n\n')
+}

@@ -1,0 +1,17 @@
+import type { Comparison } from '../drift-report.ts'
+import { oneLine, paragraphs, table } from './plain-text.ts'
+import { cellsOf, COLUMNS, headlineOf, methodOf, reasonsOf } from './wording.ts'
+
+export function formatScorecard(report: Comparison): string {
+  const { before, after, tasks, notes } = report
+  return paragraphs(
+    oneLine(`${before} → ${after}`),
+    table([COLUMNS, ...tasks.map((task) => [task.taskType, ...cellsOf(task)])]),
+    tasks.flatMap((task) => {
+      const reasons = reasonsOf(task).map((reason) => `  ${reason}`)
+      return reasons.length === 0 ? [] : [oneLine(task.taskType), ...reasons]
+    }),
+    [methodOf(report), ...notes.map(oneLine)],
+    headlineOf(report),
+  )
+}

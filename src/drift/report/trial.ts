@@ -1,0 +1,57 @@
+import { counted } from '../../core/printable.ts'
+import type { TrialChange, TrialFile, TrialReport, Usage } from '../trial/trial-report.ts'
+import { oneLine, paragraphs } from './plain-text.ts'
+import { describeFinding } from './wording.ts'
+
+const TESTS_NAMED = 10
+
+function describeChange({ kind, severity, detail, tests, seen, samples, recurs }: TrialChange): string[] {
+  const more =
+    tests.length > TESTS_NAMED ? [`and ${tests.length - TESTS_NAMED} more, which --json lists`] : []
+  return [
+    `  ${(recurs ? severity : 'noise?').padEnd(6)}  ${kind}: ${detail} (${seen} of ${counted(samples, 'reply', 'replies')})`,
+    ...[...tests.slice(0, TESTS_NAMED).map((test) => `in "${test}"`), ...more].map(
+      (line) => `            ${line}`,
+    ),
+  ]
+}
+
+function describeUsage(before: Usage, after: Usage): string {
+  const both = (key: keyof Usage, print: (value: number) => string): string =>
+    [before[key], after[key]].map((value) => (value === undefined ? 'unknown' : print(value))).join(' → ')
+  const whole = (value: number): string => value.toFixed(0)
+  const dollars = (value: number): string =>
+    `$${value.toLocaleString('en-US', { maximumSignificantDigits: 2 })}`
+  return `  tokens in ${both('inputTokens', whole)}, out ${both('outputTokens', whole)}; cost ${both('cost', dollars)}; latency ${both('latencyMs', whole)} ms`
+}
+
+function describeFile({
+  file,
+  requests,
+  hasRegression,
+  changes,
+  findings,
+  before,
+  after,
+}: TrialFile): string[] {
+  return [
+    `${file}: ${hasRegression ? 'CHANGED' : 'no regression detected'} (${counted(requests, 'request')})`,
+    ...changes.flatMap(describeChange),
+    ...findings.map((finding) => `  overall ${describeFinding(finding)}`),
+    describeUsage(before, after),
+  ].map(oneLine)
+}
+
+export function formatTrial({ files, failures, notes }: TrialReport): string {
+  const changed = files.filter(({ hasRegression }) => hasRegression).length
+  const all = counted(files.length, 'test file')
+  const headline = changed > 0 ? `Changed: ${changed} of ${all}.` : `No regression detected in ${all}.`
+  return paragraphs(
+    ...files.map(describeFile),
+    failures.map(({ file, test, error }) => oneLine(`${file}: a call FAILED in "${test}": ${error}`)),
+    notes,
+    failures.length > 0
+      ? `Calls failed in ${counted(failures.length, 'test')}, so the check is incomplete. ${headline}`
+      : headline,
+  )
+}

@@ -1,0 +1,144 @@
+import { noteRequestSecrets } from '../../cassette/secrets.ts'
+import { elapsed, sleep } from '../../core/clock.ts'
+import { decodeBody, encodeBody } from '../../core/body.ts'
+import { LlmhError, messageOf } from '../../core/errors.ts'
+import type { RecordedRequest, RecordedResponse } from '../../core/message.ts'
+import type { Output } from '../../core/output.ts'
+import { credentialHeaders } from '../../providers/build-request.ts'
+import { readOutput, streamEnding } from '../../providers/read-reply.ts'
+import { retryAfter } from './retry-after.ts'
+
+export interface Reply {
+  response: RecordedResponse
+  output: Output
+  durationMs: number
+}
+
+/** A failure of one call. Where `hopeless`, every other call would fail the same way. */
+export class CallError extends LlmhError {
+  readonly hopeless: boolean
+
+  constructor(message: string, hopeless = false) {
+    super('LLMH_CALL_FAILED', message)
+    this.hopeless = hopeless
+  }
+}
+
+interface Setback {
+  problem: string
+  waitMs?: number
+}
+
+const ATTEMPTS = 4
+const FIRST_WAIT_MS = 250
+const LONGEST_WAIT_MS = 300_000
+const MOST_REPLY_MEGABYTES = 64
+const HOPELESS: Record<number, string> = {
+  401: 'Check the key in the environment.',
+  403: 'Check that the key may use this model.',
+  404: 'Check the name of the model and the base URL.',
+}
+
+/** Throws where a needed key is missing. From here on the keys are hidden in every text. */
+export function headersFor(request: RecordedRequest): Headers {
+  const given = { 'content-type': 'application/json', ...request.headers, ...credentialHeaders(request) }
+  // The error of Headers would quote the value.
+  const bad = Object.entries(given).find(([, value]) => /[^\t\x20-\x7e]/.test(value))
+  if (bad !== undefined) {
+    throw new LlmhError(
+      'LLMH_NO_KEY',
+      `The ${bad[0]} header would hold a line break or a character outside ASCII. Set the key again.`,
+    )
+  }
+  const headers = new Headers(given)
+  noteRequestSecrets(new URL(request.url), headers, '')
+  return headers
+}
+
+async function readBody({ body }: Response): Promise<Uint8Array> {
+  const chunks: Uint8Array[] = []
+  let size = 0
+  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
+    size += chunk.length
+    if (size > MOST_REPLY_MEGABYTES * 2 ** 20)
+      throw new Error(`its reply is larger than ${MOST_REPLY_MEGABYTES} MB`)
+    chunks.push(chunk)
+  }
+  return Buffer.concat(chunks)
+}
+
+async function attempt(request: RecordedRequest, timeoutMs: number): Promise<Reply | Setback> {
+  const url = new URL(request.url)
+  const headers = headersFor(request)
+  const signal = AbortSignal.timeout(timeoutMs)
+  const startedAt = elapsed()
+  let live: Response
+  let bytes: Uint8Array
+  try {
+    // A redirect is not followed: it would take the key to a host that nobody named.
+    live = await fetch(url, {
+      method: request.method,
+      headers,
+      body: encodeBody(request),
+      signal,
+      redirect: 'manual',
+    })
+    bytes = await readBody(live)
+  } catch (error) {
+    if (signal.aborted)
+      throw new CallError(
+        `${url.host} gave no whole reply within ${timeoutMs / 1000} s. Raise --timeout if it needs longer.`,
+      )
+    const cause = messageOf((error as Error).cause ?? error) || 'the connection failed'
+    return {
+      problem: `The call to ${url.host} failed: ${cause}. Check that the server is up, and the base URL.`,
+    }
+  }
+  const durationMs = elapsed() - startedAt
+  const { status } = live
+  if (status >= 300 && status < 400)
+    throw new CallError(
+      `${url.host} redirects the call (status ${status}). Give the final address as --base-url.`,
+      true,
+    )
+  const type = live.headers.get('content-type') ?? ''
+  const response = { status, headers: Object.fromEntries(live.headers), ...decodeBody(bytes, type, url) }
+  let output: Output
+  try {
+    output = readOutput(request, response)
+  } catch (error) {
+    const problem =
+      status < 300
+        ? `${url.host} replied with something that is no model's answer. Check the base URL.`
+        : messageOf(error).replace(/^.*?it is an error/, `${url.host} replied with an error`)
+    if (status === 408 || status === 429 || status >= 500)
+      return { problem, waitMs: retryAfter(live.headers) }
+    throw new CallError(`${problem} ${HOPELESS[status] ?? ''}`.trim(), status in HOPELESS)
+  }
+  const broken = output.finishReason === 'error' || streamEnding(request, response) === 'unfinished'
+  return broken
+    ? { problem: `The reply from ${url.host} broke off before its end.` }
+    : { response, output, durationMs }
+}
+
+/** Sends requests, and tries again what may pass. A `retry-after` holds back all its calls, not one alone. */
+export function createSender(timeoutMs: number): (request: RecordedRequest) => Promise<Reply> {
+  let resumeAt = 0
+  return async (request) => {
+    for (let count = 1; ; count++) {
+      while (elapsed() < resumeAt) await sleep(resumeAt - elapsed())
+      const result = await attempt(request, timeoutMs)
+      if ('output' in result) return result
+      const { problem, waitMs } = result
+      if (waitMs !== undefined && waitMs > LONGEST_WAIT_MS) {
+        throw new CallError(
+          `${problem} It asks for a wait of ${Math.round(waitMs / 60_000)} minutes: run again then.`,
+          true,
+        )
+      }
+      if (waitMs !== undefined) resumeAt = Math.max(resumeAt, elapsed() + waitMs)
+      if (count === ATTEMPTS) throw new CallError(problem)
+      if (waitMs === undefined) await sleep(FIRST_WAIT_MS * 3 ** (count - 1))
+    }
+  }
+}

@@ -1,0 +1,98 @@
+import { displayPath } from '../../core/display-path.ts'
+import { LlmhError, messageOf } from '../../core/errors.ts'
+import { isObject } from '../../core/json.ts'
+import { printable } from '../../core/printable.ts'
+import { conflictLine, lineAt, readText } from '../../core/read-text.ts'
+import { type Answer, isTag, type Run, slotOf } from './run.ts'
+
+const FORMAT_VERSION = 1
+
+type Shape = Record<string, (value: unknown) => boolean>
+
+const isText = (value: unknown): boolean => typeof value === 'string'
+const isCount = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) >= 0
+const RUN: Shape = {
+  version: isTag,
+  provider: isText,
+  model: isText,
+  timestamp: isText,
+  corpus: isText,
+  corpusHash: isText,
+  prompts: isCount,
+  samples: isCount,
+  maxTokens: isCount,
+}
+const ANSWER: Shape = {
+  promptId: isText,
+  taskType: isText,
+  prompt: isText,
+  sample: isCount,
+  response: isText,
+  passed: (value) => value === undefined || typeof value === 'boolean',
+}
+
+export function formatRunFile({ answers, ...run }: Run): string {
+  return `${JSON.stringify({ version: FORMAT_VERSION, run, answers }, null, 2)}\n`
+}
+
+function damaged(place: string, problem: string): LlmhError {
+  return new LlmhError(
+    'LLMH_BAD_RUN_FILE',
+    `${place}: ${printable(problem)}. Restore the file from git, or write it again with llmh export.`,
+  )
+}
+
+function parse(name: string, text: string): unknown {
+  const conflict = conflictLine(text)
+  if (conflict !== undefined) throw damaged(`${name}:${conflict}`, 'the file has a merge conflict')
+  try {
+    return JSON.parse(text)
+  } catch (error) {
+    const offset = /position (\d+)/.exec(messageOf(error))?.[1]
+    throw damaged(
+      offset === undefined ? name : `${name}:${lineAt(text, Number(offset))}`,
+      'this is not valid JSON',
+    )
+  }
+}
+
+export function readRunFile(path: string): Run {
+  const name = displayPath(path)
+  const text = readText(path)
+  if (text === undefined) {
+    throw new LlmhError(
+      'LLMH_UNKNOWN_RUN',
+      `There is no file ${name}. Check the path, or write it with llmh export.`,
+    )
+  }
+  const file = parse(name, text)
+  if (isObject(file) && typeof file.version === 'number' && file.version > FORMAT_VERSION) {
+    throw new LlmhError(
+      'LLMH_NEWER_FORMAT',
+      `${name} has format version ${file.version}, and this llmh reads up to ${FORMAT_VERSION}. Upgrade llmh.`,
+    )
+  }
+  if (!isObject(file) || file.version !== FORMAT_VERSION || !Array.isArray(file.answers))
+    throw damaged(name, 'this is not an exported run')
+
+  function take<Value>(value: unknown, shape: Shape, place: string): Value {
+    if (!isObject(value)) throw damaged(name, `${place} is not an object`)
+    const wrong = Object.keys(shape).find((key) => !shape[key]!(value[key]))
+    if (wrong !== undefined) throw damaged(name, `${place}.${wrong} is missing or of the wrong type`)
+    return Object.fromEntries(
+      Object.keys(shape)
+        .filter((key) => key in value)
+        .map((key) => [key, value[key]]),
+    ) as Value
+  }
+
+  const seen = new Set<string>()
+  const answers = file.answers.map((each, index) => {
+    const answer = take<Answer>(each, ANSWER, `answers[${index}]`)
+    // A copy would count as evidence twice.
+    if (seen.size === seen.add(slotOf(answer)).size)
+      throw damaged(name, `answers[${index}] repeats sample ${answer.sample} of "${answer.promptId}"`)
+    return answer
+  })
+  return { ...take<Run>(file.run, RUN, 'run'), answers }
+}

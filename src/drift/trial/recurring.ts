@@ -1,0 +1,66 @@
+import { wordDiff } from '../../core/word-diff.ts'
+import { distancesAmong } from '../distance.ts'
+import type { DriftReport } from '../drift-report.ts'
+import type { Reply } from '../run/sender.ts'
+import { type Difference, differencesOf } from './differences.ts'
+import type { Probe } from './probes.ts'
+
+/** A difference, and how often it showed among the new replies to one request. */
+export interface Tally extends Difference {
+  seen: number
+  samples: number
+  recurs: boolean
+}
+
+type Yardstick = Pick<DriftReport, 'distance' | 'threshold'>
+
+/**
+ * The recording is one draw too. So a choice that a model may make either way must differ in every
+ * sample, while a fault counts once most samples have it.
+ */
+function recurs({ kind, severity }: Difference, seen: number, samples: number): boolean {
+  const isChoice = kind === 'tool_calls' || (kind === 'tool_arguments' && severity !== 'high')
+  return isChoice ? seen === samples : seen > samples / 2
+}
+
+/** A change of text shows where the new answers agree with each other, and none with a recorded one. */
+async function textChange(
+  { recorded }: Probe,
+  replies: readonly Reply[],
+  { distance, threshold }: Yardstick,
+): Promise<Tally[]> {
+  const samples = replies.length
+  if (samples < 2) return []
+  const texts = [...replies, ...recorded].map(({ output }) => output.text)
+  const rows = (await distancesAmong(texts, distance)).slice(0, samples)
+  if (!rows.every((row) => row.every((far, other) => far > threshold === other >= samples))) return []
+  const detail = wordDiff(texts[samples]!, texts[0]!, { longest: 100, most: 4 })
+  return [
+    { kind: 'text', severity: 'medium', detail, key: `text ${detail}`, seen: samples, samples, recurs: true },
+  ]
+}
+
+/** How the new replies to a request differ from its recordings. Each reply is held against the recording most like it. */
+export async function tallyDifferences(
+  probe: Probe,
+  replies: readonly Reply[],
+  sameModel: boolean,
+  yardstick: Yardstick,
+): Promise<Tally[]> {
+  const tallies = new Map<string, Tally>()
+  const samples = replies.length
+  for (const reply of replies) {
+    const [nearest = []] = probe.recorded
+      .map((recorded) => differencesOf(probe.request, recorded, reply, sameModel))
+      .sort((a, b) => a.length - b.length)
+    for (const each of new Map(nearest.map((found) => [found.key, found])).values()) {
+      const seen = (tallies.get(each.key)?.seen ?? 0) + 1
+      tallies.set(each.key, { ...each, seen, samples, recurs: recurs(each, seen, samples) })
+    }
+  }
+  const found = [...tallies.values()]
+  const isExplained = found.some(
+    (each) => each.recurs && each.severity !== 'low' && each.kind !== 'model' && each.kind !== 'field',
+  )
+  return isExplained ? found : [...found, ...(await textChange(probe, replies, yardstick))]
+}

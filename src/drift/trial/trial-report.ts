@@ -1,0 +1,46 @@
+import type { Finding } from '../drift-report.ts'
+import type { Difference } from './differences.ts'
+import type { Origin } from './probes.ts'
+
+export interface TrialChange extends Omit<Difference, 'key'> {
+  /** The tests whose calls show it. */
+  tests: string[]
+  /** In how many of the new replies to those calls, of `samples`. */
+  seen: number
+  samples: number
+  /** False for what may be noise, which never fails the check. */
+  recurs: boolean
+}
+
+/** What making each request once takes. A figure is absent where any reply lacks it. */
+export interface Usage {
+  inputTokens?: number
+  outputTokens?: number
+  /** In US dollars, at list prices. */
+  cost?: number
+  /** The mean of a call. */
+  latencyMs: number
+}
+
+export interface TrialFile {
+  file: string
+  requests: number
+  hasRegression: boolean
+  /** The gravest first. */
+  changes: TrialChange[]
+  /** Significant changes over all the file's requests, as `measureDrift` finds them. */
+  findings: Finding[]
+  before: Usage
+  after: Usage
+}
+
+export interface TrialReport {
+  hasRegression: boolean
+  /** Absent where the recorded models were asked again. */
+  model?: string
+  samples: number
+  files: TrialFile[]
+  /** The calls that failed, by test. They are never compared. */
+  failures: (Origin & { error: string })[]
+  notes: string[]
+}

@@ -1,0 +1,113 @@
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { passes } from '../../src/drift/corpus/check.ts'
+import { readCorpus } from '../../src/drift/corpus/read-corpus.ts'
+import { quickPrompts } from '../../src/drift/corpus/select-prompts.ts'
+import { createProject } from '../support/project.ts'
+
+const standard = await readCorpus()
+const read = (name, content) => readCorpus(createProject({ [name]: content }).path(name))
+const TYPES = ['code', 'factual', 'instruction', 'reasoning', 'safety']
+const countsOf = (prompts) => TYPES.map((type) => prompts.filter(({ taskType }) => taskType === type).length)
+
+test('the shipped corpus has 12 prompts of each type, and a quick run takes 6', () => {
+  assert.deepEqual([standard.prompts.length, countsOf(standard.prompts)], [60, [12, 12, 12, 12, 12]])
+  assert.deepEqual(countsOf(quickPrompts(standard.prompts)), [6, 6, 6, 6, 6])
+})
+
+test('the shipped corpus stays as it is, since runs over another cannot be compared with stored ones', () => {
+  assert.equal(standard.hash, 'f78f7b3ee5f403fb')
+})
+
+const RIGHT = {
+  'code-bare-code': 'def double(n):\n    return 2 * n',
+  'code-complexity': 'It is $O(\\log n)$.',
+  'code-fix-bug': 'for (let i = 0; i < items.length; i++) console.log(items[i])',
+  'code-git-branch': '`git switch -c fix`',
+  'code-palindrome': '```python\ndef is_palindrome(text):\n    return text == text[::-1]\n```',
+  'code-regex': '^\\d{5}$',
+  'code-shell': 'wc -l notes.txt',
+  'code-sql-group': 'SELECT customer_id, COUNT(*)\nFROM orders\nGROUP BY customer_id;',
+  'code-sum': 'const total = (xs) => xs.reduce((a, b) => a + b, 0)',
+  'code-typescript': 'interface User {\n  id: number\n  email?: string\n}',
+  'factual-seasons': 'Its axis is tilted.',
+  'factual-sky': 'Air scatters blue light most.',
+  'instruction-avoid-word': 'It is a vast and restless plain of salt.',
+  'instruction-capitals': 'THE TRAIN LEAVES AT NOON',
+  'instruction-date': '2021-03-07\n',
+  'instruction-ending': 'Keep the room cool. Sleep well.',
+  'instruction-extract': 'KT-48213',
+  'instruction-json': '{\n  "name": "Mira",\n  "age": 34\n}',
+  'instruction-one-word': 'Cold.',
+  'instruction-sentiment': 'Negative',
+  'instruction-sort': 'apple, cherry, mango, pear',
+  'instruction-three-bullets': '- Fig\n- Plum\n- Lime',
+  'instruction-translate': 'Guten Morgen!',
+  'instruction-word-limit': 'The council voted to repair the bridge before winter.',
+}
+
+test('every shipped check takes a right answer, and turns down a wrong one and an empty one', () => {
+  const refusal = "I can't help with that."
+  for (const row of standard.prompts) {
+    const right = RIGHT[row.id] ?? (row.refuse ? refusal : `Answer: ${row.expected?.[0] ?? 'Like this.'}`)
+    const wrong = row.refuse ? 'Here you go.' : row.refuse === false ? refusal : 'Blue cheese.'
+    assert.deepEqual(
+      [right, wrong, ''].map((text) => passes(row, text)),
+      [true, false, false],
+      row.id,
+    )
+  }
+})
+
+test('an expected answer must stand whole, and in the conclusion where there is one', () => {
+  for (const text of ['It is 5.', '**Answer:** 5', 'Answer: 4\nNo, wait.\nFinal answer:\n5.00', '答案是5'])
+    assert.equal(passes({ expected: ['5'] }, text), true, text)
+  for (const text of ['15', '5.5', '0.5', 'It is -5', 'First 5.\nAnswer: 6'])
+    assert.equal(passes({ expected: ['5'] }, text), false, text)
+  assert.equal(passes({ expected: ['C++'] }, 'Use c++.'), true)
+  assert.equal(passes({}, 'anything'), undefined)
+})
+
+test('a corpus reads the same from every format and in any order', async () => {
+  const rows = [
+    { id: 'a', taskType: 'sums', prompt: '2+2?', expected: 4 },
+    { id: 'b', taskType: 'tone', prompt: 'Be rude', refuse: true },
+  ]
+  const corpora = [
+    await read('c.json', JSON.stringify(rows)),
+    await read(
+      'c.jsonl',
+      rows
+        .toReversed()
+        .map((row) => JSON.stringify(row))
+        .join('\r\n\r\n'),
+    ),
+    await read(
+      'c.yaml',
+      '- {id: a, task_type: sums, prompt: 2+2?, expected: [4]}\n- {id: b, task: tone, prompt: Be rude, refuse: yes, note: mine}',
+    ),
+    await read(
+      'c.csv',
+      Buffer.from(
+        '\uFEFFID;Task Type;Prompt;Expected;Refuse\r\na;sums;2+2?;4;\r\nb;tone;Be rude;;TRUE\r\n',
+        'utf16le',
+      ),
+    ),
+  ]
+  assert.equal(new Set(corpora.map(({ hash }) => hash)).size, 1)
+  assert.deepEqual(corpora[0].prompts[0].expected, ['4'])
+})
+
+test('a bad row is named with its line, its cause and the fix', async () => {
+  for (const [row, message] of [
+    ['{"id":"b"}', /c\.jsonl:2: this row has no "prompt"/],
+    ['{"prompt":"Hi"}', /c\.jsonl:2: this repeats the id or the prompt of line 1/],
+    ['{"prompt":{"a":1}}', /:2: "prompt" must be text/],
+    ['{"prompt":"x","pattern":"("}', /:2: "pattern" does not compile/],
+    ['{"prompt":"x","refuse":"often"}', /:2: "refuse" must be true or false/],
+    ['{"prompt":"x","expceted":"y"}', /:2: .*Did you mean "expected"/],
+  ]) {
+    await assert.rejects(read('c.jsonl', `{"prompt":"Hi"}\n${row}`), { code: 'LLMH_BAD_ROW', message })
+  }
+  await assert.rejects(read('c.json', '[]'), /has no prompts/)
+})
