@@ -1,3 +1,4 @@
+import './harness/node-test-types.ts'
 export { LlmhError } from './core/errors.ts'
 export type { LlmCall } from './core/llm-call.ts'
 export type { Output, ToolCall } from './core/output.ts'
@@ -17,3 +18,13 @@ export { assertDataset, evaluateDataset } from './harness/datasets.ts'
 export { assertMetrics, evaluate } from './harness/evaluation.ts'
 export { compareVersions, measureDrift, runCorpus } from './drift/api.ts'
 export type { DriftReport, Sample } from './drift/drift-report.ts'
+export { MissingGoldenError } from './golden/missing-golden-error.ts'
+export type { CompareOptions, Comparison, GoldenOptions, SnapshotOptions } from './golden/options.ts'
+export {
+  assertGolden,
+  checkGolden,
+  compareOutputs,
+  goldenPath,
+  type GoldenResult,
+  recordGolden,
+} from './harness/goldens.ts'

@@ -1,9 +1,9 @@
 import { describeCassetteChanges } from '../cassette/cassette-changes.ts'
 import { readCassette } from '../cassette/read-cassette.ts'
-import { readText } from '../core/read-text.ts'
-import { wordDiff } from '../core/word-diff.ts'
 import { describePendingBaseline } from '../eval/baseline/describe.ts'
 import { isBaseline } from '../eval/baseline/file.ts'
+import { describeGoldenChanges } from '../golden/golden-changes.ts'
+import { readGolden } from '../golden/golden-file.ts'
 import { isPendingCassette, targetOf } from './review.ts'
 import type { Settings } from './settings.ts'
 
@@ -14,10 +14,6 @@ export function describePending(file: string, settings: Settings, colour: boolea
     return describeCassetteChanges(old ?? [], fresh ?? [], settings, colour)
   }
   if (isBaseline(file)) return describePendingBaseline(targetOf(file), file)
-  return wordDiff(readText(targetOf(file)) ?? '', readText(file) ?? '', {
-    colour,
-    context: 200,
-    longest: 2000,
-    most: 200,
-  })
+  const golden = readGolden(file)
+  return golden === undefined ? '' : describeGoldenChanges(readGolden(targetOf(file)), golden, colour)
 }

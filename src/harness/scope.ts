@@ -132,6 +132,10 @@ export class Scope {
     this.#staged.set(file.path, file)
   }
 
+  unstage(path: string): void {
+    this.#staged.delete(path)
+  }
+
   /** Waits for what the test left running. */
   async settle(): Promise<void> {
     // A call that was not awaited may still be on its way through its SDK.

@@ -9,6 +9,7 @@ import { expectChildren, joinParent, sweepChildren } from './child-failures.ts'
 import * as internals from './node-internals.ts'
 import type { NodeTest } from './node-internals.ts'
 import { scopeForFile, scopeForTest } from './node-scopes.ts'
+import { addSnapshotHelper } from './node-test-snapshot.ts'
 
 const scopes = new WeakMap<NodeTest, Scope>()
 const contexts = new WeakMap<object, NodeTest>()
@@ -89,7 +90,10 @@ function scopeOutsideTests(): Scope {
 export function attachToNodeTest(): void {
   internals.watchTests({
     around: (test, file, run) => runInScope(scopeOf(test, file), run),
-    onContext: (test, context) => contexts.set(context, test),
+    onContext(test, context) {
+      contexts.set(context, test)
+      addSnapshotHelper(context, scopeOfContext)
+    },
     onEnd: endTest,
   })
   setScopeOutsideTests(scopeOutsideTests)

@@ -66,12 +66,13 @@ function exchanged(pair: Pair): string | undefined {
   return undefined
 }
 
-/** The nearest word on one side, past articles and prepositions, unless a list or a clause ends first. */
-function companion(tokens: Token[], { at }: Token, step: number): string | undefined {
-  for (let next = tokens[at + step]; next !== undefined && !isNeutral(next); next = tokens[next.at + step]) {
-    if (next.content) return next.stem
+/** The two nearest words on one side, past articles and prepositions, unless a list or a clause ends first. */
+function companions(tokens: Token[], { at }: Token, step: number): string[] {
+  const stems: string[] = []
+  for (let next = tokens[at + step]; next && !isNeutral(next) && stems.length < 2; next = tokens[next.at + step]) {
+    if (next.content) stems.push(next.stem)
   }
-  return undefined
+  return stems
 }
 
 /** Each of two words stands where the other stood, and has left its companions behind. */
@@ -87,12 +88,9 @@ function crossed(pair: Pair): string | undefined {
       .at(0)
   const keepsCompanion = (word: Pair<Token>, edit: Pair): boolean =>
     [-1, 1].some((step) => {
-      const old = companion(pair.before, word.before, step)
-      return (
-        old !== undefined &&
-        old === companion(pair.after, word.after, step) &&
-        !edit.before.some(({ stem }) => stem === old)
-      )
+      const [old, now] = [companions(pair.before, word.before, step), companions(pair.after, word.after, step)]
+      const shared = old.slice(0, now.length)
+      return shared.length > 0 && shared.every((stem, index) => stem === now[index]) && !edit.before.some(({ stem }) => stem === old[0])
     })
   for (const [index, first] of edits.entries()) {
     for (const second of edits.slice(index + 1)) {

@@ -1,0 +1,20 @@
+import type { Scope } from '../harness/scope.ts'
+import { snapshot, type SnapshotArguments } from '../harness/snapshot.ts'
+import { unsupportedNode } from './node-internals.ts'
+
+/** Puts `snapshotLLM` on the prototype of a test's context, which its hooks and subtests share. */
+export function addSnapshotHelper(context: object, scopeOf: (context: object) => Scope | undefined): void {
+  const prototype = Object.getPrototypeOf(context) as object
+  if ('snapshotLLM' in prototype) return
+  Object.defineProperty(prototype, 'snapshotLLM', {
+    configurable: true,
+    // A getter, so that the function still knows its test after `const { snapshotLLM } = t`.
+    get(this: object) {
+      return (...args: SnapshotArguments): Promise<void> => {
+        const scope = scopeOf(this)
+        if (scope === undefined) throw unsupportedNode()
+        return snapshot(scope, ...args)
+      }
+    },
+  })
+}
