@@ -69,7 +69,11 @@ function exchanged(pair: Pair): string | undefined {
 /** The two nearest words on one side, past articles and prepositions, unless a list or a clause ends first. */
 function companions(tokens: Token[], { at }: Token, step: number): string[] {
   const stems: string[] = []
-  for (let next = tokens[at + step]; next && !isNeutral(next) && stems.length < 2; next = tokens[next.at + step]) {
+  for (
+    let next = tokens[at + step];
+    next && !isNeutral(next) && stems.length < 2;
+    next = tokens[next.at + step]
+  ) {
     if (next.content) stems.push(next.stem)
   }
   return stems
@@ -88,9 +92,16 @@ function crossed(pair: Pair): string | undefined {
       .at(0)
   const keepsCompanion = (word: Pair<Token>, edit: Pair): boolean =>
     [-1, 1].some((step) => {
-      const [old, now] = [companions(pair.before, word.before, step), companions(pair.after, word.after, step)]
+      const [old, now] = [
+        companions(pair.before, word.before, step),
+        companions(pair.after, word.after, step),
+      ]
       const shared = old.slice(0, now.length)
-      return shared.length > 0 && shared.every((stem, index) => stem === now[index]) && !edit.before.some(({ stem }) => stem === old[0])
+      return (
+        shared.length > 0 &&
+        shared.every((stem, index) => stem === now[index]) &&
+        !edit.before.some(({ stem }) => stem === old[0])
+      )
     })
   for (const [index, first] of edits.entries()) {
     for (const second of edits.slice(index + 1)) {
