@@ -6,6 +6,7 @@ import { addExecCommand } from './exec.ts'
 import { addExportCommand } from './export.ts'
 import { addInspectCommand } from './inspect.ts'
 import { addMergeCommand } from './merge.ts'
+import { addImportCommand } from './import.ts'
 import { addReviewCommand } from './review.ts'
 import { addRunCommand } from './run.ts'
 import { addServeCommand } from './serve.ts'
@@ -15,6 +16,7 @@ import { addTryModelCommand } from './try-model.ts'
 // Each command's file declares its arguments, and imports what does the work only when it runs.
 const COMMANDS: ((program: Command) => void)[] = [
   addReviewCommand,
+  addImportCommand,
   addExecCommand,
   addServeCommand,
   addRunCommand,

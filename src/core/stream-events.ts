@@ -1,10 +1,10 @@
-import { isUtf8 } from 'node:buffer'
 import { awsEventStream } from './framings/aws-event-stream.ts'
 import type { Codec } from './framings/codec.ts'
 import { detectFraming } from './framings/detect.ts'
 import { jsonArray } from './framings/json-array.ts'
 import { ndjson } from './framings/ndjson.ts'
 import { sse } from './framings/sse.ts'
+import { tornBytes, tornText } from './framings/torn-text.ts'
 import type { Framing, StreamEvent } from './message.ts'
 
 const CODECS: Record<Framing, Codec> = {
@@ -24,7 +24,7 @@ export interface SplitStream {
 
 /**
  * Cuts a streamed body into events, such that joining `encodeEvent` over them gives the very bytes.
- * Gives nothing for a body that is no stream, is empty, or should be text and is not UTF-8.
+ * Gives nothing for a body that is no stream, is empty, or should be text and is not UTF-8 before its end.
  */
 export function splitStream(
   bytes: Uint8Array,
@@ -35,13 +35,13 @@ export function splitStream(
   const framing = detectFraming(buffer, contentType ?? '', String(url))
   if (framing === undefined || buffer.length === 0) return undefined
   const codec = CODECS[framing]
-  if (codec.raw === 'utf8' && !isUtf8(buffer)) return undefined
+  if (codec.raw === 'utf8' && tornText(buffer) === undefined) return undefined
 
   const pieces = codec.cut(buffer)
   const events = pieces.map((piece) => {
     const event = codec.decode(piece)
     const exact = event !== undefined && piece.equals(encodeEvent(framing, event))
-    return exact ? event : { raw: piece.toString(codec.raw) }
+    return exact ? event : { raw: codec.raw === 'utf8' ? tornText(piece) : piece.toString(codec.raw) }
   })
   let end = 0
   return { framing, events, ends: pieces.map((piece) => (end += piece.length)) }
@@ -50,7 +50,8 @@ export function splitStream(
 /** The bytes of one event. Lengths and checksums are worked out here, so `data` may have been edited. */
 export function encodeEvent(framing: Framing, { event, data = '', raw }: StreamEvent): Uint8Array {
   const codec = CODECS[framing]
-  return raw === undefined ? codec.encode(data, event) : Buffer.from(raw, codec.raw)
+  if (raw === undefined) return codec.encode(data, event)
+  return codec.raw === 'utf8' ? tornBytes(raw) : Buffer.from(raw, codec.raw)
 }
 
 /** What an event says, also where it is stored raw. Nothing for a comment, punctuation or a damaged frame. */

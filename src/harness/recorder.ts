@@ -74,7 +74,7 @@ export class Recorder {
       request = captureRequest(call, this.#scope.settings)
       reply = this.#decide(call, request)
     } catch (error) {
-      return this.#refuse(request, error)
+      return this.refuse(request, error)
     }
     return reply
   }
@@ -191,14 +191,14 @@ export class Recorder {
     // Taken now: other calls go on while the report's code loads.
     const facts = { request, number: this.#made.size + 1, unused: this.recordings.cassette.unused() }
     const reply = import('./miss-report.ts').then(({ explainMiss }) =>
-      this.#refuse(request, explainMiss(this.#scope, this.recordings, facts)),
+      this.refuse(request, explainMiss(this.#scope, this.recordings, facts)),
     )
     this.#scope.track(reply)
     return reply
   }
 
   /** A 400 that says not to retry is the one answer that every SDK gives up on at once. */
-  #refuse(request: RecordedRequest, error: unknown): Response {
+  refuse(request: RecordedRequest, error: unknown): Response {
     this.#scope.miss(error)
     const reply = errorReply(request, 400, `llmh: ${messageOf(error)}`)
     return plainReply({ ...reply, headers: { ...reply.headers, 'x-should-retry': 'false' } })

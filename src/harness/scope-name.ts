@@ -1,4 +1,5 @@
 import { relative, sep } from 'node:path'
+import { LlmhError } from '../core/errors.ts'
 import { safeName } from '../core/safe-name.ts'
 import { sha256 } from '../core/sha256.ts'
 
@@ -34,4 +35,14 @@ const UNSAFE_PART = /^\.*$|[<>:"|?*\p{Cc}]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d
 /** Whether one part of a name that a user chose is a valid file name on every system. */
 export function isPortablePart(part: string): boolean {
   return !UNSAFE_PART.test(part) && Buffer.byteLength(part) <= 200
+}
+
+/** The name of a cassette that a user chose, without its ending. */
+export function checkedName(name: unknown): string {
+  const parts = typeof name === 'string' ? name.replace(/\.ya?ml$/, '').split(/[\\/]/) : ['']
+  if (parts.every(isPortablePart)) return parts.join('/')
+  throw new LlmhError(
+    'LLMH_BAD_NAME',
+    `${JSON.stringify(name)} cannot name a cassette. Give a path inside the cassettes folder that is valid on every system, such as "refunds/late-order".`,
+  )
 }

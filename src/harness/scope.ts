@@ -2,8 +2,11 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { nextTurn, sleep } from '../core/clock.ts'
 import type { LlmCall } from '../core/llm-call.ts'
+import type { Answerer } from './answerer.ts'
 import type { Call } from './call.ts'
 import type { Mode } from './config.ts'
+import type { Faulty } from './faults/faulty.ts'
+import { FaultPlan } from './faults/plan.ts'
 import { reportLate, warn } from './late-reports.ts'
 import type { Recorder } from './recorder.ts'
 import type { Saved } from './save-recording.ts'
@@ -25,6 +28,8 @@ export interface ScopeOptions {
   onlyAdds?: boolean
   /** Whether a test other than this one has that name. Without it, no rename is suspected. */
   isTaken?: (name: string) => boolean
+  /** A cassette of llm-test-harness, which answers while the scope has none of its own. */
+  version1Path?: string
   /** Runs once, when there is first something that `settle` must wait for. */
   onBusy?: () => void
 }
@@ -51,6 +56,7 @@ export class Scope {
   readonly onlyAdds: boolean
   readonly mode: Mode
   readonly cassettePath: string
+  readonly faults = new FaultPlan()
   /** A call was refused, so nothing that the test saw can be trusted. */
   missed = false
   hasCalls = false
@@ -61,6 +67,9 @@ export class Scope {
   #onBusy: (() => void) | undefined
   #loading: Promise<Recorder> | undefined
   #recorder: Recorder | undefined
+  #answerer: Answerer | undefined
+  #faulty: Faulty | undefined
+  readonly #version1Path: string | undefined
   #outcome: Outcome | undefined
 
   constructor(options: ScopeOptions) {
@@ -74,6 +83,7 @@ export class Scope {
     this.mode = this.onlyAdds && this.settings.mode === 'record' ? 'hybrid' : this.settings.mode
     this.cassettePath = join(this.settings.cassettesDir, `${this.name}.yaml`)
     this.#onBusy = options.onBusy
+    this.#version1Path = options.version1Path
     // A test that no longer makes its recorded calls must be noticed too.
     if (this.mode !== 'passthrough' && existsSync(this.cassettePath)) void this.#load()
   }
@@ -85,13 +95,19 @@ export class Scope {
   /** Replays, records or refuses. It rejects only where `fetch` would. */
   async handle(call: Call): Promise<Response> {
     this.hasCalls = true
-    return (this.#recorder ?? (await this.#load())).handle(call)
+    const fault = this.faults.next()
+    const recorder = this.#recorder ?? (await this.#load())
+    if (fault !== undefined && this.#faulty === undefined) {
+      const { Faulty } = await import('./faults/faulty.ts')
+      this.#faulty ??= new Faulty(this, this.#answerer ?? recorder, recorder)
+    }
+    return this.#faulty?.handle(call, fault) ?? (this.#answerer ?? recorder).handle(call)
   }
 
   /** `withMetrics`: also the calls that metrics made, such as a judge's. */
   calls(withMetrics = true): LlmCall[] {
     return [
-      ...(this.#recorder?.calls(withMetrics) ?? []),
+      ...((this.#faulty ?? this.#answerer ?? this.#recorder)?.calls(withMetrics) ?? []),
       ...this.#inner.flatMap((scope) => scope.calls(withMetrics)),
     ]
   }
@@ -99,6 +115,7 @@ export class Scope {
   /** Counts the calls of a `withCassette` inside this test among its own. */
   include(inner: Scope): void {
     this.#inner.push(inner)
+    inner.faults.outer = this.faults
   }
 
   /** Resolves when no call is under way. */
@@ -150,6 +167,7 @@ export class Scope {
   /** Changes the test's files. Synchronous, so that it also works while the process exits. */
   finish(outcome: Outcome): Verdict {
     if (this.ended) return { failures: [], warnings: [] }
+    if (outcome === 'passed' && !this.missed) for (const error of this.faults.unmet()) this.fail(error)
     const ending = this.#failures.size > 0 ? 'failed' : outcome
     const warnings = this.#save(ending)
     this.#outcome = this.#failures.size > 0 ? 'failed' : ending
@@ -177,9 +195,21 @@ export class Scope {
     }
   }
 
+  async #loadRecorder(): Promise<Recorder> {
+    const { Recorder } = await import('./recorder.ts')
+    const recorder = new Recorder(this)
+    const path = this.#version1Path
+    const replays = this.mode === 'replay' || this.mode === 'hybrid'
+    if (path !== undefined && replays && !existsSync(this.cassettePath) && existsSync(path)) {
+      const { Version1 } = await import('./version-1.ts')
+      this.#answerer = new Version1(this, path, recorder)
+    }
+    return (this.#recorder = recorder)
+  }
+
   #load(): Promise<Recorder> {
     if (this.#loading === undefined) {
-      this.#loading = import('./recorder.ts').then(({ Recorder }) => (this.#recorder = new Recorder(this)))
+      this.#loading = this.#loadRecorder()
       this.track(this.#loading)
     }
     return this.#loading

@@ -2,6 +2,7 @@ import { LlmhError } from '../core/errors.ts'
 import { isObject } from '../core/json.ts'
 import type { RecordedRequest } from '../core/message.ts'
 import type { Output } from '../core/output.ts'
+import { sharedState } from '../core/shared-state.ts'
 
 /** A successful reply, as a provider's `read` gets it. */
 export interface ProviderReply {
@@ -31,8 +32,7 @@ export interface Provider {
 }
 
 // A configuration file may load a second copy of llmh, and both must see the same providers.
-const shared = globalThis as Record<symbol, Map<string, Provider> | undefined>
-const PROVIDERS = Symbol.for('llmh.providers')
+const providers = (): Map<string, Provider> => sharedState('providers', () => new Map())
 
 function faultOf(provider: Provider): string | undefined {
   if (!isObject(provider)) return 'it needs an object, such as { name, hosts, read }'
@@ -62,15 +62,14 @@ function faultOf(provider: Provider): string | undefined {
 export function registerProvider(provider: Provider): void {
   const fault = faultOf(provider)
   if (fault !== undefined) throw new LlmhError('LLMH_BAD_PROVIDER', `registerProvider: ${fault}.`)
-  shared[PROVIDERS] ??= new Map()
-  shared[PROVIDERS].set(provider.name, provider)
+  providers().set(provider.name, provider)
 }
 
 export function registeredProviderOf(url: URL): Provider | undefined {
   const port = url.port || (url.protocol === 'https:' ? '443' : '80')
   const isHost = (host: string): boolean =>
     [url.hostname, `${url.hostname}:${port}`].includes(host.toLowerCase())
-  return [...(shared[PROVIDERS]?.values() ?? [])].find(
+  return [...providers().values()].find(
     // `search`, unlike `test`, keeps no state in a global pattern.
     ({ hosts, path }) => (hosts?.some(isHost) ?? true) && (!path || url.pathname.search(path) >= 0),
   )

@@ -1,7 +1,7 @@
 import { awsEventType } from '../core/framings/aws-event-stream.ts'
 import { isObject, tryParseJson } from '../core/json.ts'
 import type { Framing, RecordedRequest, RecordedResponse, StreamEvent } from '../core/message.ts'
-import { decodeEvent, splitStream } from '../core/stream-events.ts'
+import { decodeEvent } from '../core/stream-events.ts'
 import { fields } from './fields.ts'
 
 export interface Payloads {
@@ -42,13 +42,7 @@ export function payloadsOf(request: RecordedRequest, response: RecordedResponse)
   if (Array.isArray(response.json) && /streamGenerateContent/.test(request.url)) {
     return { values: response.json, torn: false }
   }
-  const type = response.headers?.['content-type']
-  // A stream that was cut inside a character is stored as bytes.
-  const lenient = (): Uint8Array =>
-    response.bytes && type?.includes('amazon')
-      ? response.bytes
-      : Buffer.from(response.text ?? Buffer.from(response.bytes ?? []).toString())
-  const { framing, events } = response.events ? response : (splitStream(lenient(), type, request.url) ?? {})
+  const { framing, events } = response
   if (framing === undefined || events === undefined) return undefined
   const values = events.map((event) => payloadOf(framing, event)).filter((value) => value !== undefined)
   return { values, torn: isTorn(framing, events.at(-1)) }

@@ -6,24 +6,14 @@ import { combineFailures } from '../harness/combine-failures.ts'
 import type { Config } from '../harness/config.ts'
 import { currentScope, currentSettings, runInScope } from '../harness/current-scope.ts'
 import { warn } from '../harness/late-reports.ts'
+import { checkedName } from '../harness/scope-name.ts'
 import { Scope } from '../harness/scope.ts'
 import { resolveSettings } from '../harness/settings.ts'
 import { intercept } from '../transport/intercept.ts'
 import { supplyPlaceholders } from '../transport/placeholders.ts'
 
-const UNSAFE_PART = /^\.*$|[<>:"|?*\p{Cc}]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)/iu
-
 /** Cassettes that this process has recorded. A second use of one must not erase the first. */
 const recorded = sharedState('namedCassettes', () => new Set<string>())
-
-function checkedName(name: unknown): string {
-  const parts = typeof name === 'string' ? name.replace(/\.ya?ml$/, '').split(/[\\/]/) : ['']
-  if (parts.every((part) => !UNSAFE_PART.test(part) && Buffer.byteLength(part) <= 200)) return parts.join('/')
-  throw new LlmhError(
-    'LLMH_BAD_NAME',
-    `${JSON.stringify(name)} cannot name a cassette. Give a path inside the cassettes folder that is valid on every system, such as "refunds/late-order".`,
-  )
-}
 
 function scopeFor(name: string, options: Config): Scope {
   const flaw = findConfigFlaw(options)
@@ -41,6 +31,7 @@ function scopeFor(name: string, options: Config): Scope {
     settings,
     name,
     title: name,
+    version1Path: `${settings.cassettesDir}/${name}.yml`,
     command: (mode) => outer?.command(mode) ?? `LLMH_MODE=${mode} in front of the command that you ran`,
     onlyAdds: recorded.has(`${settings.cassettesDir}/${name}`) && settings.mode !== 'replay',
   })

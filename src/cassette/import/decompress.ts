@@ -1,0 +1,28 @@
+import { isUtf8 } from 'node:buffer'
+import * as zlib from 'node:zlib'
+
+type Decompress = (bytes: Buffer) => Buffer
+
+const DECOMPRESSORS = new Map<string, Decompress | undefined>([
+  ['gzip', zlib.gunzipSync],
+  ['x-gzip', zlib.gunzipSync],
+  ['deflate', (bytes) => (bytes[0] === 0x78 ? zlib.inflateSync(bytes) : zlib.inflateRawSync(bytes))],
+  ['br', zlib.brotliDecompressSync],
+  ['zstd', (zlib as { zstdDecompressSync?: Decompress }).zstdDecompressSync],
+])
+
+/** Recorders often store the decoded body and leave `content-encoding` in place, so the bytes decide. */
+export function decompressed(body: Buffer, headers: Headers): Buffer {
+  const isGzip = body[0] === 0x1f && body[1] === 0x8b && !/gzip|octet/.test(headers.get('content-type') ?? '')
+  const encoding = isGzip ? 'gzip' : (headers.get('content-encoding') ?? '').trim().toLowerCase()
+  if (!DECOMPRESSORS.has(encoding) || isUtf8(body)) return body
+  const decompress = DECOMPRESSORS.get(encoding)
+  if (decompress === undefined)
+    throw new Error('its body is compressed with zstd, which needs Node 22.15 or later')
+  try {
+    return decompress(body)
+  } catch {
+    if (/^(?:audio|image|video)\//.test(headers.get('content-type') ?? '')) return body
+    throw new Error(`its body is not valid ${encoding}`)
+  }
+}
