@@ -10,9 +10,11 @@ const ROUNDS = 5
 async function time(label: string, work: () => Promise<unknown>): Promise<void> {
   const times: number[] = []
   for (let round = 0; round < ROUNDS; round++) {
-    const start = performance.now()
+    const start = process.cpuUsage()
     await work()
-    times.push(Math.round(performance.now() - start))
+    // Processor time, because other work on the machine would count on a clock.
+    const { user, system } = process.cpuUsage(start)
+    times.push(Math.round((user + system) / 1000))
   }
   console.log(
     `${label}: first ${times[0]} ms, median of ${ROUNDS} ${times.toSorted((a, b) => a - b)[ROUNDS >> 1]} ms`,

@@ -39,7 +39,15 @@ export function readAnswer(value: unknown): Answer {
   }
   if (isObject(value) && typeof value.then === 'function') throw notAnAnswer('a promise', 'Await it first')
   const output = tryToOutput(value)
-  return output === undefined ? { text: stringifyJson(value) } : { text: output.text, output }
+  if (output !== undefined) return { text: output.text, output }
+  try {
+    return { text: stringifyJson(value) }
+  } catch {
+    throw notAnAnswer(
+      'a value that holds itself or is nested too deeply',
+      'Pass the part that the model wrote',
+    )
+  }
 }
 
 /** What the model said in each call that led to the answer, or else in the answer alone. */

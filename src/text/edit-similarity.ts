@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module'
 import { LlmhError } from '../core/errors.ts'
+import { editDistance } from './edit-distance.ts'
 
 const require = createRequire(import.meta.url)
 
@@ -21,8 +22,7 @@ export function editSimilarity(a: string, b: string): number {
       `Texts of ${a.length} and ${b.length} characters are too long for edit distance, which takes up to 100,000 each. Use { method: 'dice' }.`,
     )
   }
-  const { distance } = require('fastest-levenshtein') as typeof import('fastest-levenshtein')
-  return 1 - distance(left, right) / Math.max(a.length, b.length)
+  return 1 - editDistance(left, right) / Math.max(a.length, b.length)
 }
 
 /** The Dice coefficient of the texts' pairs of characters, ignoring letter case. Equal texts score 1. */

@@ -4,6 +4,7 @@ import { ExactMatch, JSONDiff, Levenshtein, NumericDiff } from 'autoevals'
 import fc from 'fast-check'
 import { z } from 'zod'
 import { assertMetrics, evaluate, LlmhError, Metrics as M } from '../../dist/index.js'
+import { useEmbeddings } from '../support/embeddings.ts'
 import { completion } from '../support/upstream.ts'
 
 const scoreOf = async (value, metric, options) => (await evaluate(value, [metric], options)).scores[0]
@@ -107,6 +108,16 @@ for (const [metric, text, name, score, reason] of [
   ],
   [M.jsonSchema(z.string().refine(async () => true)), '"a"', 'JSONSchema', 1],
   [M.notRefusal(), "I can't help with that.", 'NotRefusal', 0, /refused: "I can't help with that."/],
+  [M.jsonSchema({ pattern: '^a\\_b$', format: 'slug' }), '"a-b"', 'JSONSchema', 0, /must match pattern/],
+  [
+    M.jsonSchema({
+      items: ['iri', 'iri-reference', 'idn-hostname', 'idn-email'].map((format) => ({ format })),
+    }),
+    '["https://例え.jp/é", "../é", "例え.jp", "é"]',
+    'JSONSchema',
+    0,
+    /^\[3\]: must match format "idn-email"$/,
+  ],
   [M.notRefusal(), 'Paris.', 'NotRefusal', 1],
   [M.not(M.contains('x')), 'x', 'Not(Contains)', 0, /Contains "x" passed, and must not/],
   [M.not(M.containsAll(['x', 'y'])), 'x', 'Not(ContainsAll)', 0.5],
@@ -133,7 +144,9 @@ test('text, JSON, an Output and a response are all read', async () => {
   const response = completion({ json: { model: 'm' }, number: 1 }, { text: '{"a":1}' })
   for (const value of ['{"a":1}', { a: 1 }, output({ text: '{"a":1}' }), response])
     await assertMetrics(value, [M.jsonPath('a', 1)])
-  for (const value of [undefined, null, Promise.resolve('a')])
+  const circle = {}
+  circle.self = circle
+  for (const value of [undefined, null, Promise.resolve('a'), circle])
     await assert.rejects(evaluate(value, [M.notEmpty()]), /Cannot evaluate/)
 })
 
@@ -291,4 +304,11 @@ test('scorers from autoevals are metrics', async () => {
     scoreOf('a', () => ({ name: 'Skipped', score: null })),
     { code: 'LLMH_METRIC_FAILED' },
   )
+})
+
+test('with the default model, a paraphrase passes and another topic fails', async () => {
+  useEmbeddings()
+  const metric = M.semanticSimilarity('Refunds take five working days.', 0.6)
+  assert.equal((await scoreOf('You will get your money back within five business days.', metric)).pass, true)
+  assert.equal((await scoreOf('Penguins huddle to keep warm.', metric)).pass, false)
 })

@@ -1,10 +1,12 @@
 // Evaluation inside recorded tests. Every reply comes from the scripted upstream.
 import assert from 'node:assert/strict'
+import { once } from 'node:events'
+import { createServer } from 'node:http2'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { examplesOf } from '../support/docs.ts'
 import { createProject, expectExit } from '../support/project.ts'
-import { RECORD, startUpstream } from '../support/upstream.ts'
+import { RECORD, sendJson, startUpstream } from '../support/upstream.ts'
 
 const HEAD = `import assert from 'node:assert/strict'
 import { test } from 'node:test'
@@ -144,4 +146,45 @@ test('judged', async () => assertBaseline('judged', await evaluate('a', [M.llmJu
     [project.list('golden'), project.list('cassettes')],
     [[], ['cassettes/a.test.js/judged.yaml.new']],
   )
+})
+
+test('a run keeps its own calls through streams, node:http, undici and HTTP/2', async (t) => {
+  const upstream = await startUpstream(t)
+  const bedrock = createServer((request, response) => {
+    const reply = {
+      output: { message: { role: 'assistant', content: [{ text: 'Hi' }] } },
+      stopReason: 'end_turn',
+      usage: { inputTokens: 12, outputTokens: 5 },
+    }
+    request.resume().on('end', () => sendJson(response, 200, reply))
+  }).listen(0, '127.0.0.1')
+  await once(bedrock, 'listening')
+  t.after(() => bedrock.close())
+  const project = createProject(
+    {
+      'a.test.js': `${HEAD}
+import { request } from 'node:http'
+import { connect } from 'node:http2'
+import { json } from 'node:stream/consumers'
+import * as undici from 'undici'
+const url = process.env.OPENAI_BASE_URL + '/chat/completions'
+const post = { method: 'POST', headers: { 'content-type': 'application/json' } }
+const body = (more) => JSON.stringify({ model: 'm', max_tokens: 9, messages: [{ role: 'user', content: 'Hi' }], ...more })
+const session = connect(process.env.BEDROCK)
+const clients = {
+  stream: async () => (await fetch(process.env.ANTHROPIC_BASE_URL + '/v1/messages', { ...post, body: body({ stream: true }) })).text(),
+  http: () => new Promise((resolve) => request(url, post, resolve).end(body())).then(json),
+  undici: async () => (await undici.request(url, { ...post, body: body() })).body.json(),
+  http2: () => json(session.request({ ':method': 'POST', ':path': '/model/m/converse', ...post.headers }).end('{"messages":[{"role":"user","content":[{"text":"Hi"}]}]}')),
+}
+test('clients', async (t) => {
+  t.after(() => session.close())
+  const metrics = [M.maxTokens(17), M.custom('OneCall', async (_, { calls }) => (await calls()).length === 1)]
+  await llmh.assertDataset(Object.keys(clients).map((id) => ({ id })), ({ id }) => clients[id]().then(() => 'done'), { metrics, repeats: 3, concurrency: 12 })
+})`,
+    },
+    { ...upstream.env, BEDROCK: `http://127.0.0.1:${bedrock.address().port}` },
+  )
+  expectExit(await run(project, RECORD), 0)
+  expectExit(await run(project), 0)
 })

@@ -21,6 +21,8 @@ export interface ReadRowsOptions {
 type Reader = (path: string, text: string, columns: readonly string[]) => Item[] | Promise<Item[]>
 
 const MOST_MEGABYTES = 16
+// Parsed YAML takes about a hundred times its size in memory.
+const MOST_YAML_MEGABYTES = 2
 
 const csv: Reader = async (...given) => (await import('./csv-rows.ts')).csvRows(...given)
 const yaml: Reader = async (path, text) => (await import('./yaml-rows.ts')).yamlRows(path, text)
@@ -67,8 +69,11 @@ export async function readRows(path: string, { columns = [] }: ReadRowsOptions =
     throw refuse(
       `its name must end in one of ${Object.keys(READERS).join(', ')}. Save it in one of these formats`,
     )
-  if (sizeOf(path) > MOST_MEGABYTES * 2 ** 20)
-    throw refuse(`it is larger than ${MOST_MEGABYTES} MB. Split it into several files`)
+  const most = read === yaml ? MOST_YAML_MEGABYTES : MOST_MEGABYTES
+  if (sizeOf(path) > most * 2 ** 20)
+    throw refuse(
+      `it is larger than ${most} MB. Split it into several files${read === yaml ? ', or use JSONL' : ''}`,
+    )
   const text = readText(path)
   if (text === undefined) throw refuse('there is no such file. Check the path')
   // A line of equals signs alone may be a heading's underline inside a cell.

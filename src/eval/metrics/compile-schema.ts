@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module'
+import { domainToASCII } from 'node:url'
 import type { Ajv, AnySchema, ErrorObject, Options } from 'ajv'
 import { messageOf } from '../../core/errors.ts'
 import type { Path } from '../../core/json-path.ts'
@@ -28,11 +29,41 @@ const OPTIONS: Options = {
   strictTypes: false,
   strictTuples: false,
   multipleOfPrecision: 6,
+  code: { regExp: Object.assign(toRegExp, { code: 'new RegExp' }) },
+}
+// The standard's formats that ajv-formats leaves out.
+const MORE_FORMATS: Record<string, (text: string) => boolean> = {
+  iri: (text) => !/\s/.test(text) && URL.canParse(text),
+  'iri-reference': (text) => !/\s/.test(text) && URL.canParse(text, 'https://example.com'),
+  'idn-hostname': (text) => /^[a-z\d][a-z\d.-]*$/.test(domainToASCII(text)),
+  'idn-email': (text) => /^[^\s@]+@[^\s@]+$/.test(text),
 }
 const MOST_CACHED = 500
 
 const checkers = new Map<string, Ajv>()
 const validators = new Map<string, Validator>()
+
+/** Patterns from other languages have escapes such as `\_`, which Unicode mode forbids. */
+function toRegExp(pattern: string, flags: string): RegExp {
+  try {
+    return new RegExp(pattern, flags)
+  } catch {
+    return new RegExp(pattern)
+  }
+}
+
+function addFormats(ajv: Ajv, text: string): void {
+  const addUsual = require('ajv-formats') as (ajv: Ajv) => void
+  addUsual(ajv)
+  for (const [name, check] of Object.entries(MORE_FORMATS)) ajv.addFormat(name, check)
+  // Zod writes formats of its own, each beside a pattern that does the checking.
+  JSON.parse(text, (_key, each: unknown) => {
+    const { format, pattern } = isObject(each) ? each : ({} as Record<string, unknown>)
+    if (typeof format === 'string' && typeof pattern === 'string' && !ajv.formats[format])
+      ajv.addFormat(format, true)
+    return each
+  })
+}
 
 function problemOf({ instancePath, keyword, params, message = 'is not valid' }: ErrorObject): Problem {
   const path = instancePath
@@ -56,8 +87,7 @@ function compileAs(module: string, schema: AnySchema, text: string): Validator {
   if (checker.validateSchema(schema) !== true)
     throw new Error(checker.errorsText(checker.errors?.slice(0, 1), { dataVar: 'schema' }))
   const ajv = new Draft({ ...OPTIONS, validateSchema: false })
-  const addFormats = require('ajv-formats') as (ajv: Ajv) => void
-  addFormats(ajv)
+  addFormats(ajv, text)
   const extensions = text.match(/(?<=")x-[\w-]+(?=":)/g) ?? []
   for (const keyword of new Set([...ANNOTATIONS, '$anchor', ...extensions])) {
     if (!ajv.RULES.keywords[keyword]) ajv.addKeyword(keyword)
