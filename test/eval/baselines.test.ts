@@ -136,7 +136,7 @@ test('the frozen sample is what is written, and reads the same however it is sav
 test('a missing, damaged or newer baseline is an error, and the file stays', () => {
   for (const [content, code, message] of [
     [undefined, 'LLMH_MISSING_BASELINE', /There is no baseline .*b\.json/],
-    ['', 'LLMH_BAD_BASELINE', /b\.json: the baseline is not JSON/],
+    ['{\n"version": 2,\n"scores": oops\n}', 'LLMH_BAD_BASELINE', /b\.json:3: the baseline is not JSON/],
     ['[]', 'LLMH_BAD_BASELINE', /not a baseline/],
     ['{\n<<<<<<< ours\n', 'LLMH_BAD_BASELINE', /b\.json:2: the baseline has a merge conflict/],
     [

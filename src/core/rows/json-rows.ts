@@ -1,30 +1,6 @@
-import { messageOf } from '../errors.ts'
+import { jsonComplaint, jsonFaultLine } from '../json-fault.ts'
 import { isObject, parseJson, tryParseJson } from '../json.ts'
-import { lineAt } from '../read-text.ts'
 import { badRow, type Item, listKey } from './row.ts'
-
-/** The parser's complaint, without its position or its quotation of the text. */
-function complaint(error: unknown): string {
-  return messageOf(error).replace(/(?: in JSON)? at position[^]*|, (?:\.\.\.)?"[^]*/, '')
-}
-
-/** Not every message of `JSON.parse` has a position, so find the shortest start that it refuses. */
-function faultOffset(text: string): number {
-  let good = 0
-  let bad = text.trimEnd().length
-  while (bad - good > 1) {
-    const middle = (good + bad) >> 1
-    try {
-      JSON.parse(text.slice(0, middle))
-      good = middle
-    } catch (error) {
-      const message = messageOf(error)
-      if (message.startsWith('Unexpected end') || message.includes(`at position ${middle}`)) good = middle
-      else bad = middle
-    }
-  }
-  return good
-}
 
 /** The line of each item of the top list, or of the list under `key`. `text` is valid JSON. */
 function itemLines(text: string, key: string | undefined): number[] {
@@ -57,7 +33,7 @@ export function jsonLinesRows(path: string, text: string): Item[] {
       throw badRow(
         path,
         index + 1,
-        `this is not JSON (${complaint(error)}). Write one whole object on each line.`,
+        `this is not JSON (${jsonComplaint(error)}). Write one whole object on each line.`,
       )
     }
   })
@@ -71,8 +47,8 @@ export function jsonRows(path: string, text: string): Item[] {
     if (isObject(tryParseJson(text.trimStart().split('\n', 1)[0] ?? ''))) return jsonLinesRows(path, text)
     throw badRow(
       path,
-      lineAt(text, faultOffset(text)),
-      `this is not JSON (${complaint(error)}). Mend it here or just above.`,
+      jsonFaultLine(text),
+      `this is not JSON (${jsonComplaint(error)}). Mend it here or just above.`,
     )
   }
   const key = isObject(whole) ? listKey(path, whole) : undefined

@@ -1,5 +1,6 @@
 import { displayPath } from '../../core/display-path.ts'
-import { LlmhError, messageOf } from '../../core/errors.ts'
+import { LlmhError } from '../../core/errors.ts'
+import { jsonComplaint, jsonFaultLine } from '../../core/json-fault.ts'
 import { isObject } from '../../core/json.ts'
 import { printable } from '../../core/printable.ts'
 import { conflictLine, readText } from '../../core/read-text.ts'
@@ -51,7 +52,7 @@ export function readBaseline(path: string): Entry[] | undefined {
   try {
     file = JSON.parse(text)
   } catch (error) {
-    throw damaged(`the baseline is not JSON (${messageOf(error)})`)
+    throw damaged(`the baseline is not JSON (${jsonComplaint(error)})`, jsonFaultLine(text))
   }
   const { version, entries, scores } = isObject(file) ? file : ({} as Record<string, unknown>)
   if (typeof version === 'number' && version > VERSION) {
