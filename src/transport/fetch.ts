@@ -4,6 +4,7 @@ import { currentScope } from '../harness/current-scope.ts'
 import { answer, type Claim } from './answer.ts'
 import { asFetched } from './fetched-response.ts'
 import { trafficOf } from './traffic.ts'
+import { hasMockAgent } from './user-mocks.ts'
 
 type Input = Parameters<typeof fetch>[0]
 
@@ -37,7 +38,7 @@ async function answerFetch(
     const request = new Request(input, init)
     ;({ method, headers } = request)
     body = new Uint8Array(await request.clone().arrayBuffer())
-    send = () => decided.run(true, native, request, { signal })
+    send = () => decided.run(true, native, request, { signal, dispatcher: init?.dispatcher })
   }
   signal?.throwIfAborted()
   const response = await answer(claim, { method, url, headers, body, signal, send })
@@ -56,7 +57,7 @@ export function interceptFetch(): void {
     const scope = currentScope()
     const request = input as Partial<Request> | undefined
     const url = scope && URL.parse(request?.url ?? (input as string))
-    if (!url) return native(input, init)
+    if (!url || hasMockAgent(init)) return native(input, init)
     const method = String(init?.method ?? request?.method ?? 'GET').toUpperCase()
     const traffic = trafficOf({ method, url, headers: init?.headers ?? request?.headers }, scope.settings)
     return traffic ? answerFetch(native, { traffic, scope }, url, input, init) : native(input, init)

@@ -12,10 +12,11 @@ const STARTED = Symbol.for('llmh.intercepting')
  * capture `fetch` when they are built. Where no scope is running, nothing is touched.
  */
 export function intercept(): void {
+  // Each time: a socket mock that started before llmh takes this patch with it when it stops.
+  guardSockets()
   if (STARTED in globalThis) return
   Object.defineProperty(globalThis, STARTED, { value: true })
   watchOwnPorts()
-  guardSockets()
   interceptFetch()
   interceptUndici()
   interceptHttp()

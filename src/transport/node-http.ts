@@ -20,7 +20,6 @@ interface Agent {
 }
 
 const decided = new WeakSet<Request>()
-const watched = new WeakSet<object>([IDLE_AGENT])
 
 function claimOf(request: Request, origin: string): (Claim & { url: URL; error?: Error }) | undefined {
   const scope = currentScope()
@@ -104,7 +103,7 @@ export function interceptHttp(): void {
     'onSocket',
   ) as object
   patch(prototype, 'onSocket', interceptingAgentless)
-  // Agents need not extend `http.Agent`, so each kind is patched when a request first names it.
+  // Agents need not extend `http.Agent`, so each kind is patched when a request names it.
   Object.defineProperty(prototype, 'agent', {
     configurable: true,
     set(this: Request, agent: Agent | undefined) {
@@ -115,9 +114,7 @@ export function interceptHttp(): void {
         configurable: true,
       })
       const owner = agent ? ownerOf(agent, 'addRequest') : undefined
-      if (owner === undefined || watched.has(owner)) return
-      watched.add(owner)
-      patch(owner, 'addRequest', intercepting)
+      if (owner !== undefined && owner !== IDLE_AGENT) patch(owner, 'addRequest', intercepting)
     },
   })
 }

@@ -10,7 +10,7 @@ import { syncBuiltinESMExports } from 'node:module'
 import { nextTurn } from '../core/clock.ts'
 import { currentScope } from '../harness/current-scope.ts'
 import { type Connect, inProcessSession, type OpenStream, serveStream } from './node-http2-call.ts'
-import { patch } from './patch.ts'
+import { patch, privateField } from './patch.ts'
 import { holdingConnections } from './sockets.ts'
 import { isProviderOrigin, trafficOf } from './traffic.ts'
 import { refuseUnreplayable } from './unreplayable.ts'
@@ -27,6 +27,8 @@ function route(
     headers: OutgoingHttpHeaders = {},
     options?: ClientSessionRequestOptions,
   ): ClientHttp2Stream => {
+    // undici speaks HTTP/2 through this module, and llmh has seen its requests at the dispatcher.
+    if (privateField(session, 'client') !== undefined) return openLive(headers, options)
     const scope = currentScope()
     const url = URL.parse(`${origin}${String(headers[':path'] ?? '/')}`)
     const head = url && { method: String(headers[':method'] ?? 'GET'), url, headers }

@@ -1,9 +1,15 @@
 type Method = (this: unknown, ...args: unknown[]) => unknown
 
+interface Slot<F> {
+  replace: (original: F) => F
+  /** The wrappers that llmh has put in this place. */
+  wrappers: WeakSet<object>
+}
+
 /**
- * Puts `replace(original)` in place of a method. A second patch of the same method replaces the
- * first instead of wrapping it: Node's modules outlive a copy of llmh in runners that load one for
- * each test file, and only the newest copy knows the running test.
+ * Puts `replace(original)` in place of a method. Patching again is cheap, and does two things. It
+ * hands the patch to the newest copy of llmh, since Node's modules outlive the copies that a runner
+ * loads for each test file. And it renews a patch that another tool has undone along with its own.
  */
 export function patch<F extends (...args: never[]) => unknown>(
   owner: object,
@@ -11,23 +17,18 @@ export function patch<F extends (...args: never[]) => unknown>(
   replace: (original: F) => F,
 ): void {
   const key = Symbol.for(`llmh.patch.${name}`)
-  const earlier = Object.getOwnPropertyDescriptor(owner, key)?.value as
-    | { original: F; current: F }
-    | undefined
-  if (earlier !== undefined) {
-    earlier.current = replace(earlier.original)
-    return
-  }
+  if (!Object.hasOwn(owner, key)) Object.defineProperty(owner, key, { value: { wrappers: new WeakSet() } })
+  const slot = Reflect.get(owner, key) as Slot<F>
+  slot.replace = replace
   const original = Reflect.get(owner, name) as F
-  const slot = { original, current: replace(original) }
-  const patched: Method = function (...args) {
-    return Reflect.apply(slot.current, this, args)
+  if (slot.wrappers.has(original)) return
+  const wrapper: Method = function (...args) {
+    return Reflect.apply(slot.replace(original), this, args)
   }
   // The name, the length and such extras as `util.promisify.custom` stay visible.
   const { prototype: _prototype, ...properties } = Object.getOwnPropertyDescriptors(original as object)
-  Object.defineProperties(patched, properties)
-  Object.defineProperty(owner, key, { value: slot })
-  Reflect.set(owner, name, patched)
+  slot.wrappers.add(Object.defineProperties(wrapper, properties))
+  Reflect.set(owner, name, wrapper)
 }
 
 /** The object on the prototype chain of `value`, itself included, that has `name` as its own. */
@@ -36,4 +37,10 @@ export function ownerOf(value: object | null, name: string): object | undefined 
     if (Object.hasOwn(each, name)) return each
   }
   return undefined
+}
+
+/** A field that undici keeps under a private symbol with this description. */
+export function privateField(value: object, name: string): unknown {
+  const key = Object.getOwnPropertySymbols(value).find(({ description }) => description === name)
+  return key && Reflect.get(value, key)
 }

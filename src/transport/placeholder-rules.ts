@@ -39,15 +39,15 @@ function anthropic(machine: Machine): string[] {
 }
 
 function google(machine: Machine): string[] {
-  const hasLogin = machine.hasFile('gcloud/application_default_credentials.json')
+  const hasLogin =
+    machine.has('GOOGLE_APPLICATION_CREDENTIALS') ||
+    machine.hasFile('gcloud/application_default_credentials.json')
   // The SDK warns when both keys are set, and in Vertex mode would take a key over the login.
-  const usesLogin = !machine.replay && (hasLogin || machine.has('GOOGLE_APPLICATION_CREDENTIALS'))
-  return [
-    ...(machine.has('GOOGLE_API_KEY') || usesLogin ? [] : ['GEMINI_API_KEY']),
-    ...(!hasLogin && machine.installed('google-auth-library', '@google/genai')
-      ? ['GOOGLE_APPLICATION_CREDENTIALS']
-      : []),
-  ]
+  const key = machine.has('GOOGLE_API_KEY') || (hasLogin && !machine.replay) ? [] : ['GEMINI_API_KEY']
+  if (hasLogin || !machine.installed('google-auth-library', '@google/genai')) return key
+  // Without a project, the login library runs gcloud and asks the metadata service. Only it reads this spelling.
+  const project = machine.has('GOOGLE_CLOUD_PROJECT', 'GCLOUD_PROJECT') ? [] : ['gcloud_project']
+  return [...key, 'GOOGLE_APPLICATION_CREDENTIALS', ...project]
 }
 
 function azure(machine: Machine): string[] {

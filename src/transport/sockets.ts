@@ -10,6 +10,7 @@ let held: (() => void)[] | undefined
 
 /** Runs `open` without letting its sockets connect, until the function that comes with its result is called. */
 export function holdingConnections<T>(open: () => T): [T, () => void] {
+  guardSockets()
   const waiting = (held = [] as (() => void)[])
   try {
     return [open(), () => waiting.splice(0).forEach((connect) => connect())]

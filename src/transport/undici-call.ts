@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream'
+import { nextTurn } from '../core/clock.ts'
 import { answer, type Claim } from './answer.ts'
 import { decodeReply } from './compression.ts'
 import { toHeaders } from './headers.ts'
@@ -76,7 +77,6 @@ export async function answerDispatch(claim: Claim, url: URL, dispatched: Dispatc
         signal,
         throwOnError: undefined,
         responseHeaders: undefined,
-        maxRedirections: 0,
       }
       const reply = await dispatcher.request(plain)
       return decodeReply({ status: reply.statusCode, headers: toHeaders(reply.headers) }, reply.body)
@@ -85,6 +85,8 @@ export async function answerDispatch(claim: Claim, url: URL, dispatched: Dispatc
     if (response === undefined) dispatch.call(dispatcher, whole, handler)
     else await client.deliver(response)
   } catch (error) {
+    // A failure wipes what the client has not read yet, so it gets a turn to read what came before.
+    await nextTurn()
     client.fail(error)
   }
 }

@@ -4,7 +4,7 @@ import { EventEmitter } from 'node:events'
 import { createRequire } from 'node:module'
 import { currentScope } from '../harness/current-scope.ts'
 import { isDecidedFetch } from './fetch.ts'
-import { patch } from './patch.ts'
+import { patch, privateField } from './patch.ts'
 import { trafficOf } from './traffic.ts'
 import {
   answerDispatch,
@@ -15,14 +15,7 @@ import {
 } from './undici-call.ts'
 import { failHandler } from './undici-handler.ts'
 import { refuseUnreplayable } from './unreplayable.ts'
-
-const watched = new WeakSet<object>()
-
-/** A `Pool` or `Client` knows its origin, and `MockAgent` its mocks, under symbols that undici keeps private. */
-function privateField(dispatcher: Dispatcher, name: string): unknown {
-  const key = Object.getOwnPropertySymbols(dispatcher).find(({ description }) => description === name)
-  return key && Reflect.get(dispatcher, key)
-}
+import { globalDispatchers } from './user-mocks.ts'
 
 function urlOf(dispatcher: Dispatcher, { origin, path, query }: DispatchOptions): URL | null {
   const base = URL.parse(String(origin ?? privateField(dispatcher, 'url')))?.origin
@@ -69,9 +62,8 @@ const intercepting = (dispatch: Dispatch): Dispatch =>
 /** Patches the class that this dispatcher shares with all the others of its copy of undici. */
 function watch(dispatcher: object | undefined): void {
   for (let base = dispatcher; base; base = Object.getPrototypeOf(base) as object | undefined) {
-    if (!Object.hasOwn(base, 'destroyed') || !Object.hasOwn(base, 'dispatch')) continue
-    if (!watched.has(base)) patch(base, 'dispatch', intercepting)
-    watched.add(base)
+    if (Object.hasOwn(base, 'destroyed') && Object.hasOwn(base, 'dispatch'))
+      patch(base, 'dispatch', intercepting)
   }
 }
 
@@ -87,8 +79,7 @@ export function interceptUndici(): void {
         init.call(this, options)
       },
   )
-  for (const version of [1, 2])
-    watch(Reflect.get(globalThis, Symbol.for(`undici.globalDispatcher.${version}`)) as object)
+  for (const dispatcher of globalDispatchers()) watch(dispatcher)
   const { cache } = createRequire(process.execPath)
   for (const path of Object.keys(cache)) {
     if (path.endsWith('dispatcher-base.js'))

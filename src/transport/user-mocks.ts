@@ -61,3 +61,17 @@ export async function askSocketMocks({ emitter }: RequestSource, call: Call): Pr
   const stream: Readable = process.getBuiltinModule('node:stream').Readable.fromWeb(response.body, { signal })
   return decodeReply(response, stream)
 }
+
+/** Whether this `fetch` will go through undici's `MockAgent`. llmh then waits behind it, at the dispatcher. */
+export function hasMockAgent(init: RequestInit | undefined): boolean {
+  const dispatchers = init?.dispatcher ? [init.dispatcher] : globalDispatchers()
+  return dispatchers.some((dispatcher) => dispatcher !== undefined && 'isMockActive' in dispatcher)
+}
+
+/** One for each generation of undici. They exist once any copy of it has loaded. */
+export function globalDispatchers(): (object | undefined)[] {
+  return [1, 2].map(
+    (version) =>
+      Reflect.get(globalThis, Symbol.for(`undici.globalDispatcher.${version}`)) as object | undefined,
+  )
+}
