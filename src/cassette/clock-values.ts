@@ -23,7 +23,7 @@ const DATE = [
 ].join('|')
 const ZONE_NAME = String.raw`(?:[A-Z][a-z]+ ){1,4}Time`
 const ZONE = String.raw`Z|(?: ?(?:GMT|UTC))?[+-]\d\d:?\d\d(?!\d| ?[AaPp][Mm])| (?:GMT|UTC)(?:[+-]\d\d?(?::\d\d)?)?| (?:[A-Z]{1,4}T|${ZONE_NAME})\b`
-const TIME = String.raw`(?<![\d:])\d\d?:\d\d(?::\d\d(?:\.\d{1,9})?)?(?!\d)(?:\s?[AaPp]\.?[Mm]\b)?(?:${ZONE})?(?: \((?:${ZONE_NAME}|GMT[+-][\d:]+)\))?`
+const TIME = String.raw`(?<![\d:])\d\d?:\d\d(?::\d\d(?:\.\d{1,9})?)?(?!\d)(?:\s?[AaPp](?:\.m\.|[Mm]\b))?(?:${ZONE})?(?: \((?:${ZONE_NAME}|GMT[+-][\d:]+)\))?`
 
 /** Dates, times of day and weekdays, as ISO 8601, `Date` and English `Intl` print them. Each stands alone. */
 export const CLOCK_VALUE = `(${DATE})|(${TIME})|(${WEEKDAY})`

@@ -28,14 +28,20 @@ function badConfig(path: string, line: number, message: string, cause?: unknown)
   return new LlmhError('LLMH_BAD_CONFIG', `${displayPath(path)}:${line}: ${message}`, { cause })
 }
 
+/** Node's own loader is the fastest, but it warns of types before Node 24, and of `export` in CommonJS. */
+function loadsQuietly(path: string, text: string): boolean {
+  if (path.endsWith('.ts') && Number.parseInt(process.versions.node) < 24) return false
+  if (path.endsWith('.mjs') || !/\b(?:import|export)\b/.test(text)) return true
+  return /"type"\s*:\s*"module"/.test(readText(join(dirname(path), 'package.json')) ?? '')
+}
+
 // Loading is synchronous: a test file's other imports must not run before llmh is ready.
 function evaluate(path: string, text: string): unknown {
   if (path.endsWith('.json')) return JSON.parse(text)
   try {
-    // Before Node 24, stripping types prints a warning or is not there.
-    if (!path.endsWith('.ts') || Number.parseInt(process.versions.node) >= 24) return require(path)
+    if (loadsQuietly(path, text)) return require(path)
   } catch {
-    // jiti takes what Node does not, such as `export` in a CommonJS package, and reports a real error again.
+    // jiti takes what Node does not, such as UTF-16 or an enum, and reports a real error again.
   }
   const { createJiti } = require('jiti') as typeof import('jiti')
   return createJiti(path, { interopDefault: false, nativeModules: ['llmh'] }).evalModule(text, {

@@ -1,7 +1,7 @@
 // All that llmh knows of node:test's insides. Its public hooks cannot tell which of two concurrent tests
 // made a call, and they end before `t.after` has had its say on whether the test passed.
 import { AsyncResource, createHook } from 'node:async_hooks'
-import { LlmhError } from '../core/errors.ts'
+import { warn } from '../harness/late-reports.ts'
 
 /** A test, a suite, or the root above them all. */
 export interface NodeTest {
@@ -47,15 +47,16 @@ const inside = (test: NodeTest): Internal => test as Internal
 // What the runner's own process has in place of each file.
 const isFileTest = (test: NodeTest): boolean => test.constructor.name === 'FileTest'
 
-export function unsupportedNode(): LlmhError {
-  return new LlmhError(
-    'LLMH_UNSUPPORTED_NODE',
-    `llmh cannot tell which test is running on Node ${process.versions.node}. Upgrade llmh, or use Node 20, 22, 24 or 26.`,
+/** Ends the process: an SDK would turn a thrown error into "Connection error", and an application might hide it. */
+export function stopUnsupported(): never {
+  warn(
+    `cannot tell which test is running on Node ${process.versions.node}. Upgrade llmh, or use Node 20, 22, 24 or 26.`,
   )
+  process.exit(2)
 }
 
 function patch(prototype: Internal, listener: Listener): void {
-  if (NEEDED.some((name) => !(name in prototype))) throw unsupportedNode()
+  if (NEEDED.some((name) => !(name in prototype))) stopUnsupported()
   // oxlint-disable-next-line typescript/unbound-method -- each is called on its test below
   const { getRunArgs, runInAsyncScope, postRun, createHook: addHook } = prototype
   const hookFiles = new WeakMap<object, string | undefined>()

@@ -82,7 +82,7 @@ function endProcess(code: number): void {
 function scopeOutsideTests(): Scope {
   const root = internals.rootTest()
   const scope = topLevelOf(fileOf(root && internals.entryFileOf(root)))
-  if (root === undefined && !scope.hasCalls && internals.runnerHasStarted()) throw internals.unsupportedNode()
+  if (root === undefined && !scope.hasCalls && internals.runnerHasStarted()) internals.stopUnsupported()
   return scope
 }
 

@@ -1,0 +1,90 @@
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import fc from 'fast-check'
+import { wasCurrent } from '../../src/cassette/clock-values.ts'
+import { Matcher } from '../../src/cassette/matcher.ts'
+import { keyOf } from '../../src/cassette/request-key.ts'
+import { describeVariables, templateOf, Tolerance } from '../../src/cassette/tolerance.ts'
+import { canonicalJson } from '../../src/core/json.ts'
+
+const rules = { ignoreFields: [], ignorePatterns: [], tolerate: ['now', 'uuid'] }
+const requestWith = (json) => ({ method: 'POST', url: 'http://127.0.0.1/v1/chat/completions', json })
+
+function matches(recorded, live) {
+  const request = requestWith(recorded)
+  const call = { request, response: { status: 200 }, metadata: describeVariables(keyOf(request, rules)) }
+  return (
+    new Matcher([call], rules, new Tolerance(rules.tolerate)).take(keyOf(requestWith(live), rules)) === call
+  )
+}
+
+test('two bodies match exactly when they are the same value', () => {
+  const edits = fc.tuple(fc.jsonValue({ maxDepth: 3 }), fc.nat(), fc.constantFrom('', '1', ' ', 'a', '-'))
+  fc.assert(
+    fc.property(edits, ([value, at, inserted]) => {
+      const recorded = { now: new Date().toISOString(), born: '1990-05-01', value }
+      const text = JSON.stringify({ born: recorded.born, value })
+      const cut = at % text.length
+      let edited
+      try {
+        edited = { ...JSON.parse(text.slice(0, cut) + inserted + text.slice(cut + 1)), now: recorded.now }
+      } catch {
+        return
+      }
+      assert.equal(matches(recorded, edited), canonicalJson(recorded) === canonicalJson(edited))
+    }),
+    { seed: 2, numRuns: 1000 },
+  )
+})
+
+const ZONES = {
+  UTC: 0,
+  'Asia/Kolkata': 330,
+  'America/Phoenix': -420,
+  'Asia/Tokyo': 540,
+  'America/Sao_Paulo': -180,
+}
+const STYLES = [
+  ...['full', 'long', 'medium', 'short'].map((style) => ({ dateStyle: style, timeStyle: style })),
+  { weekday: 'short', month: 'short', day: 'numeric' },
+  { month: 'long', year: 'numeric' },
+  {},
+]
+
+test('every English way to print now is current then, and not 40 days and 3 hours later', () => {
+  const moments = fc
+    .integer({ min: Date.UTC(2025, 0) / 1000, max: Date.UTC(2035, 0) / 1000 })
+    .map((seconds) => seconds * 1000 + 123)
+  const locales = fc.constantFrom('en-US', 'en-GB', 'en-CA', 'en-AU', 'en-IN')
+  fc.assert(
+    fc.property(
+      moments,
+      fc.constantFrom(...Object.keys(ZONES)),
+      locales,
+      fc.constantFrom(...STYLES),
+      (at, timeZone, locale, style) => {
+        const print = (time) => {
+          const date = new Date(time)
+          return JSON.stringify(
+            [
+              date.toISOString(),
+              date.toUTCString(),
+              date.toLocaleString(locale, { ...style, timeZone }),
+            ].join('\n'),
+          )
+        }
+        const later = at + (40 * 24 + 3) * 3_600_000
+        const { frame, variables } = templateOf(print(at))
+        assert.equal(frame, templateOf(print(later)).frame)
+        for (const { kind, text } of variables) {
+          assert.ok(
+            wasCurrent(kind, text, { from: at - 500, to: at + 500, offset: ZONES[timeZone] }),
+            `${text} in ${print(at)}`,
+          )
+          assert.ok(!wasCurrent(kind, text, { from: later, to: later + 500, offset: ZONES[timeZone] }), text)
+        }
+      },
+    ),
+    { seed: 3, numRuns: 600 },
+  )
+})

@@ -1,0 +1,275 @@
+import assert from 'node:assert/strict'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { parse } from 'yaml'
+import { expectExit, nodeMajor, repository } from '../support/project.ts'
+import { createSuite, echo, HEAD } from '../support/suite.ts'
+import { RECORD } from '../support/upstream.ts'
+
+const promptsIn = (text) => parse(text).calls.map(({ request }) => request.json.messages[0].content)
+const promptsByFile = (project) =>
+  Object.fromEntries(
+    project.list('cassettes').map((path) => [path.slice(10, -5), promptsIn(project.read(path))]),
+  )
+
+const EVERY_PLACE = `
+await ask('top')
+before(() => ask('root before'))
+after(() => ask('root after'))
+describe('outer', () => {
+  before(() => ask('suite before'))
+  after(() => ask('suite after'))
+  beforeEach((t) => ask('before ' + t.name))
+  afterEach((t) => ask('after ' + t.name))
+  test('one', async (t) => {
+    t.after(() => ask('own after'))
+    await ask('one')
+  })
+})
+test('parent', async (t) => {
+  await ask('parent first')
+  await t.test('child', () => ask('child'))
+  await ask('parent last')
+})
+test('callback', (t, done) => void setTimeout(() => ask('callback').then(() => done(), done), 1))
+test('fake timers', async (t) => {
+  t.mock.timers.enable({ apis: ['setTimeout', 'setImmediate', 'Date'] })
+  await ask('fake timers')
+})
+`
+const filed = (file) => ({
+  [`${file}/_top-level`]: ['top', 'root before', 'root after'],
+  [`${file}/callback`]: ['callback'],
+  [`${file}/fake-timers`]: ['fake timers'],
+  [`${file}/outer--_hooks`]: ['suite before', 'suite after'],
+  [`${file}/outer--one`]: ['before one', 'one', 'after one', 'own after'],
+  [`${file}/parent--child`]: ['child'],
+  [`${file}/parent`]: ['parent first', 'parent last'],
+})
+
+for (const isolation of ['process', 'none']) {
+  const skip = isolation === 'none' && nodeMajor < 22 && 'Node 20 always isolates test files'
+  test(
+    `calls from tests, subtests, hooks and the top level are filed rightly (isolation: ${isolation})`,
+    { skip },
+    async (t) => {
+      const { project, upstream } = await createSuite(t, EVERY_PLACE, {
+        files: { 'b.test.js': HEAD + EVERY_PLACE },
+      })
+      const flags =
+        isolation === 'none' ? [`--${nodeMajor < 24 ? 'experimental-' : ''}test-isolation=none`] : []
+      expectExit(await project.test(RECORD, flags), 0)
+      assert.deepEqual(promptsByFile(project), { ...filed('a.test.js'), ...filed('b.test.js') })
+      assert.doesNotMatch(project.read('cassettes/a.test.js/fake-timers.yaml'), /1970/)
+      upstream.close()
+      assert.doesNotMatch(
+        expectExit(await project.test({}, flags), 0).output,
+        /llmh|Warning: (?!The MockTimers)/,
+      )
+    },
+  )
+}
+
+test('concurrent tests keep their own answers, and a late call stays with its test', async (t) => {
+  const suite = await createSuite(
+    t,
+    `describe('all', { concurrency: true }, () => {
+      beforeEach(() => new Promise((resolve) => setTimeout(resolve, Math.random() * 10)))
+      for (let n = 0; n < 20; n++) test('number ' + n, async () => console.log('got', n, await ask('same')))
+      test('leaves one running', () => void ask('running').then((text) => console.log('got running', text)))
+      test('starts one late', () => void setTimeout(() => ask('late').then((text) => console.log('got late', text)), 150))
+    })
+    test('next', () => new Promise((resolve) => setTimeout(resolve, 300)))`,
+    { answer: async ({ number }) => sleep(Math.random() * 30, `Answer ${number}`) },
+  )
+  const answers = ({ stdout }) => new Set(stdout.match(/^got .*/gm))
+  const recorded = answers(await suite.record())
+  assert.equal(recorded.size, 22)
+  const prompts = promptsByFile(suite.project)
+  assert.equal(Object.keys(prompts).length, 22)
+  assert.deepEqual(prompts['a.test.js/all--starts-one-late'], ['late'])
+  assert.deepEqual(prompts['a.test.js/all--leaves-one-running'], ['running'])
+  const replayed = await suite.replay()
+  assert.deepEqual(answers(replayed), recorded)
+  assert.doesNotMatch(replayed.output, /llmh/)
+})
+
+test('a miss fails the run wherever it is swallowed', async (t) => {
+  const swallow = `const swallow = () => ask('hello').catch(() => 'fallback')\n`
+  const child = `import { ask } from './client.js'\nawait ask('hello').catch(() => {})\nprocess.exit(0)`
+  const cases = {
+    'in a test': `test('x', swallow)`,
+    'by skipping': `test('x', (t) => ask('hello').catch(() => t.skip('no provider')))`,
+    'in t.after': `test('x', (t) => t.after(swallow))`,
+    'in a suite hook': `describe('x', () => { before(swallow); test('y', () => {}) })`,
+    'at the top level': `await swallow(); test('x', () => {})`,
+    'after the test': `test('x', () => void setTimeout(swallow, 50))`,
+    'in a fork': `import { fork } from 'node:child_process'
+      test('x', () => new Promise((resolve) => fork('child.js', { stdio: 'ignore' }).on('exit', () => resolve())))`,
+    'in a worker': `import { Worker } from 'node:worker_threads'
+      test('x', () => new Promise((resolve) => new Worker('./child.js').on('exit', () => resolve())))`,
+  }
+  const suite = await createSuite(t, '', { files: { 'child.js': child } })
+  for (const [place, body] of Object.entries(cases)) {
+    await t.test(place, async () => {
+      suite.project.write('a.test.js', HEAD + swallow + body)
+      assert.match((await suite.replay(1)).output, /There is no cassette for this test yet/)
+    })
+  }
+})
+
+test('the command in a miss records just that test, beside a before hook', async (t) => {
+  const suite = await createSuite(
+    t,
+    `describe('the shop', () => {
+      let topic
+      before(async () => { topic = await ask('a topic') })
+      test("it's $HOME (1+1)?", () => ask('first on ' + topic))
+      test('other', () => ask('second on ' + topic))
+    })`,
+  )
+  await suite.record()
+  const untouched = ['the-shop--_hooks.yaml', 'the-shop--other.yaml']
+  const before = untouched.map(suite.cassette)
+  suite.project.edit('a.test.js', 'first on', 'FIRST on')
+  const { output } = expectExit(await suite.project.test(), 1)
+  const [command] = /LLMH_MODE=record node --test .*/.exec(output)
+  const shell = `require('child_process').execSync(process.argv[1], { stdio: 'inherit' })`
+  expectExit(await suite.project.node(['-e', shell, command], { ...RECORD, LLMH_MODE: undefined }), 0)
+  assert.deepEqual(
+    suite.upstream.requests.slice(3).map(({ json }) => json.messages[0].content),
+    ['FIRST on Answer 1'],
+  )
+  assert.deepEqual(untouched.map(suite.cassette), before)
+  await suite.replay()
+})
+
+test('equal and unsafe titles get short, distinct, portable files', async (t) => {
+  const titles = [
+    'x'.repeat(399) + 'a',
+    'x'.repeat(399) + 'b',
+    '../x',
+    'a:b?',
+    'CON',
+    'con',
+    'Foo',
+    'foo',
+    'same',
+    'same',
+    '日本語',
+    '🙂',
+  ]
+  const suite = await createSuite(
+    t,
+    `for (const [n, title] of ${JSON.stringify(titles)}.entries()) test(title, async () => assert.equal(await ask('p' + n), 'Re: p' + n))
+    for (const n of [1, 2]) describe('twin', () => test('inner', async () => assert.equal(await ask('t' + n), 'Re: t' + n)))`,
+    { answer: echo },
+  )
+  await suite.record()
+  const names = suite.cassettes()
+  assert.equal(new Set(names.map((name) => name.toLowerCase())).size, titles.length + 2)
+  for (const name of names) assert.match(name, /^(?!con\.)[\p{L}\p{N}_~-]{1,100}\.yaml$/iu)
+  await suite.replay()
+})
+
+test('every way of loading llmh replays the same cassette', async (t) => {
+  const body = `test('greets', async () => assert.equal(await ask('hello'), 'Re: hello'))`
+  const { project, upstream, record } = await createSuite(t, body, { answer: echo })
+  await record()
+  upstream.close()
+  const passes = async (args, env) => {
+    const { output } = expectExit(await project.node(args, env), 0)
+    assert.match(output, /pass 1\b/)
+    assert.doesNotMatch(output, /llmh:/)
+  }
+  const bin = (path) => join(repository, 'node_modules', path)
+  await t.test('NODE_OPTIONS', () =>
+    passes(['--test', 'a.test.js'], { NODE_OPTIONS: '--import llmh/register' }),
+  )
+  await t.test('c8', () =>
+    passes([
+      bin('c8/bin/c8.js'),
+      '--temp-directory=.c8',
+      process.execPath,
+      '--test',
+      '--import',
+      'llmh/register',
+    ]),
+  )
+  await t.test('a first import, with a config that imports llmh', () => {
+    project.write('a.test.js', `import 'llmh/register'\nimport { llmCalls } from 'llmh'${HEAD}${body}`)
+    project.write(
+      'llmh.config.js',
+      `import { defineConfig } from 'llmh'\nexport default defineConfig({ failOnUnused: true })`,
+    )
+    return passes(['--test'])
+  })
+  project.remove('llmh.config.js')
+  const move = (file, source) => {
+    project.write(`cassettes/${file}/greets.yaml`, project.read('cassettes/a.test.js/greets.yaml'))
+    project.write(file, source)
+  }
+  await t.test('a first require', () => {
+    move(
+      'b.cjs',
+      `require('llmh/register')\nconst { ask } = require('./client.js'), assert = require('assert'), { test } = require('node:test')\n${body}`,
+    )
+    return passes(['--test', 'b.cjs'])
+  })
+  await t.test('tsx, with a config in TypeScript', () => {
+    move('c.ts', `${HEAD}const typed: number = 1\n${body}`)
+    project.write(
+      'llmh.config.ts',
+      `import { type Config, defineConfig } from 'llmh'\nconst config: Config = defineConfig({ pace: 0 })\nexport default config`,
+    )
+    return passes([bin('tsx/dist/cli.mjs'), '--test', '--import', 'llmh/register', 'c.ts'])
+  })
+})
+
+test('--watch records once for each edit, and its own files start no run', async (t) => {
+  const { project, upstream, cassette } = await createSuite(t, `test('greets', () => ask('hello'))`)
+  const child = project.start(
+    ['--test', '--watch', '--test-reporter=spec', '--import', 'llmh/register'],
+    RECORD,
+  )
+  t.after(() => child.kill('SIGKILL'))
+  const recorded = async (prompt) => {
+    while (!project.exists('cassettes/a.test.js/greets.yaml') || !cassette('greets.yaml').includes(prompt)) {
+      assert.equal(child.exitCode ?? child.signalCode, null, child.seen.output)
+      await sleep(50)
+    }
+    await sleep(700)
+  }
+  await recorded('hello')
+  project.edit('a.test.js', 'hello', 'goodbye')
+  await recorded('goodbye')
+  assert.equal(upstream.requests.length, 2)
+})
+
+test('a plain script is recorded, and prints no test report', async (t) => {
+  const { project, upstream } = await createSuite(t, '', {
+    files: { 'script.js': `import { ask } from './client.js'\nconsole.log(await ask('hello'))` },
+  })
+  const run = (env) => project.node(['--import', 'llmh/register', 'script.js'], env)
+  assert.equal(expectExit(await run(RECORD), 0).output, 'Answer 1\n')
+  upstream.close()
+  assert.equal(expectExit(await run(), 0).output, 'Answer 1\n')
+})
+
+test('a Node whose runner llmh cannot follow stops with a clear error', async (t) => {
+  const blind = `import hooks from 'node:async_hooks'
+    import { syncBuiltinESMExports } from 'node:module'
+    hooks.createHook = () => ({ enable() { return this } })
+    syncBuiltinESMExports()`
+  const { project, upstream } = await createSuite(t, `test('greets', () => ask('hello'))`, {
+    files: { 'blind.js': blind },
+  })
+  const result = await project.node(
+    ['--import', './blind.js', '--import', 'llmh/register', 'a.test.js'],
+    RECORD,
+  )
+  assert.notEqual(result.code, 0)
+  assert.match(result.output, /cannot tell which test is running on Node/)
+  assert.equal(upstream.connections, 0)
+})

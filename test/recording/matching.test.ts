@@ -1,0 +1,252 @@
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { createSuite, echo, HEAD } from '../support/suite.ts'
+import { sendJson } from '../support/upstream.ts'
+
+const failed = ({ stdout }) => [...new Set(stdout.match(/(?<=^✖ ).*(?= \([\d.]+ms\))/gm))]
+
+/** A preload that moves the process's clock on by 400 days and some hours. */
+const LATER = `const Real = Date, shift = 400 * 86_400_000 + 7_654_321
+  globalThis.Date = class extends Real {
+    constructor(...given) { super(...(given.length ? given : [Real.now() + shift])) }
+    static now() { return Real.now() + shift }
+  }`
+
+test('changing any one part of a request is a miss, even where the application swallows it', async (t) => {
+  const suite = await createSuite(
+    t,
+    `const request = () => ({
+      model: 'small',
+      messages: [
+        { role: 'system', content: 'Be brief.' },
+        { role: 'user', content: 'Where is my order?' },
+        { role: 'tool', tool_call_id: 'call_1', content: '{"status":"shipped"}' },
+      ],
+      tools: [{ type: 'function', function: { name: 'find', description: 'Finds an order', parameters: { type: 'object', required: ['id'] } } }],
+      tool_choice: 'auto',
+      response_format: { type: 'text' },
+    })
+    const changes = {
+      model: (r) => void (r.model = 'large'),
+      system: (r) => void (r.messages[0].content = 'Be thorough.'),
+      word: (r) => void (r.messages[1].content = 'Where is my parcel?'),
+      schema: (r) => void (r.tools[0].function.parameters.required = []),
+      description: (r) => void (r.tools[0].function.description = 'Finds one order'),
+      result: (r) => void (r.messages[2].content = '{"status":"lost"}'),
+      choice: (r) => void (r.tool_choice = 'none'),
+      format: (r) => void (r.response_format.type = 'json_object'),
+      query: (r, options) => void (options.query = { version: '2' }),
+      header: (r, options) => void (options.headers = { 'anthropic-beta': 'new' }),
+      'key order': (r) => Object.fromEntries(Object.entries(r).reverse()),
+      'user agent': (r, options) => void (options.headers = { 'user-agent': 'other' }),
+    }
+    for (const [name, change] of Object.entries(changes)) test(name, async () => {
+      const body = request(), options = {}
+      await openai.chat.completions.create((!process.env.LLMH_MODE && change(body, options)) || body, options).catch(() => 'fallback')
+    })`,
+  )
+  await suite.record()
+  const result = await suite.replay(1)
+  assert.deepEqual(failed(result), [
+    'model',
+    'system',
+    'word',
+    'schema',
+    'description',
+    'result',
+    'choice',
+    'format',
+    'query',
+    'header',
+  ])
+  assert.match(result.output, /messages\[0\]\.content\s+Be \[-brief-\]\{\+thorough\+\}\./)
+  assert.match(result.output, /tools\[0\]\.function\.parameters\.required\[0\] \(gone\)/)
+  assert.doesNotMatch(result.output, /ignoreFields/)
+})
+
+test('different requests match in any order, identical ones in theirs, on any host', async (t) => {
+  const statuses = ['running', 'running', 'done']
+  const suite = await createSuite(
+    t,
+    `test('different', async () => {
+      const variants = [{ model: 'a' }, { model: 'b' }, { model: 'a', tools: [] }].map((more, n) => [more, 'Answer ' + (n + 1)])
+      for (const [more, answer] of process.env.LLMH_MODE ? variants : variants.reverse()) assert.equal(await ask('same', more), answer)
+    })
+    test('identical', async () => {
+      for (const n of [4, 5, 6]) assert.equal(await ask('same'), 'Answer ' + n)
+      for (const status of ${JSON.stringify(statuses)}) assert.equal((await openai.batches.retrieve('batch_1')).status, status)
+    })`,
+    {
+      answer: ({ method, number }, out) =>
+        method === 'GET' ? sendJson(out, 200, { status: statuses[number - 7] }) : `Answer ${number}`,
+    },
+  )
+  await suite.record()
+  await suite.replay(0, {
+    OPENAI_BASE_URL: `${suite.upstream.url.replace('127.0.0.1', 'localhost')}/gateway/v1`,
+  })
+})
+
+test('now, today and fresh UUIDs match on another day in another zone; fixed ones do not', async (t) => {
+  const suite = await createSuite(
+    t,
+    `import { randomUUID } from 'node:crypto'
+    const replaying = !process.env.LLMH_MODE
+    const v7 = () => Date.now().toString(16).padStart(12, '0').replace(/^(.{8})(.{4})/, '$1-$2') + '-7abc-8def-0123456789ab'
+    const fixture = (last) => '11111111-1111-4111-8111-11111111111' + last
+    test('now', () => ask([new Date().toISOString(), new Date(), new Date().toLocaleString('en-US'), 'born 1990-05-01'].join('\\n')))
+    test('today', () => ask('Today is ' + new Date().toLocaleDateString('en-GB', { dateStyle: 'full' })))
+    test('uuids', async () => {
+      const ids = [randomUUID(), crypto.randomUUID(), v7()].join(' ')
+      assert.equal(await ask(ids), 'Re: ' + ids)
+      let text = ''
+      for await (const { choices } of await chat('again ' + ids, { stream: true })) text += choices[0].delta.content ?? ''
+      assert.equal(text, 'Re: again ' + ids)
+    })
+    test('birth date', () => ask(new Date().toISOString() + ' born 1990-05-0' + (replaying ? 2 : 1)))
+    test('fixture id', () => ask(fixture(replaying ? 2 : 1)))
+    test('fixture id turned random', () => ask(replaying ? randomUUID() : fixture(1)))
+    test('one id turned two', async () => {
+      const id = randomUUID()
+      await ask('first ' + id)
+      await ask('second ' + (replaying ? randomUUID() : id))
+    })`,
+    { answer: (request) => ({ text: echo(request), pieces: echo(request).match(/[^]{1,5}/g) }) },
+  )
+  await suite.record(0, { TZ: 'Pacific/Auckland' })
+  assert.match(suite.upstream.requests[0].json.messages[0].content, /^\d{4}-\d\d-\d\dT.*Z\n.*New Zealand/)
+  suite.project.write('later.js', LATER)
+  const env = { TZ: 'America/Los_Angeles', NODE_OPTIONS: '--import ./later.js' }
+  const result = await suite.replay(1, env)
+  assert.deepEqual(failed(result), [
+    'birth date',
+    'fixture id',
+    'fixture id turned random',
+    'one id turned two',
+  ])
+  assert.match(result.output, /Z born 1990-05-\[-01-\]\{\+02\+\}/, 'the report leaves the tolerated time out')
+  suite.project.write('llmh.config.json', '{ "tolerate": [] }')
+  assert.equal(failed(await suite.replay(1, env)).length, 7)
+})
+
+test('a call that hybrid adds uses the same UUID as the calls that it replayed', async (t) => {
+  const body = `test('one', async () => {
+    const id = crypto.randomUUID()
+    for (const word of process.env.ASK.split(' ')) assert.equal(await ask(word + ' ' + id), 'Re: ' + word + ' ' + id)
+  })`
+  const suite = await createSuite(t, body, { answer: echo })
+  await suite.record(0, { ASK: 'a' })
+  await suite.hybrid(0, { ASK: 'a b' })
+  await suite.replay(0, { ASK: 'a b' })
+})
+
+test('what else varies needs the ignoreFields or ignorePatterns that the report suggests', async (t) => {
+  const suite = await createSuite(
+    t,
+    `test('field', () => ask('hello', { metadata: { trace: 't' + Math.random().toFixed(9).slice(2) } }))
+    test('pattern', () => ask('Sent at ' + Date.now() + ' by us'))`,
+  )
+  await suite.record()
+  const lines = new Set((await suite.replay(1)).output.match(/ignore(?:Fields|Patterns): .*/g))
+  assert.equal(lines.size, 2)
+  suite.project.write('llmh.config.mjs', `export default { ${[...lines].join(', ')} }`)
+  await suite.replay()
+})
+
+test('an upload matches whatever its boundary, and misses with one byte changed', async (t) => {
+  const suite = await createSuite(
+    t,
+    `test('upload', async () => {
+      const file = new File(['RIFF....WAVE', Buffer.from([0, 255, Number(process.env.BYTE)])], 'a.wav', { type: 'audio/wav' })
+      assert.equal((await openai.audio.transcriptions.create({ model: 'ears', file })).text, 'Heard')
+      const speech = await openai.audio.speech.create({ model: 'mouth', voice: 'low', input: 'Heard' })
+      assert.deepEqual([...new Uint8Array(await speech.arrayBuffer())], [0, 200, 13, 10])
+    })`,
+    {
+      answer: ({ url }, out) =>
+        url.endsWith('speech')
+          ? out.setHeader('content-type', 'audio/mpeg').end(Buffer.from([0, 200, 13, 10]))
+          : sendJson(out, 200, { text: 'Heard' }),
+    },
+  )
+  await suite.record(0, { BYTE: '1' })
+  assert.match(suite.cassettes().join(), /blobs\/[\da-f]{32}\.wav/)
+  await suite.replay(0, { BYTE: '1' })
+  assert.match((await suite.replay(1, { BYTE: '2' })).output, /file\.content/)
+})
+
+test('each kind of miss reads differently', async (t) => {
+  const long = `'word '.repeat(2000) + process.env.WORD + ' word'.repeat(2000)`
+  const suite = await createSuite(
+    t,
+    `test('changed', async () => { await ask('short'); await ask(${long}) })
+    test('used up', () => ask('once'))
+    test('more', () => ask('first'))
+    test('old name', () => ask('moved'))`,
+  )
+  await suite.record(0, { WORD: 'cat' })
+  suite.project.write(
+    'a.test.js',
+    `${HEAD}test('changed', async () => { await ask('short'); await ask(${long}) })
+    test('used up', async () => { await ask('once'); await ask('once') })
+    test('more', async () => { await ask('first'); await ask('second') })
+    test('new name', () => ask('moved'))
+    test('absent', () => ask('once'))`,
+  )
+  const { output } = await suite.replay(1, { WORD: 'cut' })
+  const reportOf = (name) => output.slice(output.lastIndexOf(`✖ ${name} (`)).split(/\ntest at /)[0]
+  const changed = reportOf('changed')
+  assert.match(
+    changed,
+    /request has changed since it was recorded[^]*cassettes\/a.test.js\/changed.yaml[^]*call 2 of 2, line \d+/,
+  )
+  assert.match(changed, /messages\[0\]\.content\s+….* \[-cat-\]\{\+cut\+\} .*…/)
+  assert.match(
+    changed,
+    /LLMH_MODE=record node --test --import llmh\/register --test-name-pattern='\^changed\$' a.test.js/,
+  )
+  assert.ok(changed.length < 1000, changed)
+  const line = Number(/line (\d+)/.exec(changed)[1])
+  assert.equal(
+    suite
+      .cassette('changed.yaml')
+      .split('\n')
+      .findLastIndex((each) => each === '  - request:'),
+    line - 1,
+  )
+  assert.match(reportOf('used up'), /recorded once, and the test has now made it twice/)
+  assert.match(reportOf('more'), /more calls than were recorded/)
+  assert.match(reportOf('new name'), /seems to have been renamed[^]*old-name/)
+  assert.match(reportOf('absent'), /no cassette for this test yet[^]*absent.yaml \(not found\)/)
+})
+
+test('a test that reads on where the recorded one stopped is a miss', async (t) => {
+  const body = `test('one', async () => {
+    for await (const chunk of await chat('hello', { stream: true })) if (process.env.LLMH_MODE) break
+  })`
+  const suite = await createSuite(t, body, {
+    answer: (_request, out) =>
+      void out.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: {"choices":[]}\n\n'),
+  })
+  await suite.record()
+  assert.match((await suite.replay(1)).output, /waits for more of a reply than was recorded/)
+})
+
+test('pace replays events in their recorded rhythm', async (t) => {
+  const body = `test('one', async () => {
+    const order = []
+    const read = async (name) => { for await (const chunk of await chat(name, { stream: true })); order.push(name) }
+    await Promise.all([read('slow'), read('quick')])
+    console.log('order', order.join())
+  })`
+  const suite = await createSuite(t, body)
+  await suite.record()
+  const lastTime = (ms) => `eventsAtMs: [0, 0, 0, 0, ${ms}]`
+  let count = 0
+  suite.project.edit('cassettes/a.test.js/one.yaml', /eventsAtMs: \[.*?\]/g, () =>
+    lastTime(count++ % 2 === 0 ? 500 : 0),
+  )
+  assert.match((await suite.replay()).output, /order slow,quick/)
+  suite.project.write('llmh.config.json', '{ "pace": 1 }')
+  assert.match((await suite.replay()).output, /order quick,slow/)
+})

@@ -1,0 +1,199 @@
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { parse } from 'yaml'
+import { expectExit } from '../support/project.ts'
+import { createSuite, echo } from '../support/suite.ts'
+import { RECORD, sendJson } from '../support/upstream.ts'
+
+// Each run says in its environment what the one test asks and how it ends.
+const SCRIPTED = `test('one', async (t) => {
+  for (const prompt of process.env.ASK.split(' ').filter(Boolean)) await ask(prompt).catch(() => {})
+  if (process.env.END === 'skip') t.skip()
+  if (process.env.END === 'late') t.after(() => assert.fail('in clean-up'))
+  if (process.env.END === 'exit') process.exit(3)
+  assert.notEqual(process.env.END, 'fail')
+})`
+const prompts = (text) =>
+  parse(text)
+    .calls.map(({ request }) => request.json.messages[0].content)
+    .join(' ')
+const wrongKey = (_request, out) => sendJson(out, 401, { error: { message: 'Wrong key' } })
+
+async function recorded(t, files) {
+  const suite = await createSuite(t, SCRIPTED, { files })
+  await suite.record(0, { ASK: 'a b' })
+  return { ...suite, good: suite.cassette('one.yaml') }
+}
+
+test('a passing test’s cassette becomes the calls that it made', async (t) => {
+  const suite = await recorded(t)
+  await suite.hybrid(0, { ASK: 'b c' })
+  assert.equal(prompts(suite.cassette('one.yaml')), 'b c')
+  assert.equal(suite.upstream.requests.length, 3)
+  await suite.record(1, { ASK: 'd', END: 'fail' })
+  await suite.record(0, { ASK: 'e' })
+  assert.deepEqual(suite.cassettes(), ['one.yaml'])
+  assert.equal(prompts(suite.cassette('one.yaml')), 'e')
+})
+
+test('a test that fails leaves its cassette alone and its recording pending', async (t) => {
+  const suite = await recorded(t)
+  for (const [END, code] of [
+    ['fail', 1],
+    ['late', 1],
+    ['exit', 3],
+  ]) {
+    const { output } = await suite.record(code, { ASK: END, END })
+    assert.match(output, /Left pending, because the test failed/)
+    assert.equal(suite.cassette('one.yaml'), suite.good)
+    assert.equal(prompts(suite.cassette('one.yaml.new')), END)
+  }
+  await suite.replay(0, { ASK: 'a b' })
+  assert.deepEqual(suite.cassettes(), ['one.yaml', 'one.yaml.new'], 'a plain replay keeps what was paid for')
+})
+
+test('errors or no calls never replace good replies, though the test passes', async (t) => {
+  const suite = await recorded(t)
+  suite.upstream.answer = wrongKey
+  assert.match(
+    (await suite.record(0, { ASK: 'a b' })).output,
+    /pending, because it got errors where its cassette has good/,
+  )
+  assert.match((await suite.hybrid(0, { ASK: '' })).output, /pending, because it made none of the calls/)
+  assert.equal(suite.cassette('one.yaml'), suite.good)
+  expectExit(await suite.project.cli(['review', '--accept']), 0)
+  assert.deepEqual(suite.cassettes(), [])
+  assert.match((await suite.record(0, { ASK: 'a' })).output, /now holds a 401 reply/)
+})
+
+test('a skipped, filtered or killed test changes nothing', async (t) => {
+  const suite = await recorded(t)
+  await suite.record(0, { ASK: 'x', END: 'skip' })
+  await suite.record(0, { ASK: 'x' }, ['--test-name-pattern=other'])
+  suite.upstream.answer = ({ json }) => (json.messages[0].content === 'x' ? 'Fine' : undefined)
+  const child = suite.project.start(['--import', 'llmh/register', 'a.test.js'], { ...RECORD, ASK: 'x stall' })
+  while (suite.upstream.requests.length < 5) await sleep(20)
+  child.kill('SIGKILL')
+  await child.done
+  assert.deepEqual(suite.cassettes(), ['one.yaml'])
+  assert.equal(suite.cassette('one.yaml'), suite.good)
+})
+
+for (const [way, env] of Object.entries({
+  hybrid: { LLMH_MODE: 'hybrid' },
+  LLMH_UPDATE: { LLMH_UPDATE: '1' },
+})) {
+  test(`a first recording whose assertion fails is mended and not paid for again (${way})`, async (t) => {
+    const suite = await createSuite(t, `test('one', async () => assert.equal(await ask('hello'), 'Wrong'))`)
+    await suite.record(1)
+    assert.deepEqual(suite.cassettes(), ['one.yaml.new'])
+    suite.project.edit('a.test.js', 'Wrong', 'Answer 1')
+    assert.match((await suite.replay(1)).output, /is pending[^]*llmh review[^]*LLMH_MODE=hybrid/)
+    await suite.replay(0, env)
+    assert.deepEqual(suite.cassettes(), ['one.yaml'])
+    await suite.replay()
+  })
+}
+
+test('a wrong key does not destroy a pending recording', async (t) => {
+  const suite = await createSuite(t, SCRIPTED)
+  await suite.record(1, { ASK: 'a', END: 'fail' })
+  const pending = suite.cassette('one.yaml.new')
+  suite.upstream.answer = wrongKey
+  await suite.record(1, { ASK: 'a', END: 'fail' })
+  assert.equal(suite.cassette('one.yaml.new'), pending)
+})
+
+test('recording the same requests and answers again changes only the date', async (t) => {
+  const body = `test('one', async () => {
+    await ask('It is ' + new Date().toISOString() + ' for ' + crypto.randomUUID())
+    for await (const chunk of await chat('hello', { stream: true }));
+  })`
+  const suite = await createSuite(t, body, { answer: () => 'The same' })
+  await suite.record()
+  suite.project.edit('cassettes/a.test.js/one.yaml', /recordedAt: "\d{4}/g, 'recordedAt: "2001')
+  const before = suite.cassette('one.yaml')
+  await suite.record()
+  const undated = (text) => text.replaceAll(/recordedAt: "[^"]+"/g, '')
+  assert.doesNotMatch(suite.cassette('one.yaml'), /recordedAt: "2001/)
+  assert.equal(undated(suite.cassette('one.yaml')), undated(before))
+  await suite.replay()
+})
+
+test('a reply whose id a test sends on is stored anew, even with the same answer', async (t) => {
+  const body = `const { id } = await chat('first')\ntest('one', () => ask('continue ' + id))`
+  const suite = await createSuite(t, body, { answer: () => 'The same' })
+  await suite.record()
+  await suite.record()
+  await suite.replay()
+})
+
+test('a filtered run only adds to the top level’s cassette', async (t) => {
+  const body = `for (const prompt of process.env.ASK.split(' ')) await ask(prompt)\ntest('one', () => {})`
+  const suite = await createSuite(t, body)
+  await suite.record(0, { ASK: 'a b' })
+  await suite.record(0, { ASK: 'b c' }, ['--test-name-pattern=one'])
+  assert.equal(prompts(suite.cassette('_top-level.yaml')), 'a b c')
+  assert.equal(suite.upstream.requests.length, 3)
+})
+
+test('unused calls draw a warning, or a failure with failOnUnused', async (t) => {
+  const suite = await recorded(t)
+  assert.match(
+    (await suite.replay(0, { ASK: 'a' })).output,
+    /did not make 1 call of the 2 in \S+one.yaml \(number 2\)/,
+  )
+  suite.project.write('llmh.config.json', '{ "failOnUnused": true }')
+  assert.match((await suite.replay(1, { ASK: '' })).output, /did not make 2 calls/)
+})
+
+test('noOverwrite refuses before it pays, and still lets hybrid add', async (t) => {
+  const suite = await recorded(t, { 'llmh.config.json': '{ "noOverwrite": true }' })
+  assert.match((await suite.record(1, { ASK: 'a' })).output, /noOverwrite is set. Nothing was sent/)
+  await suite.hybrid(0, { ASK: 'c' })
+  assert.equal(prompts(suite.cassette('one.yaml')), 'a b c')
+  assert.equal(suite.upstream.requests.length, 3)
+})
+
+test('passthrough calls the provider and touches no file', async (t) => {
+  const suite = await recorded(t)
+  await suite.record(0, { LLMH_MODE: ' PassThrough', ASK: 'a z' })
+  assert.equal(suite.upstream.requests.length, 4)
+  assert.deepEqual([suite.cassettes(), suite.cassette('one.yaml')], [['one.yaml'], suite.good])
+})
+
+test('in CI a mode in the config cannot reach a provider, and an explicit one can', async (t) => {
+  const suite = await createSuite(t, SCRIPTED, { files: { 'llmh.config.json': '{ "mode": "record" }' } })
+  const env = { ...RECORD, LLMH_MODE: undefined, ASK: 'a' }
+  await suite.replay(1, { ...env, CI: 'true' })
+  assert.deepEqual(suite.cassettes(), [])
+  await suite.run(0, { ...env, CI: 'False' })
+  await suite.record(0, { ASK: 'b', CI: '1' })
+  assert.equal(prompts(suite.cassette('one.yaml')), 'b')
+})
+
+test('hybrid with no key says which to set, and sends no placeholder', async (t) => {
+  const suite = await createSuite(t, SCRIPTED)
+  const { output } = await suite.replay(1, { LLMH_MODE: 'hybrid', ASK: 'a' })
+  assert.match(output, /no key for it. Nothing was sent.\s+Set OPENAI_API_KEY/)
+})
+
+test('a suite with its own fake LLM server stays green and unrecorded', async (t) => {
+  const suite = await createSuite(
+    t,
+    `import { createServer } from 'node:http'
+    import OpenAI from 'openai'
+    test('fake', async (t) => {
+      const server = createServer((_, out) => out.setHeader('content-type', 'application/json').end('{"id":"fake"}'))
+      await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve))
+      t.after(() => server.close().closeAllConnections())
+      const client = new OpenAI({ baseURL: 'http://127.0.0.1:' + server.address().port + '/v1' })
+      assert.equal((await client.chat.completions.create({ model: 'm', messages: [{ role: 'user', content: 'hi' }] })).id, 'fake')
+    })`,
+    { answer: echo },
+  )
+  await suite.record()
+  await suite.replay()
+  assert.deepEqual(suite.cassettes(), [])
+})

@@ -1,0 +1,74 @@
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { expectExit } from '../support/project.ts'
+import { createSuite } from '../support/suite.ts'
+import { RECORD } from '../support/upstream.ts'
+
+const SCRIPT = `import assert from 'node:assert/strict'
+import { LlmhError, llmCalls, withCassette } from 'llmh'
+import { ask } from './client.js'
+`
+
+test('withCassette needs no runner, and catches a client that was built before it', async (t) => {
+  const script = `${SCRIPT}
+    console.log(await Promise.all(['a', 'sub/b'].map((name) => withCassette(name, () => ask('same')))))
+    console.log(await withCassette('a', () => ask('used again')))
+    console.log(await withCassette('c', () => ask('elsewhere'), { cassettesDir: 'other' }))`
+  const { project, upstream } = await createSuite(t, '', { files: { 'script.js': script } })
+  const recorded = expectExit(await project.node(['script.js'], RECORD), 0)
+  assert.deepEqual(
+    [...project.list('cassettes'), ...project.list('other')],
+    ['cassettes/a.yaml', 'cassettes/sub/b.yaml', 'other/c.yaml'],
+  )
+  const { connections } = upstream
+  assert.equal(
+    expectExit(await project.node(['script.js'], { OPENAI_API_KEY: 'any' }), 0).stdout,
+    recorded.stdout,
+  )
+  assert.equal(upstream.connections, connections)
+})
+
+test('withCassette rejects for a swallowed miss, a bad name and a bad option', async (t) => {
+  const script = `${SCRIPT}
+    const rejects = (promise, code, message) => assert.rejects(promise, (error) => error instanceof LlmhError && error.code === code && message.test(error.message))
+    await rejects(withCassette('a', () => ask('hello').catch(() => 'fallback')), 'LLMH_MISS', /no cassette/)
+    for (const name of ['../a', '/a', 'a:b', '', 'nul', undefined]) await rejects(withCassette(name, () => {}), 'LLMH_BAD_NAME', /cannot name a cassette/)
+    await rejects(withCassette('a', () => {}, { mood: 'record' }), 'LLMH_BAD_CONFIG', /Did you mean "mode"/)
+    await assert.rejects(withCassette('a', () => assert.fail('own')), { code: 'ERR_ASSERTION' })
+    assert.throws(llmCalls, { code: 'LLMH_NOT_ACTIVE' })`
+  const { project, upstream } = await createSuite(t, '', { files: { 'script.js': script } })
+  expectExit(await project.node(['script.js'], { OPENAI_API_KEY: 'any' }), 0)
+  assert.equal(upstream.connections, 0)
+})
+
+test('llmCalls gives this test’s calls, the same live and replayed', async (t) => {
+  const suite = await createSuite(
+    t,
+    `import { llmCalls, withCassette } from 'llmh'
+    test('other', () => ask('not mine'))
+    test('one', async () => {
+      assert.deepEqual(llmCalls(), [])
+      for await (const chunk of await chat('first', { stream: true }));
+      await withCassette('inner', () => ask('second'))
+      assert.deepEqual(llmCalls().map((call) => [call.request.json.messages[0].content, call.status, call.output.text]), [
+        ['first', 200, 'Answer 2'],
+        ['second', 200, 'Answer 3'],
+      ])
+      console.log('got', JSON.stringify(llmCalls()))
+    })`,
+  )
+  const logged = ({ stdout }) => /^got .*/m.exec(stdout)[0]
+  assert.equal(logged(await suite.record()), logged(await suite.replay()))
+  assert.deepEqual(suite.cassettes(), ['one.yaml', 'other.yaml', 'cassettes/inner.yaml'])
+})
+
+test('importing llmh changes nothing in the process', async (t) => {
+  const script = `import http from 'node:http'
+    import crypto from 'node:crypto'
+    const state = () => [fetch, http.request, crypto.randomUUID, JSON.stringify(process.env), process.eventNames().join()]
+    const before = state()
+    await import('llmh')
+    console.log(state().every((each, index) => each === before[index]))`
+  const { project } = await createSuite(t, '', { files: { 'script.js': script } })
+  assert.equal(expectExit(await project.node(['script.js']), 0).output, 'true\n')
+})
