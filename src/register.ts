@@ -1,5 +1,5 @@
 // Nothing here may wait: SDKs take `fetch` and their keys as soon as the next import builds a client.
-import { watchUuids } from './cassette/generated-uuids.ts'
+import { watchUuids } from './core/generated-uuids.ts'
 import { isLlmhError } from './core/errors.ts'
 import { sharedState } from './core/shared-state.ts'
 import { entryFolder } from './harness/current-scope.ts'

@@ -1,7 +1,7 @@
 import { UUID } from '../core/patterns.ts'
 import type { Metadata } from './cassette.ts'
 import { CLOCK_VALUE, currentWindow, formatWindow, parseWindow, wasCurrent } from './clock-values.ts'
-import { wasGenerated } from './generated-uuids.ts'
+import { wasGenerated } from '../core/generated-uuids.ts'
 import type { MatchRules } from './request-key.ts'
 
 /** A piece of a request that the clock or the dice may have put there. */

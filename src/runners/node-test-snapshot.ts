@@ -1,6 +1,6 @@
 import type { Scope } from '../harness/scope.ts'
 import { snapshot, type SnapshotArguments } from '../harness/snapshot.ts'
-import { unsupportedNode } from './node-internals.ts'
+import { stopUnsupported } from './node-internals.ts'
 
 /** Puts `snapshotLLM` on the prototype of a test's context, which its hooks and subtests share. */
 export function addSnapshotHelper(context: object, scopeOf: (context: object) => Scope | undefined): void {
@@ -12,7 +12,7 @@ export function addSnapshotHelper(context: object, scopeOf: (context: object) =>
     get(this: object) {
       return (...args: SnapshotArguments): Promise<void> => {
         const scope = scopeOf(this)
-        if (scope === undefined) throw unsupportedNode()
+        if (scope === undefined) stopUnsupported()
         return snapshot(scope, ...args)
       }
     },

@@ -1,4 +1,4 @@
-import { watchUuids } from '../cassette/generated-uuids.ts'
+import { watchUuids } from '../core/generated-uuids.ts'
 import { LlmhError } from '../core/errors.ts'
 import { sharedState } from '../core/shared-state.ts'
 import { findConfigFlaw } from '../harness/check-config.ts'

@@ -17,7 +17,7 @@ import { ask, chat, openai } from './client.js'
 `
 
 /** `body` becomes a.test.js. `run` starts it in one process and asserts the exit code. */
-export async function createSuite(t, body, { files = {}, answer = undefined } = {}) {
+export async function createSuite(t, body, { files, answer } = {}) {
   const upstream = await startUpstream(t, answer)
   const project = createProject({ 'client.js': CLIENT, 'a.test.js': HEAD + body, ...files }, upstream.env)
   const run = async (code, env = {}, flags = []) =>

@@ -1,6 +1,6 @@
 import { createRequire, syncBuiltinESMExports } from 'node:module'
-import { now, runStartedAt } from '../core/clock.ts'
-import { sharedState } from '../core/shared-state.ts'
+import { now, runStartedAt } from './clock.ts'
+import { sharedState } from './shared-state.ts'
 
 // Two generations bound the memory of a test that makes millions.
 const GENERATION = 100_000
