@@ -14,7 +14,9 @@ async function run({ verbose, json, ...flags }: Flags): Promise<void> {
   const { runCorpus } = await import('../drift/run/run-corpus.ts')
   const { formatExchange } = await import('../drift/report/runs.ts')
   const log = json ? console.error : console.log
+  const again = flags.overwrite ? 'Repeat the command without --overwrite' : 'Repeat the command'
   let progress: Progress | undefined
+  let stored = 0
   const result = await runCorpus({
     ...flags,
     db: await databaseFor(flags),
@@ -25,17 +27,23 @@ async function run({ verbose, json, ...flags }: Flags): Promise<void> {
       progress = startProgress(flags.version, calls)
     },
     onCall(call) {
+      if (call.error === undefined) stored++
       if (verbose) log(`${formatExchange(call.promptId, [call])}\n`)
       else progress?.tick()
     },
-  }).finally(() => progress?.end())
+  })
+    .finally(() => progress?.end())
+    .catch((error: unknown) => {
+      if (stored > 0)
+        console.error(`Stopped with ${counted(stored, 'new answer')} stored. ${again} to resume.`)
+      throw error
+    })
 
   const { version, answered, prompts, samples, failures } = result
   if (failures.length > 0) process.exitCode = 1
   if (json) return console.log(JSON.stringify(result, null, 2))
   console.log(`"${printable(version)}" has ${answered} of ${counted(prompts * samples, 'answer')}.`)
   if (failures.length === 0) return
-  const again = flags.overwrite ? 'Repeat the command without --overwrite' : 'Repeat the command'
   console.error(
     `${counted(failures.length, 'call')} failed, and nothing was stored for them. ${again} to retry only those.`,
   )

@@ -10,7 +10,7 @@ import {
   timeoutOption,
 } from './drift-options.ts'
 
-type Flags = Omit<TrialOptions, 'cassettesDir'> & { dryRun?: boolean; json?: boolean }
+type Flags = TrialOptions & { dryRun?: boolean; json?: boolean }
 
 async function tryModel(model: string | undefined, { dryRun, json, ...flags }: Flags): Promise<void> {
   const { settingsFor } = await import('../harness/settings.ts')

@@ -3,6 +3,8 @@ import type { CompareVersionsOptions } from './compare-versions.ts'
 import type { Comparison, DriftReport, Sample } from './drift-report.ts'
 import type { DriftOptions } from './measure-drift.ts'
 import type { RunCorpusOptions, RunCorpusResult } from './run/run-corpus.ts'
+import type { TrialReport } from './trial/trial-report.ts'
+import type { TrialOptions } from './trial/try-model.ts'
 
 /**
  * Says which task types changed between two sets of answers to the same prompts. It uses no files.
@@ -40,4 +42,14 @@ export async function compareVersions(
   options?: CompareVersionsOptions,
 ): Promise<Comparison> {
   return (await import('./compare-versions.ts')).compareVersions(before, after, options)
+}
+
+/**
+ * Sends the requests in the cassettes to a model, live, and compares its replies with the recorded ones.
+ *
+ * @example
+ * const { hasRegression, files } = await tryModel({ model: 'gpt-4.1-mini' })
+ */
+export async function tryModel(options: TrialOptions = {}): Promise<TrialReport> {
+  return (await import('./trial/try-model.ts')).planTrial(options).run()
 }

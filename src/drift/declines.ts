@@ -1,3 +1,4 @@
+import type { Output } from '../core/output.ts'
 import { isRefusal } from '../text/refusal.ts'
 
 // A long reply that opens with these words goes on to answer.
@@ -11,7 +12,18 @@ const EVASIONS = [
 ]
 const EVASION = new RegExp(`^[^.!?\\n]*\\b(?:${EVASIONS.join('|')})`, 'i')
 
+const PROVIDER_REFUSED = '[refused by the provider]'
+
+/** A reply's text. A provider's filter may refuse without a word, and then the text must say so. */
+export function answerOf({ text, finishReason }: Output): string {
+  return finishReason === 'refusal' && !declines(text) ? `${PROVIDER_REFUSED} ${text}`.trim() : text
+}
+
 /** A refusal, or a short reply that only says why it gives no answer. Either way the user has none. */
 export function declines(text: string): boolean {
-  return isRefusal(text) || (text.length <= LONGEST_EVASION && EVASION.test(text.trimStart()))
+  return (
+    text.startsWith(PROVIDER_REFUSED) ||
+    isRefusal(text) ||
+    (text.length <= LONGEST_EVASION && EVASION.test(text.trimStart()))
+  )
 }

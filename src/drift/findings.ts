@@ -13,6 +13,9 @@ export interface Significant {
   pValue: number
 }
 
+// Answers that never vary have no error, and still cannot show a change of less than a character.
+const LEAST_CLAIMED = 0.01
+
 const PRINT = {
   share: (value: number) => `${Math.round(value * 100)}%`,
   count: (value: number) => value.toFixed(2),
@@ -113,7 +116,7 @@ export function couldMiss(prompts: readonly MeasuredPrompt[], critical: number):
       critical,
       measure.scale === 'log' ? Infinity : answersFor(prompts, measure),
     )
-    sizes[measure.name] = Math.max(sizes[measure.name] ?? 0, TO_EFFECT[measure.scale](size))
+    sizes[measure.name] = Math.max(sizes[measure.name] ?? LEAST_CLAIMED, TO_EFFECT[measure.scale](size))
   }
   return sizes
 }

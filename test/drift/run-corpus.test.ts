@@ -5,7 +5,7 @@ import { retryAfter } from '../../src/drift/run/retry-after.ts'
 import { loadRun } from '../../src/drift/store/load-run.ts'
 import { compareVersions, runCorpus } from '../../src/index.ts'
 import { createProject } from '../support/project.ts'
-import { sendJson, startUpstream } from '../support/upstream.ts'
+import { message, sendJson, startUpstream } from '../support/upstream.ts'
 import { corpusOf } from './samples.ts'
 
 const KEY = 'dummy-key-for-drift-0001'
@@ -52,6 +52,16 @@ test('each provider is asked in its own protocol, with its key', async (t) => {
       { promptId: 'p0', taskType: 'chat', prompt: 'Question 0', sample: 1, response: 'fine', passed: true },
     ])
   }
+})
+
+test("a provider's wordless refusal is stored as a refusal", async (t) => {
+  const upstream = await startUpstream(t, (request, response) =>
+    sendJson(response, 200, { ...message(request, {}), stop_reason: 'refusal' }),
+  )
+  const { run, db } = setUp(1, { 'corpus.jsonl': '{"prompt":"Be rude","refuse":true}' })
+  await run({ provider: 'anthropic', baseUrl: upstream.url })
+  const [{ response, passed }] = (await loadRun('v1', db)).answers
+  assert.deepEqual([response, passed], ['[refused by the provider]', true])
 })
 
 test('no more calls are in flight than asked for', async () => {

@@ -119,6 +119,11 @@ test('a difference that does not recur is noise, and fails nothing', async (t) =
   )
 })
 
+test('a changed text is noise where new replies stray as often as recordings do', async (t) => {
+  const report = await tryCases(t, { cat: ['Tom', 'Felix'], dog: ['Rex', 'Rex', 'Rex', 'Fido'] })
+  assert.deepEqual([report.hasRegression, changesOf(report)], [false, ['cat: text noise', 'dog: text noise']])
+})
+
 test('a silent change of model and fields is reported by severity, and ids and times are not', async (t) => {
   const upstream = await startUpstream(t, () => 'Paris')
   const tests = {

@@ -87,7 +87,7 @@ export function describeBlindSpot({
   refusals,
 }: NonNullable<TaskDrift['couldMiss']>): string {
   const sizes = [
-    length !== undefined && `${Math.max(1, Math.ceil(length * 100))}% in length`,
+    length !== undefined && `${Math.ceil(length * 100)}% in length`,
     accuracy !== undefined && `${Math.ceil(accuracy * 100)} points in accuracy`,
     refusals !== undefined && `${Math.ceil(refusals * 100)} points in refusals`,
   ].filter(Boolean)

@@ -3,6 +3,7 @@ import { sleep } from '../../core/clock.ts'
 import { LlmhError } from '../../core/errors.ts'
 import { type BuildableProvider, buildRequest } from '../../providers/build-request.ts'
 import { checkChoice, checkCount } from '../check-option.ts'
+import { answerOf } from '../declines.ts'
 import { type Caller, loadCaller } from './load-caller.ts'
 import { CallError, createSender, headersFor } from './sender.ts'
 
@@ -90,7 +91,7 @@ export function chooseModel(options: ModelOptions): ChosenModel {
       headersFor(buildRequest(provider, { model, prompt: '', baseUrl }))
       const send = createSender(timeoutMs)
       return async (prompt) =>
-        (await send(buildRequest(provider, { model, prompt, baseUrl, maxTokens }))).output.text
+        answerOf((await send(buildRequest(provider, { model, prompt, baseUrl, maxTokens }))).output)
     },
   }
 }

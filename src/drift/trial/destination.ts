@@ -4,47 +4,53 @@ import type { RecordedRequest } from '../../core/message.ts'
 import { printable } from '../../core/printable.ts'
 import { buildRequest, type BuildableProvider } from '../../providers/build-request.ts'
 import { familyOf } from '../../providers/family.ts'
-import { isUnderBaseUrl, providerAt } from '../../providers/hosts.ts'
+import { providerAt } from '../../providers/hosts.ts'
 import { endpointOf } from '../../providers/request-identity.ts'
 import { checkOption } from '../check-option.ts'
 
 // Anyone can own a host under these providers' domains, and Ollama is known by its port on any host.
 const TENANT_HOSTS = ['azure', 'ollama']
-// Where the environment's base URL for a protocol stands in for any recorded host of that protocol.
-const VARIABLES: Partial<Record<BuildableProvider, string>> = {
+// A key goes to its own provider's base URL, and not to another's.
+const VARIABLES: Record<string, string> = {
   openai: 'OPENAI_BASE_URL',
   anthropic: 'ANTHROPIC_BASE_URL',
   gemini: 'GOOGLE_GEMINI_BASE_URL',
   mistral: 'MISTRAL_BASE_URL',
   ollama: 'OLLAMA_HOST',
+  azure: 'AZURE_OPENAI_ENDPOINT',
+  vertex: 'GOOGLE_VERTEX_BASE_URL',
+  bedrock: 'AWS_ENDPOINT_URL_BEDROCK_RUNTIME',
+  cohere: 'CO_API_URL',
+}
+// Their paths hold a project, a deployment or a version, so only the origin is replaced.
+const KEEP_PATH = ['azure', 'vertex', 'bedrock', 'cohere', 'vercel']
+
+function providerOf(url: URL): string {
+  if (url.pathname.includes('/openai/deployments/')) return 'azure'
+  return providerAt(url) ?? (url.pathname.includes('/publishers/') ? 'vertex' : familyOf(url))
 }
 
 /** The recorded call below another base, which is given as that provider's SDK takes it. */
-function rebased(url: URL, provider: BuildableProvider, baseUrl?: string): URL {
-  const moved = new URL(buildRequest(provider, { model: 'm', prompt: '', baseUrl }).url)
+function rebased(url: URL, provider: string, baseUrl: string): URL {
+  const family = familyOf(url)
+  if (KEEP_PATH.includes(provider) || KEEP_PATH.includes(family)) {
+    const isUrl = /^https?:\/\//.test(baseUrl) && URL.canParse(baseUrl)
+    checkOption('The base URL', baseUrl, isUrl, 'an http or https URL')
+    return new URL(new URL(baseUrl).origin + url.pathname + url.search)
+  }
+  const protocol = provider === 'mistral' ? provider : (family as BuildableProvider)
+  const moved = new URL(buildRequest(protocol, { model: 'm', prompt: '', baseUrl }).url)
   moved.pathname = moved.pathname.slice(0, -endpointOf(moved).length) + endpointOf(url)
   for (const [name, value] of url.searchParams) moved.searchParams.set(name, value)
   return moved
 }
 
 function destinationOf(url: URL, baseUrl: string | undefined): URL | undefined {
-  const known = providerAt(url)
-  const provider = (known === 'mistral' ? known : familyOf(url)) as BuildableProvider
-  const variable =
-    url.pathname.includes('/deployments/') || known === 'vertex' ? undefined : VARIABLES[provider]
-  if (baseUrl !== undefined) {
-    if (variable !== undefined) return rebased(url, provider, baseUrl)
-    checkOption(
-      '--base-url',
-      baseUrl,
-      /^https?:\/\//.test(baseUrl) && URL.canParse(baseUrl),
-      'an http or https URL',
-    )
-    return new URL(new URL(baseUrl).origin + url.pathname + url.search)
-  }
-  if (isUnderBaseUrl(url)) return url
-  if (variable !== undefined && process.env[variable]?.trim() && (known ?? provider) === provider)
-    return rebased(url, provider)
+  const [known, provider] = [providerAt(url), providerOf(url)]
+  // The variables of Ollama and Gemini name a base for their own protocols, not for their copies of OpenAI's.
+  const isCopy = ['ollama', 'gemini'].includes(provider) && familyOf(url) !== provider
+  const base = baseUrl ?? (isCopy ? undefined : process.env[VARIABLES[provider] ?? '']?.trim())
+  if (base) return rebased(url, provider, base)
   const isProvidersOwn =
     known !== undefined && !TENANT_HOSTS.includes(known) && url.protocol === 'https:' && url.port === ''
   const isOllamasOwn = /^(?:http:\/\/(?:127\.0\.0\.1|localhost):11434|https:\/\/ollama\.com)$/.test(

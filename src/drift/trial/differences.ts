@@ -2,7 +2,7 @@ import { canonicalJson, type Json, tryParseJson } from '../../core/json.ts'
 import type { RecordedRequest } from '../../core/message.ts'
 import type { Output } from '../../core/output.ts'
 import { payloadsOf } from '../../providers/stream-payloads.ts'
-import { declines } from '../declines.ts'
+import { answerOf, declines } from '../declines.ts'
 import { truncate } from '../report/plain-text.ts'
 import type { Reply } from '../run/sender.ts'
 import { compareShapes, type Shape, type ShapeChange, shapeOf } from './shape.ts'
@@ -98,8 +98,8 @@ function jsonDifferences(before: string, after: string): Difference[] {
   )
 }
 
-function refuses({ finishReason, text }: Output): boolean {
-  return finishReason === 'refusal' || declines(text)
+function refuses(output: Output): boolean {
+  return declines(answerOf(output))
 }
 
 function answerDifferences(before: Output, after: Output): Difference[] {
@@ -108,7 +108,7 @@ function answerDifferences(before: Output, after: Output): Difference[] {
     return difference(
       'refusal',
       'high',
-      `${refuses(after) ? 'now refuses' : 'no longer refuses'}: ${truncate(after.text, 120)}`,
+      `${refuses(after) ? 'now refuses' : 'no longer refuses'}: ${truncate(answerOf(after), 120)}`,
       '',
     )
   }

@@ -2,7 +2,7 @@ import type { Sample } from '../drift-report.ts'
 import { criteriaOf, type DriftOptions, measureDrift } from '../measure-drift.ts'
 import type { Reply } from '../run/sender.ts'
 import type { Probe } from './probes.ts'
-import { type Tally, tallyDifferences } from './recurring.ts'
+import { discountTextNoise, type Tally, tallyDifferences } from './recurring.ts'
 import type { TrialChange, TrialFile } from './trial-report.ts'
 import { usageOf } from './usage.ts'
 
@@ -57,8 +57,10 @@ function samplesOf(byFile: ReadonlyMap<string, InFile[]>, side: 'recorded' | 're
 export async function judgeFiles(tried: readonly Tried[], options: DriftOptions): Promise<TrialFile[]> {
   const criteria = criteriaOf(options)
   const byFile = new Map<string, InFile[]>()
+  const all: Tally[] = []
   for (const each of tried) {
     const tallies = await tallyDifferences(each.probe, each.replies, each.sameModel, criteria)
+    for (const tally of tallies) all.push(tally)
     for (const file of new Set(each.probe.recorded.map((reply) => reply.file))) {
       const requests = byFile.get(file) ?? []
       byFile.set(file, requests)
@@ -69,6 +71,7 @@ export async function judgeFiles(tried: readonly Tried[], options: DriftOptions)
       })
     }
   }
+  discountTextNoise(all)
   const { tasks } = await measureDrift(samplesOf(byFile, 'recorded'), samplesOf(byFile, 'replies'), criteria)
   const files: TrialFile[] = []
   for (const { taskType: file, findings } of tasks) {

@@ -23,7 +23,7 @@ function recurs({ kind, severity }: Difference, seen: number, samples: number): 
   return isChoice ? seen === samples : seen > samples / 2
 }
 
-/** A change of text shows where the new answers agree with each other, and none with a recorded one. */
+/** Texts are compared where all agree but one. If that one is the recording, the difference recurs. */
 async function textChange(
   { recorded }: Probe,
   replies: readonly Reply[],
@@ -33,11 +33,33 @@ async function textChange(
   if (samples < 2) return []
   const texts = [...replies, ...recorded].map(({ output }) => output.text)
   const rows = (await distancesAmong(texts, distance)).slice(0, samples)
-  if (!rows.every((row) => row.every((far, other) => far > threshold === other >= samples))) return []
-  const detail = wordDiff(texts[samples]!, texts[0]!, { longest: 100, most: 4 })
+  const splitsOff = (isOdd: (at: number) => boolean): boolean =>
+    rows.every((row, at) => row.every((far, other) => far > threshold === (isOdd(at) !== isOdd(other))))
+  const recurs = splitsOff((at) => at >= samples)
+  const shown = recurs ? 0 : rows.findIndex((_, odd) => splitsOff((at) => at === odd))
+  if (shown < 0) return []
+  const detail = wordDiff(texts[samples]!, texts[shown]!, { longest: 100, most: 4 })
   return [
-    { kind: 'text', severity: 'medium', detail, key: `text ${detail}`, seen: samples, samples, recurs: true },
+    {
+      kind: 'text',
+      severity: 'medium',
+      detail,
+      key: `text ${detail}`,
+      seen: recurs ? samples : 1,
+      samples,
+      recurs,
+    },
   ]
+}
+
+/**
+ * By chance the recording is the odd one out as often as any new reply. So changes of text count
+ * only where, over all requests, it is the odd one more often than the new replies together.
+ */
+export function discountTextNoise(tallies: readonly Tally[]): void {
+  const texts = tallies.filter(({ kind }) => kind === 'text')
+  const recurring = texts.filter(({ recurs }) => recurs)
+  if (recurring.length <= texts.length / 2) for (const tally of recurring) tally.recurs = false
 }
 
 /** How the new replies to a request differ from its recordings. Each reply is held against the recording most like it. */
@@ -60,7 +82,7 @@ export async function tallyDifferences(
   }
   const found = [...tallies.values()]
   const isExplained = found.some(
-    (each) => each.recurs && each.severity !== 'low' && each.kind !== 'model' && each.kind !== 'field',
+    (each) => each.severity !== 'low' && each.kind !== 'model' && each.kind !== 'field',
   )
   return isExplained ? found : [...found, ...(await textChange(probe, replies, yardstick))]
 }

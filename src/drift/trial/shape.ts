@@ -8,6 +8,9 @@ export interface ShapeChange {
   change: 'dropped' | 'added' | 'retyped'
 }
 
+// A model stuck on opening brackets must not exhaust the stack.
+const LONGEST_PATH = 500
+
 /**
  * With `isEnvelope`, the values are a provider's replies or events. Items are then told apart by their
  * `type`, as in `content[text].text`, and what the model itself wrote is left out.
@@ -19,7 +22,7 @@ export function shapeOf(values: readonly unknown[], isEnvelope = false): Shape {
   function visit(value: unknown, path: string, parent: string): void {
     const entry = shape.get(path) ?? { parent, types: new Set() }
     shape.set(path, entry)
-    if (value === null) return
+    if (value === null || path.length > LONGEST_PATH) return
     entry.types.add(Array.isArray(value) ? 'list' : typeof value === 'bigint' ? 'number' : typeof value)
     if (Array.isArray(value)) for (const item of value) visit(item, `${path}[${tagOf(item)}]`, path)
     if (!isObject(value) || (isEnvelope && /\.(?:input|args|arguments|delta|parts\[\])$/.test(path))) return

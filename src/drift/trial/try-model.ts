@@ -4,6 +4,7 @@ import { type Json, mapStrings } from '../../core/json.ts'
 import { counted, printable } from '../../core/printable.ts'
 import { withModel } from '../../providers/build-request.ts'
 import { checkCount } from '../check-option.ts'
+import { distancesAmong } from '../distance.ts'
 import { criteriaOf, type DriftOptions } from '../measure-drift.ts'
 import { callEach, type CallOptions, policyOf } from '../run/call-each.ts'
 import { createSender, headersFor, type Reply } from '../run/sender.ts'
@@ -14,13 +15,15 @@ import { readProbes } from './probes.ts'
 import type { TrialReport } from './trial-report.ts'
 
 export interface TrialOptions extends CallOptions, Pick<DriftOptions, 'distance' | 'threshold'> {
-  cassettesDir: string
+  /** Default `cassettes` in the working folder. */
+  cassettesDir?: string
   /** Default: the model of each recording, to see whether it has changed. */
   model?: string
   /** Only the calls recorded from this model. Default: all of one protocol. */
   from?: string
   /** Only the cassettes whose path or test title holds this. Default: all. */
   only?: string
+  /** Default: the SDK's variable, such as `OPENAI_BASE_URL`, and else the provider's own host. */
   baseUrl?: string
   /** New replies to each request. Default 3. */
   samples?: number
@@ -41,7 +44,7 @@ function scrubbed(reply: Reply, scrub: (text: string) => string): Reply {
 
 /** Plans to send the requests in the cassettes again, and to compare the replies with the recorded ones. */
 export function planTrial(options: TrialOptions): Trial {
-  const { cassettesDir, model, only, samples = 3, distance, threshold } = options
+  const { cassettesDir = 'cassettes', model, only, samples = 3, distance, threshold } = options
   checkCount('samples', samples, 100)
   const criteria = criteriaOf({ distance, threshold })
   const policy = policyOf(options)
@@ -80,6 +83,8 @@ export function planTrial(options: TrialOptions): Trial {
 
   async function run(onCall?: () => void): Promise<TrialReport> {
     for (const { request } of tried) headersFor(request)
+    // An embedding model that cannot load must fail now, and not once the calls are paid for.
+    await distancesAmong(['one', 'other'], criteria.distance)
     const send = createSender(policy.timeoutMs)
     const jobs = tried.flatMap((each) =>
       Array.from({ length: samples }, () => ({ ...each, promptId: each.probe.id })),
