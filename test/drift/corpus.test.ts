@@ -64,6 +64,8 @@ test('an expected answer must stand whole, and in the conclusion where there is 
     assert.equal(passes({ expected: ['5'] }, text), true, text)
   for (const text of ['15', '5.5', '0.5', 'It is -5', 'First 5.\nAnswer: 6'])
     assert.equal(passes({ expected: ['5'] }, text), false, text)
+  for (const saved of ['30.0', '3.0E+01', '３０'])
+    assert.equal(passes({ expected: [saved] }, 'It is 30.'), true, saved)
   assert.equal(passes({ expected: ['C++'] }, 'Use c++.'), true)
   assert.equal(passes({}, 'anything'), undefined)
 })

@@ -19,11 +19,15 @@ export function toRegExp(text: string): RegExp {
 // Only scripts that put spaces between words have word boundaries to respect.
 const IN_WORD = String.raw`[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\d]`
 
-function names(text: string, words: string): boolean {
+// How a spreadsheet may have saved a number: 30.0, or 3.0E+01.
+const REFORMATTED_NUMBER = /^-?\d+(?:\.0+|(?:\.\d+)?e[+-]\d+)$/i
+
+function names(text: string, written: string): boolean {
+  const words = written.normalize('NFKC').replace(REFORMATTED_NUMBER, (number) => `${Number(number)}`)
   const literal = words.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&').replace(/\s+/g, '\\s+')
   // 5 is 5.00, and is not -5.
   const sought = /^\d+$/.test(words) ? `(?<!(?:^|[\\s:=({*$])[-−])${literal}(?:\\.0+)?` : literal
-  return new RegExp(`(?<!${IN_WORD}|\\d[.,])${sought}(?!${IN_WORD}|[.,]\\d)`, 'iu').test(text)
+  return new RegExp(`(?<!${IN_WORD}|\\d[.,])${sought}(?!${IN_WORD}|[.,]\\d)`, 'iu').test(text.normalize('NFKC'))
 }
 
 /** The line after the last "Answer:", where there is one: working may mention the right number by chance. */
