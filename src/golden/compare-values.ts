@@ -37,6 +37,10 @@ function isProse({ path, before }: Prose): boolean {
   )
 }
 
+function showSpacing(text: string): string {
+  return text.replaceAll(' ', '·').replaceAll('\t', '→').replaceAll('\n', '↵')
+}
+
 function describe({ path, before, after }: Difference): Finding {
   if (before === undefined) return { path, reason: `${brief(after ?? null)} is new` }
   if (after === undefined) return { path, reason: `${brief(before)} is gone` }
@@ -48,12 +52,11 @@ function describe({ path, before, after }: Difference): Finding {
     return { path, reason: `${brief(before)} became ${brief(after)}` }
   }
   const isSpacing = before.replace(/\s/g, '') === after.replace(/\s/g, '')
-  // Escaped, since a changed line ending or trailing space is otherwise invisible.
   if (isSpacing)
     return {
       path,
       reason: 'only the white space differs',
-      diff: wordDiff(JSON.stringify(before), JSON.stringify(after)),
+      diff: wordDiff(showSpacing(before), showSpacing(after)),
     }
   return { path, reason: 'the text differs', diff: wordDiff(before, after) }
 }

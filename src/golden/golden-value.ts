@@ -16,6 +16,9 @@ function refuse(path: Path, what: string, fix: string): never {
 function toJson(value: unknown, path: Path, parents: Set<unknown>): Json {
   if (value === null || typeof value === 'string' || typeof value === 'boolean') return value
   if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : value
+  // A large integer comes back from its file as a bigint, and must still be equal.
+  if (typeof value === 'number' && /^-?\d{16,}$/.test(String(value)))
+    return toJson(BigInt(String(value)), path, parents)
   if (typeof value === 'number' && Number.isFinite(value)) return value
   if (typeof value !== 'object') {
     const what = typeof value === 'number' || value === undefined ? String(value) : `a ${typeof value}`

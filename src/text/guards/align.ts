@@ -7,7 +7,7 @@ export interface Alignment {
   text: Pair<string>
   tokens: Pair
   /** The tokens with those of the sentences just before and after. */
-  around: Pair
+  around: () => Pair
 }
 
 interface Sentence {
@@ -127,7 +127,7 @@ export function* alignSentences(texts: Pair<string>): Generator<Alignment> {
     yield {
       text,
       tokens: bothWays(text, tokensOf),
-      around: { before: around('before'), after: around('after') },
+      around: () => ({ before: around('before'), after: around('after') }),
     }
   }
 }

@@ -81,7 +81,7 @@ function wholeName(tokens: Token[], names: Name[], { at }: Token): string {
 }
 
 /** One name, code or label stands where another did. `around` holds the neighbouring sentences too. */
-export function changedName(pair: Pair, around: Pair): string | undefined {
+export function changedName(pair: Pair, around: () => Pair): string | undefined {
   const names = bothWays(pair, namesOf)
   const spelledOut = new Set(Object.values(bothWays(pair, abbreviated)).flat())
   const missingFrom =
@@ -97,6 +97,7 @@ export function changedName(pair: Pair, around: Pair): string | undefined {
     before: names.before.filter(missingFrom(pair.after)),
     after: names.after.filter(missingFrom(pair.before)),
   }
+  if (lone.before.length + lone.after.length === 0) return undefined
   const became = (old: Token, now: Token): string =>
     `${wholeName(pair.before, names.before, old)} became ${wholeName(pair.after, names.after, now)}`
 
@@ -119,8 +120,8 @@ export function changedName(pair: Pair, around: Pair): string | undefined {
       return became(first.token, second.token)
   }
   const [old, now] = [
-    lone.before.filter(missingFrom(around.after)),
-    lone.after.filter(missingFrom(around.before)),
+    lone.before.filter(missingFrom(around().after)),
+    lone.after.filter(missingFrom(around().before)),
   ].map((list) => list.find(({ sure }) => sure))
   return old && now && became(old.token, now.token)
 }

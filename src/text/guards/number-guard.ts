@@ -27,7 +27,7 @@ function unmatched(mine: Quantity[], theirs: Quantity[]): Quantity[] {
 }
 
 /** A number or its unit changed, or a number came or went. `around` holds the neighbouring sentences too. */
-export function changedNumber(pair: Pair, around: Pair): string | undefined {
+export function changedNumber(pair: Pair, around: () => Pair): string | undefined {
   const all = bothWays(pair, quantitiesOf)
   // What both sides say word for word cannot stand in for anything else.
   const differing = bothWays(all, (mine, theirs) =>
@@ -38,8 +38,9 @@ export function changedNumber(pair: Pair, around: Pair): string | undefined {
     list.find(({ certainty }) => certainty === 'sure') ?? list[0]
   const [old, now] = [surest(before), surest(after)]
   if (old && now) return `${quoted(old.tokens)} became ${quoted(now.tokens)}`
+  if (!old && !now) return undefined
   // One that only moved to the next sentence, or is said once instead of twice, is still there.
-  const elsewhere = quantitiesOf(old ? around.after : around.before)
+  const elsewhere = quantitiesOf(around()[old ? 'after' : 'before'])
   const lone = [...before, ...after].find(
     (each) => each.certainty === 'sure' && !elsewhere.some((other) => isSame(each, other)),
   )

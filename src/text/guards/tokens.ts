@@ -52,6 +52,27 @@ export function stemSet(words: string): Set<string> {
   return new Set([...wordSet(words)].map((word) => (FUNCTION_WORDS.has(word) ? word : stemOf(word))))
 }
 
+type Reading = Pick<Token, 'word' | 'stem' | 'content'>
+
+// Stemming is most of the work, and a text keeps using the same words.
+const readings = new Map<string, Reading>()
+const MOST_READINGS = 20_000
+
+function readingOf(written: string, isWord: boolean): Reading {
+  const known = readings.get(written)
+  if (known !== undefined) return known
+  const word = written
+    .toLowerCase()
+    .normalize('NFD')
+    .replace(/(?<=[a-z])\p{M}+/gu, '')
+    .normalize('NFC')
+  const content = isWord && !FUNCTION_WORDS.has(word)
+  const reading = { word, content, stem: content ? stemOf(word) : word }
+  if (readings.size === MOST_READINGS) readings.clear()
+  readings.set(written, reading)
+  return reading
+}
+
 export function tokensOf(sentence: string): Token[] {
   const plain = sentence
     .replace(/(?<=\d)(?=[¼-¾⁰-⁹²³])/g, ' ')
@@ -61,21 +82,9 @@ export function tokensOf(sentence: string): Token[] {
   const tokens: Token[] = []
   let end = 0
   const add = (written: string, index: number, isWord: boolean): void => {
-    const word = written
-      .toLowerCase()
-      .normalize('NFD')
-      .replace(/(?<=[a-z])\p{M}+/gu, '')
-      .normalize('NFC')
-    const content = isWord && !FUNCTION_WORDS.has(word)
+    const { word, stem, content } = readingOf(written, isWord)
     const attached = index > 0 && /\S/.test(text.charAt(index - 1))
-    tokens.push({
-      text: written,
-      word,
-      stem: content ? stemOf(word) : word,
-      content,
-      attached,
-      at: tokens.length,
-    })
+    tokens.push({ text: written, word, stem, content, attached, at: tokens.length })
   }
   const addMarks = (until: number): void => {
     for (const mark of text.slice(end, until).matchAll(/[<>!=]=|[^\s'\p{M}]/gu))

@@ -2,8 +2,16 @@ import { diffArrays } from 'diff'
 import { ARTICLES } from './english.ts'
 import { bothWays, surplus, type Pair } from './tokens.ts'
 
+// Several guards ask about one pair.
+const found = new WeakMap<Pair, Pair[]>()
+
 /** The stretches in which two sentences differ, each with what stands there on the other side. */
-export function editsOf({ before, after }: Pair): Pair[] {
+export function editsOf(pair: Pair): Pair[] {
+  if (!found.has(pair)) found.set(pair, findEdits(pair))
+  return found.get(pair) ?? []
+}
+
+function findEdits({ before, after }: Pair): Pair[] {
   const sides = bothWays({ before, after }, (tokens) => tokens.filter(({ word }) => !ARTICLES.has(word)))
   const stems = bothWays(sides, (tokens) => tokens.map(({ stem }) => stem))
   const edits: Pair[] = []
