@@ -23,7 +23,7 @@ const RULES = [
   String.raw`/(?:${VERSION}|openai)(/(?:${RESOURCE})(?:/.*)?)$`,
   String.raw`^(/(?:${RESOURCE})(?:/.*)?)$`,
   // A gateway's prefix need not end in a version.
-  String.raw`(/(?:${CALL}|responses/resp_.+|(?:publishers/[^/]+/)?models/[^/]+:(?:\w+Contents?|countTokens)))$`,
+  String.raw`(/(?:${CALL}|completion|responses/resp_.+|(?:publishers/[^/]+/)?models/[^/]+:(?:\w+Contents?|countTokens)))$`,
 ].map((rule) => new RegExp(rule))
 
 /**

@@ -28,7 +28,9 @@ function jsonIn(bytes: unknown): Fields | undefined {
 function readChunks(chunks: Fields[]): Output | undefined {
   const invoked = objects(chunks.map(({ chunk }) => jsonIn(fields(chunk).bytes)))
   const events =
-    invoked.length > 0 ? invoked : chunks.map((chunk) => (isChunk(chunk.data) ? chunk.data : chunk))
+    invoked.length > 0
+      ? invoked
+      : chunks.map((chunk) => (isChunk(dataOf(chunk)) ? fields(chunk.data) : chunk))
   // A list of questions with `choices` is no stream, and neither is a list of whole replies.
   if (events.some((event) => 'choices' in event) && !events.some(isChunk)) return undefined
   if (events.filter((event) => readReply(event)?.finishReason && !isChunk(event)).length > 1) return undefined
@@ -37,7 +39,12 @@ function readChunks(chunks: Fields[]): Output | undefined {
   return found && outputOf(invoked.length > 0 ? 'bedrock' : found.provider, found.reading)
 }
 
-function isChunk(value: unknown): value is Fields {
+/** Gemini's replies inherit a `data` getter that prints a warning. */
+function dataOf(value: Fields): unknown {
+  return Object.hasOwn(value, 'data') ? value.data : undefined
+}
+
+function isChunk(value: unknown): boolean {
   const { choices, object } = fields(value)
   return objects(choices).some(
     (choice) => isObject(choice.delta) || (object === 'text_completion' && choice.finish_reason === null),
@@ -77,7 +84,7 @@ export function tryToOutput(value: unknown): Output | undefined {
     return output && { ...output, provider: 'bedrock' }
   }
   // `withResponse()` and axios put the reply under `data`.
-  const wrapped = isObject(value.data) && (isObject(value.response) || isObject(value.headers))
+  const wrapped = isObject(dataOf(value)) && (isObject(value.response) || isObject(value.headers))
   return (
     readAiSdkResult(value) ?? readLangChainMessage(value) ?? readReply(wrapped ? fields(value.data) : value)
   )

@@ -22,9 +22,20 @@ export interface ForeignCall {
   durationMs: number
 }
 
+/** Recorders put `<NAME>` where a secret was, also in a host. No URL can hold that, and no match needs it. */
+function withUsableHost(url: string): string {
+  return url
+    .replace(/^<[^<>/]+>\/?/, 'https://redacted.invalid/')
+    .replace(/^https?:\/\/[^/]*/i, (origin) => origin.replace(/<[^<>]+>|\[[A-Z_]+\]/g, 'redacted'))
+}
+
 function callOf(exchange: Exchange, changedAt: Date): ForeignCall {
   const { requestHeaders: headers, responseHeaders } = exchange
-  const [method, url, status] = [string(exchange.method), string(exchange.url), Number(exchange.status)]
+  const [method, url, status] = [
+    string(exchange.method),
+    withUsableHost(string(exchange.url)),
+    Number(exchange.status),
+  ]
   if (!/^[a-z]+$/i.test(method)) throw new Error('it has no method')
   if (!/^https?:/i.test(url) || !URL.canParse(url)) throw new Error('it has no valid URL')
   if (!Number.isInteger(status) || status < 200 || status > 599)

@@ -38,6 +38,11 @@ export const anthropic: Protocol = {
     return known ? readMessage(reply) : undefined
   },
   readStream({ events }) {
+    const older = ofType(events, 'completion')
+    if (older.length > 0) {
+      const finish = latest(older, 'stop_reason')
+      return { model: latest(older, 'model'), text: joined(older, 'completion'), finish, complete: !!finish }
+    }
     if (ofType(events, 'message_start', 'content_block_delta').length === 0) return undefined
     const start = fields(latest(ofType(events, 'message_start'), 'message'))
     const ends = ofType(events, 'message_delta')

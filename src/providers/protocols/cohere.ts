@@ -58,7 +58,8 @@ export const cohere: Protocol = {
       const messages = events.map(({ delta }) => fields(fields(delta).message))
       return { ...readVersion2(messages, fields(end?.delta)), complete: end !== undefined }
     }
-    const named = (type: string): Fields[] => events.filter((event) => event.event_type === type)
+    const named = (type: string): Fields[] =>
+      events.filter((event) => (event.event_type ?? event.eventType) === type)
     const [texts, ends] = [named('text-generation'), named('stream-end')]
     if (named('stream-start').length + texts.length === 0) return undefined
     const whole = { text: joined(texts, 'text'), ...ends[0], ...fields(latest(ends, 'response')) }

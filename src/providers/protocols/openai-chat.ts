@@ -60,6 +60,10 @@ function assembleCalls(deltas: Fields[]): Call[] {
   return calls
 }
 
+function finishOf(choice: Fields): string {
+  return string(choice.finish_reason ?? choice.finishReason ?? choice.stop_reason)
+}
+
 /** Only the first choice is read. The SDK of Mistral renames fields to camel case. */
 function readChoice(replies: Fields[], choices: Fields[], messages: Fields[]): Reading {
   const usage = fields(latest(replies, 'usage') ?? fields(latest(replies, 'x_groq')).usage)
@@ -72,7 +76,7 @@ function readChoice(replies: Fields[], choices: Fields[], messages: Fields[]): R
       joined(spoken, 'transcript') ||
       joined(choices, 'text'),
     reasoning: messages.map(reasoningOf).join(''),
-    finish: refusal ? 'refusal' : (latest(choices, 'finish_reason') ?? latest(choices, 'finishReason')),
+    finish: refusal ? 'refusal' : choices.map(finishOf).findLast(Boolean),
     inputTokens: total(usage.prompt_tokens ?? usage.promptTokens),
     outputTokens: total(usage.completion_tokens ?? usage.completionTokens),
   }
@@ -98,10 +102,12 @@ export const openaiChat: Protocol = {
     if (!events.some((event) => Array.isArray(event.choices))) return undefined
     const all = events.flatMap((event) => objects(event.choices))
     const choices = all.filter(isFirst)
-    const deltas = choices.map((choice) => fields(choice.delta))
+    // Mistral's models on Bedrock call each delta `message`, and the finish reason `stop_reason`.
+    const hasDeltas = choices.some((choice) => isObject(choice.delta))
+    const deltas = choices.map((choice) => fields(hasDeltas ? choice.delta : choice.message))
     const reading = readChoice(events, choices, deltas)
     // Not every server sends `[DONE]`. Without it, all that was asked for must have come.
-    const finished = new Set(all.filter((choice) => choice.finish_reason).map((choice) => choice.index))
+    const finished = new Set(all.filter(finishOf).map((choice) => choice.index))
     const owesUsage = fields(asked.stream_options).include_usage && reading.outputTokens === undefined
     const complete = done || (finished.size >= (total(asked.n) ?? 1) && !owesUsage)
     return { ...reading, toolCalls: assembleCalls(deltas), complete }

@@ -1,6 +1,14 @@
 import { type Fields, fields, joined, latest, objects, ofType, string, total } from '../fields.ts'
 import type { Protocol, Reading } from '../protocol.ts'
 
+const CALLS = [
+  'function_call',
+  'custom_tool_call',
+  'computer_call',
+  'local_shell_call',
+  'shell_call',
+  'apply_patch_call',
+]
 const ENDS = ['response.completed', 'response.incomplete', 'response.failed']
 
 function finishOf({ status, incomplete_details: details }: Fields): unknown {
@@ -22,10 +30,10 @@ function readResponse(response: Fields): Reading {
       .filter(Boolean)
       .join('\n\n'),
     // Tools that the provider runs itself, such as web search, are no calls for the application.
-    toolCalls: ofType(items, 'function_call', 'custom_tool_call').map((item) => ({
+    toolCalls: ofType(items, ...CALLS).map((item) => ({
       id: item.call_id,
-      name: item.name,
-      arguments: item.arguments ?? item.input,
+      name: item.name ?? string(item.type).replace(/_call$/, ''),
+      arguments: item.action ?? item.actions ?? item.operation ?? item.arguments ?? item.input,
     })),
     finish: refusal ? 'refusal' : finishOf(response),
     inputTokens: total(usage.input_tokens),
