@@ -4,6 +4,7 @@ import { anthropic } from './protocols/anthropic.ts'
 import { bedrockConverse } from './protocols/bedrock-converse.ts'
 import { bedrockInvoke } from './protocols/bedrock-invoke.ts'
 import { cohere } from './protocols/cohere.ts'
+import { geminiInteractions } from './protocols/gemini-interactions.ts'
 import { gemini } from './protocols/gemini.ts'
 import { llamaCpp } from './protocols/llama-cpp.ts'
 import { ollama } from './protocols/ollama.ts'
@@ -16,6 +17,7 @@ const PROTOCOLS = [
   openaiResponses,
   anthropic,
   gemini,
+  geminiInteractions,
   bedrockConverse,
   ollama,
   cohere,

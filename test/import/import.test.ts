@@ -119,7 +119,11 @@ test('every way of storing a body gives the same bytes', () => {
     ])
   const hex = gzipSync(ANSWER).toString('hex')
   const files = [
-    har(encoded('br', brotliCompressSync), encoded('deflate', deflateSync), encoded('gzip', Buffer.from)),
+    har(
+      encoded('br', brotliCompressSync),
+      encoded('deflate', deflateSync),
+      encoded('gzip', (text) => Buffer.from(text)),
+    ),
     har(entry(URL_, { _isBinary: true, text: JSON.stringify([hex.slice(0, 8), hex.slice(8)]) })),
     JSON.stringify([
       { scope: 'https://a.test:443', path: '/', response: [hex], rawHeaders: ['Content-Encoding', 'gzip'] },

@@ -14,7 +14,7 @@ function setEnvironment(t, values) {
 
 test("an application's own routes are not LLM traffic", () => {
   const messages = [{ role: 'user', content: 'Hi' }]
-  const own = [
+  const own: [string, object][] = [
     ['/api/chat', { messages }],
     ['/api/chat', { id: 'c1', model: 'm', messages, trigger: 'submit-message' }],
     ['/api/chat', { model: 'm', stream: true, messages: [{ role: 'user', parts: [] }] }],

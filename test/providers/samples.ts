@@ -26,6 +26,7 @@ const gatewayEnd = {
   finishReason: { unified: 'stop' },
   usage: { inputTokens: { total: 3 }, outputTokens: { total: 2 } },
 }
+const interaction = { id: 'a', status: 'completed', usage: { total_input_tokens: 3, total_output_tokens: 2 } }
 const llamaEnd = { stop: true, stop_type: 'eos', tokens_evaluated: 3, tokens_predicted: 2 }
 
 /** `path` is below a provider's base URL. `a|b` in it is `a` for a plain call and `b` for a stream. */
@@ -60,6 +61,22 @@ export const APIS = {
     path: '/models/m:generateContent|streamGenerateContent?alt=sse',
     body: {},
     reply: written,
+  },
+  Interactions: {
+    path: '/interactions',
+    body: { model, input: 'Hi' },
+    reply: scripted(
+      { ...interaction, steps: [{ type: 'model_output', content: [{ type: 'text', text }] }] },
+      [
+        { event_type: 'step.start', index: 0, step: { type: 'model_output' } },
+        ...PIECES.map((piece) => ({
+          event_type: 'step.delta',
+          index: 0,
+          delta: { type: 'text', text: piece },
+        })),
+        { event_type: 'interaction.completed', interaction },
+      ],
+    ),
   },
   Claude: { path: '/../anthropic/models/m:rawPredict|streamRawPredict', body: { messages }, reply: written },
   Converse: { path: '/model/m/converse|converse-stream', body: { messages }, reply: written },
@@ -130,7 +147,7 @@ export const PROVIDERS = [
   ],
   ['Azure OpenAI', 'azure', 'https://my-app.openai.azure.com/openai/deployments/m', 'chat, embeddings'],
   ['Anthropic', 'anthropic', 'https://api.anthropic.com/v1', 'messages'],
-  ['Gemini', 'gemini', 'https://generativelanguage.googleapis.com/v1beta', 'generateContent'],
+  ['Gemini', 'gemini', 'https://generativelanguage.googleapis.com/v1beta', 'generateContent, Interactions'],
   ['Vertex', 'vertex', `${VERTEX}/publishers/google`, 'generateContent, Claude'],
   [
     'Bedrock',

@@ -131,9 +131,8 @@ test('an unfinished Responses stream is read from its deltas', () => {
 })
 
 test('a provider registered in the config file records, replays and reads', async (t) => {
-  const upstream = await startUpstream(
-    t,
-    (_request, response) => void sendJson(response, 200, { answer: 'Hello.' }),
+  const upstream = await startUpstream(t, (_request, response) =>
+    sendJson(response, 200, { answer: 'Hello.' }),
   )
   const project = createProject(examplesOf('docs/providers.md'), { ACME_URL: upstream.url })
   for (const env of [{ LLMH_MODE: 'record' }, {}]) {

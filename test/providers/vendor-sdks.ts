@@ -35,7 +35,7 @@ async function chat({ fetch, streamed }) {
     // The helper refuses a stream with no role or no finish reason, after it has assembled it.
     stream.on('chunk', (_chunk, snapshot) => (result = snapshot))
     await stream.done().catch((error) => {
-      if (!/^missing /.test(error.message)) throw error
+      if (!error.message.startsWith('missing ')) throw error
     })
   }
   const { message } = result.choices[0]
