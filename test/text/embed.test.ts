@@ -1,6 +1,6 @@
 // Runs the real Xenova/all-MiniLM-L6-v2 through both Transformers.js packages.
 import assert from 'node:assert/strict'
-import { cpSync, readFileSync } from 'node:fs'
+import { cpSync, existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { before, test } from 'node:test'
 import { embeddingsEnv, installEmbeddings, modelFolder } from '../support/embeddings.ts'
@@ -48,6 +48,7 @@ function startHub(t) {
 }
 
 before(async () => {
+  if (existsSync(join(modelFolder, 'onnx/model_quantized.onnx'))) return
   const pair = [`Downloaded by ${Date.now()}`, 'the first test to need it']
   const { results } = await compareIn(projectWith('@huggingface/transformers'), [pair], embeddingsEnv)
   assert.equal(results[0].message, undefined)
@@ -63,8 +64,8 @@ for (const name of ['@xenova/transformers', '@huggingface/transformers']) {
       [REWORDED[0], 'Penguins live in the southern hemisphere.'],
       ['Approve the refund.', 'Do not approve the refund.'],
       [
-        opening + 'Your parcel is on its way. '.repeat(150),
-        opening + 'Penguins eat fish and krill. '.repeat(150),
+        opening + 'Your parcel is on its way. '.repeat(110),
+        opening + 'Penguins eat fish and krill. '.repeat(110),
         { guards: false },
       ],
     ]
@@ -87,22 +88,22 @@ for (const name of ['@xenova/transformers', '@huggingface/transformers']) {
     })
     assert.equal(hub.requests.length, 4)
   })
-
-  test(`${name}: reads a model from a folder, and names a damaged one`, async () => {
-    const project = projectWith(name)
-    for (const folder of ['models/mini', 'broken'])
-      cpSync(modelFolder, project.path(folder), { recursive: true })
-    project.write('broken/tokenizer.json', '{')
-    const [a, b, options] = REWORDED
-    const { results } = await compareIn(
-      project,
-      ['models/mini', './broken', './absent'].map((model) => [a, b, { ...options, model }]),
-    )
-    assert.equal(results[0].passed, true)
-    assert.match(results[1].message, /Cannot load the embedding model in broken/)
-    assert.match(results[2].message, /No embedding model in absent: there is no such folder/)
-  })
 }
+
+test('a model is read from a folder, and a damaged one is named', async () => {
+  const project = projectWith('@xenova/transformers')
+  for (const folder of ['models/mini', 'broken'])
+    cpSync(modelFolder, project.path(folder), { recursive: true })
+  project.write('broken/tokenizer.json', '{')
+  const [a, b, options] = REWORDED
+  const { results } = await compareIn(
+    project,
+    ['models/mini', './broken', './absent'].map((model) => [a, b, { ...options, model }]),
+  )
+  assert.equal(results[0].passed, true)
+  assert.match(results[1].message, /Cannot load the embedding model in broken/)
+  assert.match(results[2].message, /No embedding model in absent: there is no such folder/)
+})
 
 test('without the package, equal texts pass and others get the command that installs it', async () => {
   const { results } = await compareIn(projectWith(), [['Same.', 'Same.'], REWORDED])

@@ -6,6 +6,13 @@ import { editsOf, unmatchedWords } from './unmatched.ts'
 /** How many content words after a negation it can turn into their opposite: `not a very good idea`. */
 const REACH = 2
 
+/** A sentence of no more content words than this is about one thing. */
+const SHORT = 6
+
+function isLessened(tokens: Token[], { at }: Token): boolean {
+  return /^(?:less|least)$/.test(tokens[at - 1]?.word ?? '')
+}
+
 function reaches({ scope }: Negation, token: Token): boolean {
   const at = scope.indexOf(token)
   return at >= 0 && scope.slice(0, at).filter(({ content }) => content).length < REACH
@@ -18,36 +25,45 @@ function neighbours(tokens: Token[], { at }: Token): string[] {
   )
 }
 
-/** Opposite words, one on each side, that stand in the same place. */
+/** Whether two opposite words speak of one thing. Most words have several senses, so being there is not enough. */
+function correspond(pair: Pair, { before, after }: Pair<Token>, changed: Pair): boolean {
+  const edit = editsOf(pair).find((each) => each.before.includes(before) && each.after.includes(after))
+  const size = edit === undefined ? Infinity : edit.before.length + edit.after.length
+  // "Less expensive" is "cheaper".
+  if (isLessened(pair.before, before) !== isLessened(pair.after, after)) return false
+  if (!before.content && !after.content) return size === 2
+  if (size <= 4) return true
+  if (!before.content || !after.content) return false
+  const lone = unmatchedWords(pair)
+  if (
+    !lone.before.some(({ stem }) => stem === before.stem) &&
+    !lone.after.some(({ stem }) => stem === after.stem)
+  )
+    return false
+  // In "big and small" against "large and little", each word has its like.
+  const hasLike = (token: Token, others: Token[]): boolean =>
+    others.some((other) => relate(token, other) === 'alike')
+  if (hasLike(before, changed.after) && hasLike(after, changed.before)) return false
+  const isShort = [pair.before, pair.after].every(
+    (tokens) => tokens.filter(({ content }) => content).length <= SHORT,
+  )
+  const near = neighbours(pair.before, before)
+  return isShort || edit !== undefined || neighbours(pair.after, after).some((stem) => near.includes(stem))
+}
+
 function oppositesIn(pair: Pair): Pair<Token>[] {
   const edits = editsOf(pair)
   const changed = {
     before: edits.flatMap(({ before }) => before),
     after: edits.flatMap(({ after }) => after),
   }
-  const lone = bothWays(unmatchedWords(pair), (mine) => new Set(mine.map(({ stem }) => stem)))
-  const found: Pair<Token>[] = []
-  for (const before of changed.before) {
-    const edit = edits.find((each) => each.before.includes(before)) as Pair
-    for (const after of changed.after.filter((each) => relate(before, each) === 'opposed')) {
-      const isTight = edit.after.includes(after) && edit.before.length + edit.after.length <= 4
-      if (!before.content && !after.content && edit.before.length + edit.after.length > 2) continue
-      if (!isTight) {
-        // Little words have too many senses to trust anywhere but in each other's exact place.
-        if (!before.content || !after.content) continue
-        if (!lone.before.has(before.stem) && !lone.after.has(after.stem)) continue
-        const near = neighbours(pair.before, before)
-        if (!edit.after.includes(after) && !neighbours(pair.after, after).some((stem) => near.includes(stem)))
-          continue
-        // In "big and small" against "large and little", each word has its like.
-        const hasLike = (token: Token, others: Token[]): boolean =>
-          others.some((other) => relate(token, other) === 'alike')
-        if (hasLike(before, changed.after) && hasLike(after, changed.before)) continue
-      }
-      found.push({ before, after })
-    }
-  }
-  return found
+  return changed.before
+    .flatMap((before) =>
+      changed.after
+        .filter((after) => relate(before, after) === 'opposed')
+        .map((after) => ({ before, after })),
+    )
+    .filter((words) => correspond(pair, words, changed))
 }
 
 /** Takes out each pair of opposites that one side negates, with that negation: `not safe` is `dangerous`. */
