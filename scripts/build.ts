@@ -1,8 +1,9 @@
-// Bundles src/ into dist/. What a replay needs (msw, yaml) is a development dependency and is bundled,
+// Bundles src/ into dist/. What a replay needs (such as msw) is a development dependency and is bundled,
 // because every test file pays for loading it. Runtime dependencies stay outside and load on demand.
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { build } from 'esbuild'
+import { build, type BuildOptions } from 'esbuild'
+import { chunkLayers } from './chunk-layers.ts'
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8')) as Record<string, object | undefined>
 
@@ -20,7 +21,7 @@ function licenceOf(folder: string): string {
 
 rmSync('dist', { recursive: true, force: true })
 
-const { metafile } = await build({
+const options: BuildOptions = {
   entryPoints: readdirSync('src')
     .filter((entry) => entry.endsWith('.ts'))
     .map((entry) => join('src', entry)),
@@ -32,12 +33,18 @@ const { metafile } = await build({
   platform: 'node',
   target: 'node20.19',
   sourcemap: 'linked',
-  metafile: true,
-  external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
-  // The same code as its Node build, but as ES modules, which can be bundled and trimmed.
-  alias: { yaml: './node_modules/yaml/browser/index.js' },
+  // msw would bring graphql along for handlers that llmh does not use.
+  external: [...Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }), 'graphql'],
   logLevel: 'warning',
-})
+}
+
+const layers = await chunkLayers(options, [
+  ['src/register.ts'],
+  ['src/index.ts'],
+  ['src/harness/recorder.ts', 'src/transport/msw.ts'],
+  ['src/harness/check-snapshot.ts'],
+])
+const { metafile } = await build({ ...options, metafile: true, plugins: [layers] })
 
 const bundled = Object.values(metafile.outputs)
   .flatMap((output) => Object.entries(output.inputs))
