@@ -4,7 +4,7 @@ import { isObject } from '../core/json.ts'
 import { detachBlobs, writeBlobs } from './blobs.ts'
 import { FORMAT_VERSION, type Cassette, type Interaction } from './cassette.ts'
 import { answerOf } from './reply.ts'
-import { toYaml } from './yaml-text.ts'
+import { toYaml } from './yaml-writer.ts'
 
 interface Stored {
   response: { events?: unknown[] }
@@ -24,7 +24,7 @@ export function writeCassette(path: string, { test, calls }: Cassette): number {
   const oneLine = new Set<unknown>(
     stored.flatMap(({ response, metadata }) => [metadata, ...(response.events ?? [])]),
   )
-  const text = toYaml(value, (each) => oneLine.has(each) || (isObject(each) && '$blob' in each))
+  const text = toYaml(value as object, (each) => oneLine.has(each) || (isObject(each) && '$blob' in each))
   writeBlobs(dirname(path), blobs)
   writeAtomically(path, text.replace(/(?<!^calls:)\n(?= {2}- request:$)/gm, '\n\n'))
   return Buffer.byteLength(text)
