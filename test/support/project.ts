@@ -45,8 +45,7 @@ function cleanEnvironment(home) {
 }
 
 /** `files` maps paths to contents. `env` goes to every child; an `undefined` value unsets a variable. */
-export function createProject(files = {}, env = {}) {
-  const dir = fs.mkdtempSync(join(sandboxFolder(), 'project-'))
+export function createProject(files = {}, env = {}, dir = fs.mkdtempSync(join(sandboxFolder(), 'project-'))) {
   const project = {
     dir,
     path: (name) => join(dir, name),

@@ -1,0 +1,105 @@
+import assert from 'node:assert/strict'
+import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { test } from 'node:test'
+import { parse } from 'yaml'
+import { examplesOf } from '../support/docs.ts'
+import { createProject, expectExit, repository } from '../support/project.ts'
+import { createSuite } from '../support/suite.ts'
+import { RECORD, startUpstream } from '../support/upstream.ts'
+
+const read = (path) => readFileSync(join(repository, path), 'utf8')
+const pages = readdirSync(join(repository, 'docs'))
+  .filter((name) => name.endsWith('.md'))
+  .map((name) => `docs/${name}`)
+const readme = examplesOf('README.md')
+
+test('the README’s test records and replays', async (t) => {
+  const upstream = await startUpstream(t, () => 'Hello!')
+  const project = createProject({ 'greeting.test.mjs': readme['greeting.test.mjs'] }, upstream.env)
+  expectExit(await project.test(RECORD), 0)
+  assert.deepEqual(project.list('cassettes'), ['cassettes/greeting.test.mjs/greets.yaml'])
+  upstream.close()
+  expectExit(await project.test(), 0)
+})
+
+test('the demo replays, and with an edited prompt gives the README’s miss report', async () => {
+  const project = createProject({}, { CI: '1' })
+  for (const folder of ['examples/support-agent', 'cassettes', 'golden']) {
+    cpSync(join(repository, folder), project.path(folder), { recursive: true })
+  }
+  const run = () => project.test({}, ['examples/support-agent/agent.test.js'])
+  assert.match(expectExit(await run(), 0).output, /pass 3\n/)
+  project.edit('examples/support-agent/agent.js', 'Be brief.', 'Be thorough.')
+  const tidy = (text) => text.replaceAll(/^ +/gm, '').replace(/\d{4}-\d\d-\d\d/, 'DATE')
+  const { output } = expectExit(await run(), 1)
+  assert.ok(tidy(output).includes(tidy(readme['miss.txt'])), output)
+})
+
+function isPartOf(part, whole) {
+  if (typeof part !== 'object') return part === whole
+  if (Array.isArray(part)) return part.every((item) => whole?.some((each) => isPartOf(item, each)))
+  return Object.keys(part).every((key) => isPartOf(part[key], whole?.[key]))
+}
+
+test('the README’s cassette is part of the demo’s', () => {
+  const whole = parse(read('cassettes/examples/support-agent/agent.test.js/tracks-an-order.yaml'))
+  assert.ok(isPartOf(parse(readme['excerpt.yaml']), whole))
+})
+
+test('the configs and the script of the recording page do what it says', async (t) => {
+  const examples = examplesOf('docs/recording.md')
+  const body = `const n = process.env.N
+    test('one', () => ask('ticket-' + n + ' of a@example.com, ACCT-12', { metadata: { trace_id: n }, user: 'private' }))`
+  const suite = await createSuite(t, body, {
+    files: { 'llmh.config.js': examples['varying/llmh.config.js'], 'script.js': examples['script.js'] },
+  })
+  await suite.record(0, { N: '1' })
+  await suite.replay(0, { N: '2' })
+  suite.project.write('llmh.config.js', examples['scrubbing/llmh.config.js'])
+  await suite.record(0, { N: '1' })
+  assert.doesNotMatch(suite.cassette('one.yaml'), /example\.com|ACCT-12|private/)
+  await suite.replay(0, { N: '1' })
+  expectExit(await suite.project.node(['script.js'], RECORD), 0)
+  suite.upstream.close()
+  assert.equal(expectExit(await suite.project.node(['script.js']), 0).output, 'Answer 3\n')
+})
+
+test('the cassette of the formats page replays under the config of the configuration page', async (t) => {
+  const body = `test('greets', async () => {
+    const chunks = []
+    for await (const { choices } of await chat('Say hello.', { model: 'scripted', stream: true })) chunks.push(choices[0].delta.content)
+    assert.deepEqual(chunks, ['Hello'])
+  })`
+  const suite = await createSuite(t, body, {
+    files: { ...examplesOf('docs/formats.md'), ...examplesOf('docs/configuration.md') },
+  })
+  assert.match((await suite.replay()).output, /pass 1\n/)
+})
+
+test('every link between pages leads somewhere, and the README leads to every page', () => {
+  const anchorsOf = (path) =>
+    [...read(path).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replaceAll(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    )
+  const broken = ['README.md', ...pages].flatMap((page) =>
+    [
+      ...read(page)
+        .replaceAll(/^```[^]*?^```/gm, '')
+        .matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g),
+    ]
+      .filter(([, file, anchor]) => {
+        const target = file === '' ? page : join(dirname(page), file)
+        return !existsSync(join(repository, target)) || (anchor !== '' && !anchorsOf(target).includes(anchor))
+      })
+      .map(([link]) => `${page}: ${link}`),
+  )
+  assert.deepEqual(broken, [])
+  assert.deepEqual(
+    pages.filter((page) => !read('README.md').includes(`(${page}`)),
+    [],
+  )
+})
