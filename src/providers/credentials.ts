@@ -23,11 +23,12 @@ const KEYS: Record<string, Record<string, string>> = {
 /**
  * The headers that authorise `request`, from the environment. A provider's own host needs its key.
  * Any other host, such as a gateway or a local server, gets the key of its protocol where one is set.
+ * `meant` names the provider behind such a host: Mistral's requests look just like OpenAI's.
  */
-export function credentialHeaders(request: RecordedRequest): Record<string, string> {
+export function credentialHeaders(request: RecordedRequest, meant?: string): Record<string, string> {
   const url = new URL(request.url)
   const known = providerAt(url)
-  const provider = known ?? (url.pathname.includes('/openai/deployments/') ? 'azure' : familyOf(url))
+  const provider = known ?? meant ?? (url.pathname.includes('/openai/deployments/') ? 'azure' : familyOf(url))
   const keys = KEYS[provider] ?? { [`${provider.toUpperCase()}_API_KEY`]: BEARER }
   const headers: Record<string, string> =
     familyOf(url) === 'anthropic' ? { 'anthropic-version': '2023-06-01' } : {}

@@ -154,3 +154,9 @@ test('built requests are recognised, change their model, and name a missing key'
     code: 'LLMH_BAD_BASE_URL',
   })
 })
+
+test("a gateway in front of Mistral gets Mistral's key, not OpenAI's", (t) => {
+  setEnvironment(t, { OPENAI_API_KEY: 'dummy-openai', MISTRAL_API_KEY: 'dummy-mistral' })
+  const request = buildRequest('mistral', { model: 'a', prompt: '', baseUrl: 'http://gw.test' })
+  assert.deepEqual(credentialHeaders(request, 'mistral'), { authorization: 'Bearer dummy-mistral' })
+})

@@ -88,8 +88,8 @@ export function chooseModel(options: ModelOptions): ChosenModel {
     provider,
     model,
     async connect(timeoutMs) {
-      headersFor(buildRequest(provider, { model, prompt: '', baseUrl }))
-      const send = createSender(timeoutMs)
+      headersFor(buildRequest(provider, { model, prompt: '', baseUrl }), provider)
+      const send = createSender(timeoutMs, provider)
       return async (prompt) =>
         answerOf((await send(buildRequest(provider, { model, prompt, baseUrl, maxTokens }))).output)
     },

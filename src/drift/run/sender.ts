@@ -40,8 +40,12 @@ const HOPELESS: Record<number, string> = {
 }
 
 /** Throws where a needed key is missing. From here on the keys are hidden in every text. */
-export function headersFor(request: RecordedRequest): Headers {
-  const given = { 'content-type': 'application/json', ...request.headers, ...credentialHeaders(request) }
+export function headersFor(request: RecordedRequest, provider?: string): Headers {
+  const given = {
+    'content-type': 'application/json',
+    ...request.headers,
+    ...credentialHeaders(request, provider),
+  }
   // The error of Headers would quote the value.
   const bad = Object.entries(given).find(([, value]) => /[^\t\x20-\x7e]/.test(value))
   if (bad !== undefined) {
@@ -67,9 +71,13 @@ async function readBody({ body }: Response): Promise<Uint8Array> {
   return Buffer.concat(chunks)
 }
 
-async function attempt(request: RecordedRequest, timeoutMs: number): Promise<Reply | Setback> {
+async function attempt(
+  request: RecordedRequest,
+  timeoutMs: number,
+  provider?: string,
+): Promise<Reply | Setback> {
   const url = new URL(request.url)
-  const headers = headersFor(request)
+  const headers = headersFor(request, provider)
   const signal = AbortSignal.timeout(timeoutMs)
   const startedAt = elapsed()
   let live: Response
@@ -122,12 +130,15 @@ async function attempt(request: RecordedRequest, timeoutMs: number): Promise<Rep
 }
 
 /** Sends requests, and tries again what may pass. A `retry-after` holds back all its calls, not one alone. */
-export function createSender(timeoutMs: number): (request: RecordedRequest) => Promise<Reply> {
+export function createSender(
+  timeoutMs: number,
+  provider?: string,
+): (request: RecordedRequest) => Promise<Reply> {
   let resumeAt = 0
   return async (request) => {
     for (let count = 1; ; count++) {
       while (elapsed() < resumeAt) await sleep(resumeAt - elapsed())
-      const result = await attempt(request, timeoutMs)
+      const result = await attempt(request, timeoutMs, provider)
       if ('output' in result) return result
       const { problem, waitMs } = result
       if (waitMs !== undefined && waitMs > LONGEST_WAIT_MS) {
