@@ -40,7 +40,11 @@ export function parseForeignYaml(path: string, text: string): unknown {
     lineCounter,
   })
   const [error] = document.errors
-  if (error) throw refuse(lineCounter.linePos(error.pos[0]).line, `this is not valid YAML: ${error.message}`)
+  if (error)
+    throw refuse(
+      lineCounter.linePos(error.pos[0]).line,
+      `this is not valid ${/^\s*[[{]/.test(text) ? 'JSON' : 'YAML'}: ${error.message}`,
+    )
   try {
     return document.toJS({ maxAliasCount: 10_000 })
   } catch (thrown) {

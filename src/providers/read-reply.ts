@@ -10,6 +10,7 @@ import { noOutput } from './no-output.ts'
 import { outputOf, type Reading, type StreamReading } from './protocol.ts'
 import { firstReading } from './protocols.ts'
 import { openaiAudio } from './protocols/openai-audio.ts'
+import { hasLlmPath } from './recognise.ts'
 import { registeredProviderOf } from './registry.ts'
 import { payloadsOf } from './stream-payloads.ts'
 
@@ -102,6 +103,7 @@ export function streamEnding(request: RecordedRequest, response: RecordedRespons
   const found = readEvents(request, values)
   // The lines of a batch's results may hold errors, and are no stream of one answer.
   if (hasError(values) && (found || request.method === 'POST')) return 'error'
+  if (torn && (found || hasLlmPath(request.method, request.url))) return 'unfinished'
   if (found === undefined) return values.includes('[DONE]') ? 'complete' : 'unknown'
-  return found.reading.complete && !torn ? 'complete' : 'unfinished'
+  return found.reading.complete ? 'complete' : 'unfinished'
 }

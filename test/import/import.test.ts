@@ -142,7 +142,7 @@ test('a damaged file is refused with its cause', () => {
       /not valid gzip/,
     ],
     [har(entry(URL_, { encoding: 'base64', text: '%%' })), /not valid base64/],
-    [har(entry()).slice(0, -9), /a\.txt:1: this is not valid/],
+    [har(entry()).slice(0, -9), /a\.txt:1: this is not valid JSON/],
     ['version: 2\ncalls: []', /already a cassette of llmh/],
     ['interactions:\n- request: {provider: openai}', /llm-test-harness.*withCassette/],
   ]

@@ -116,4 +116,6 @@ test('a stream cut inside a character is unfinished, and its start can be read',
     [streamEnding(request, response), readOutput(request, response).text],
     ['unfinished', 'Hi'],
   )
+  const firstEventCut = { status: 200, ...assertLossless(bytes.subarray(0, 20), SSE) }
+  assert.equal(streamEnding(request, firstEventCut), 'unfinished')
 })

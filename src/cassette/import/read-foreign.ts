@@ -36,7 +36,7 @@ function callOf(exchange: Exchange, changedAt: Date): ForeignCall {
     withUsableHost(string(exchange.url)),
     Number(exchange.status),
   ]
-  if (!/^[a-z]+$/i.test(method)) throw new Error('it has no method')
+  if (!/^[a-z]+$/i.test(method)) throw new Error('it has no valid method')
   if (!/^https?:/i.test(url) || !URL.canParse(url)) throw new Error('it has no valid URL')
   if (!Number.isInteger(status) || status < 200 || status > 599)
     throw new Error('it has no status from 200 to 599')
