@@ -96,12 +96,9 @@ const interceptingAgentless = (onSocket: OnSocket): OnSocket =>
     )
   }
 
-export function interceptHttp(): void {
-  // nock 14 puts a subclass in the place of `ClientRequest`.
-  const prototype = ownerOf(
-    process.getBuiltinModule('node:http').ClientRequest.prototype,
-    'onSocket',
-  ) as object
+/** For a request whose constructor has just begun. */
+export function watchHttpRequest(request: ClientRequest): void {
+  const prototype = ownerOf(request, 'onSocket') as object
   patch(prototype, 'onSocket', interceptingAgentless)
   // Agents need not extend `http.Agent`, so each kind is patched when a request names it.
   Object.defineProperty(prototype, 'agent', {

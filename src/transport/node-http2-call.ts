@@ -6,17 +6,20 @@ import type {
   OutgoingHttpHeaders,
   ServerHttp2Stream,
 } from 'node:http2'
+import { PassThrough, type Readable } from 'node:stream'
 import { answer, type Claim } from './answer.ts'
 import { decodeReply } from './compression.ts'
 import { endToEnd, toHeaders } from './headers.ts'
 import { networkErrorOf, readAll, relayBody } from './relay.ts'
 import { socketPair } from './socket-pair.ts'
 
-export type Connect = (authority: string | URL, ...rest: unknown[]) => ClientHttp2Session
 export type OpenStream = (
-  headers: OutgoingHttpHeaders,
+  headers?: OutgoingHttpHeaders,
   options?: ClientSessionRequestOptions,
 ) => ClientHttp2Stream
+
+// NGHTTP2_CANCEL
+const CANCEL = 8
 
 interface Served {
   stream: ServerHttp2Stream
@@ -29,18 +32,14 @@ interface Client {
 }
 
 /** A session whose server is in this process. */
-export function inProcessSession(
-  connect: Connect,
-  origin: string,
-  serve: (served: Served) => void,
-): ClientHttp2Session {
+export function inProcessSession(origin: string, serve: (served: Served) => void): ClientHttp2Session {
   const [client, server] = socketPair()
-  process
-    .getBuiltinModule('node:http2')
+  const http2 = process.getBuiltinModule('node:http2')
+  http2
     .createServer()
     .on('stream', (stream, headers) => serve({ stream: stream.on('error', () => {}), headers }))
     .emit('connection', server)
-  return connect(origin, { createConnection: () => client }).on('error', () => {})
+  return http2.connect(origin, { createConnection: () => client }).on('error', () => {})
 }
 
 function sendLive(
@@ -48,16 +47,20 @@ function sendLive(
   headers: IncomingHttpHeaders,
   body: Uint8Array,
   signal: AbortSignal,
-): Promise<[IncomingHttpHeaders, ClientHttp2Stream]> {
+): Promise<[IncomingHttpHeaders, Readable]> {
   return new Promise((resolve, reject) => {
     const live = client.openLive(headers, { signal, endStream: body.length === 0 })
-    live.on('response', (reply) => resolve([reply, live])).on('error', reject)
-    live.on('close', () => reject(new Error('The HTTP/2 stream closed before a reply came.')))
+    // Iterating the stream itself fails on Node 26 if the whole reply has come before the first read.
+    const received = new PassThrough().on('error', reject)
+    const cut = (): void =>
+      void received.destroy(new Error('The HTTP/2 stream closed before its reply was whole.'))
+    live.on('response', (reply) => resolve([reply, received])).on('error', (error) => received.destroy(error))
     // A stream that the server resets or drops would otherwise seem to have ended well.
-    live.prependListener(
-      'end',
-      () => live.rstCode && live.emit('error', new Error('The HTTP/2 stream was cut short.')),
-    )
+    live
+      .on('end', () => (live.rstCode ? cut() : received.end()))
+      .on('close', () => live.readableEnded || cut())
+    live.pipe(received, { end: false }).on('close', () => live.readableEnded || live.close(CANCEL))
+    live.on('close', () => reject(new Error('The HTTP/2 stream closed before a reply came.')))
     if (body.length > 0) live.end(body)
   })
 }

@@ -22,8 +22,10 @@ export function patch<F extends (...args: never[]) => unknown>(
   slot.replace = replace
   const original = Reflect.get(owner, name) as F
   if (slot.wrappers.has(original)) return
+  let made = { by: replace, method: replace(original) }
   const wrapper: Method = function (...args) {
-    return Reflect.apply(slot.replace(original), this, args)
+    if (made.by !== slot.replace) made = { by: slot.replace, method: slot.replace(original) }
+    return Reflect.apply(made.method, this, args)
   }
   // The name, the length and such extras as `util.promisify.custom` stay visible.
   const { prototype: _prototype, ...properties } = Object.getOwnPropertyDescriptors(original as object)

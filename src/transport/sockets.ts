@@ -6,17 +6,30 @@ import { refuseUnreplayable } from './unreplayable.ts'
 
 type Connect = (this: Socket, ...args: unknown[]) => Socket
 
-let held: (() => void)[] | undefined
+interface HeldSocket {
+  socket: Socket
+  /** It leads to a provider in replay, so releasing it would fail the test. */
+  isRefused: boolean
+  isTaken: boolean
+  release: () => void
+}
 
-/** Runs `open` without letting its sockets connect, until the function that comes with its result is called. */
-export function holdingConnections<T>(open: () => T): [T, () => void] {
-  guardSockets()
-  const waiting = (held = [] as (() => void)[])
-  try {
-    return [open(), () => waiting.splice(0).forEach((connect) => connect())]
-  } finally {
-    held = undefined
-  }
+let held: HeldSocket | undefined
+
+/** The socket that `http2.connect` has just made. It does not connect until it is released. */
+export function takeHeldSocket(): HeldSocket | undefined {
+  const taken = held
+  held = undefined
+  return taken && Object.assign(taken, { isTaken: true })
+}
+
+/** Wrapping `http2.connect` instead would mean loading that module, and TLS, in every test process. */
+function isForHttp2(): boolean {
+  const { stackTraceLimit } = Error
+  Error.stackTraceLimit = 12
+  const { stack } = new Error()
+  Error.stackTraceLimit = stackTraceLimit
+  return /\bconnect \(node:internal\/http2\/core/.test(String(stack))
 }
 
 function addressOf(socket: Socket, args: unknown[]): URL | null {
@@ -39,17 +52,28 @@ const guarded = (connect: Connect): Connect =>
       scope && url && isProviderOrigin(url, scope.settings)
         ? () => refuseUnreplayable('socket', { traffic: 'llm', scope }, { method: 'CONNECT', url })
         : undefined
-    if (!held && !refuse) return connect.apply(this, args)
+    const isHeld = scope !== undefined && isForHttp2()
+    if (!isHeld && !refuse) return connect.apply(this, args)
     // Writes wait for a socket that says it is connecting.
     Object.assign(this, { connecting: true })
-    const proceed = (): void => {
-      // A client that llmh knows has by now been given another socket, or a clearer error.
-      if (this.destroyed) return
+    // A session that closes waits for its socket to end, and one that never connects never would.
+    if (isHeld) this.end = () => this.destroy()
+    let isReleased = false
+    const release = (): void => {
+      // If it is destroyed, a client that llmh knows has been given another socket, or a clearer error.
+      if (isReleased || this.destroyed) return
+      isReleased = true
+      if (isHeld) Reflect.deleteProperty(this, 'end')
       if (refuse) this.destroy(refuse())
       else connect.apply(this, args)
     }
-    if (held) held.push(proceed)
-    else process.nextTick(proceed)
+    const mine = { socket: this, isRefused: refuse !== undefined, isTaken: false, release }
+    if (isHeld) held = mine
+    process.nextTick(() => {
+      if (mine.isTaken) return
+      if (held === mine) held = undefined
+      release()
+    })
     return this
   }
 

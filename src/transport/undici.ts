@@ -1,6 +1,5 @@
 // Every undici client ends in a dispatcher: the package's `fetch` and `request`, and Node's own
 // `fetch` when it was captured before llmh started.
-import { EventEmitter } from 'node:events'
 import { createRequire } from 'node:module'
 import { currentScope } from '../harness/current-scope.ts'
 import { isDecidedFetch } from './fetch.ts'
@@ -60,29 +59,19 @@ const intercepting = (dispatch: Dispatch): Dispatch =>
   }
 
 /** Patches the class that this dispatcher shares with all the others of its copy of undici. */
-function watch(dispatcher: object | undefined): void {
+export function watchDispatcher(dispatcher: object | undefined): void {
   for (let base = dispatcher; base; base = Object.getPrototypeOf(base) as object | undefined) {
     if (Object.hasOwn(base, 'destroyed') && Object.hasOwn(base, 'dispatch'))
       patch(base, 'dispatch', intercepting)
   }
 }
 
-export function interceptUndici(): void {
-  // Copies of undici are many (Node's, the project's, bundled ones) and load at any time, but each
-  // dispatcher is an EventEmitter. Node's `domain` module watches emitters through `init` as well.
-  patch<(this: Partial<Dispatcher>, options: unknown) => void>(
-    EventEmitter,
-    'init',
-    (init) =>
-      function (options) {
-        if ('dispatch' in this && 'upgrade' in this) watch(Object.getPrototypeOf(this) as object)
-        init.call(this, options)
-      },
-  )
-  for (const dispatcher of globalDispatchers()) watch(dispatcher)
+/** For the copies of undici that made their dispatchers before llmh started. */
+export function watchEarlierDispatchers(): void {
+  for (const dispatcher of globalDispatchers()) watchDispatcher(dispatcher)
   const { cache } = createRequire(process.execPath)
   for (const path of Object.keys(cache)) {
     if (path.endsWith('dispatcher-base.js'))
-      watch((cache[path]?.exports as { prototype?: object } | undefined)?.prototype)
+      watchDispatcher((cache[path]?.exports as { prototype?: object } | undefined)?.prototype)
   }
 }
