@@ -2,7 +2,8 @@ import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
 import { supplyPlaceholders } from '../../src/transport/placeholders.ts'
-import { createProject } from '../support/project.ts'
+import { examplesOf } from '../support/docs.ts'
+import { createProject, expectExit } from '../support/project.ts'
 
 /** The variables that hold a placeholder afterwards, with their values. */
 function supplied({ mode = 'replay', env = {}, files = {}, config = {}, root = createProject(files).dir }) {
@@ -93,5 +94,17 @@ test("Google's placeholder is a credentials file of placeholders", () => {
   assert.equal(
     JSON.parse(readFileSync(GOOGLE_APPLICATION_CREDENTIALS, 'utf8')).refresh_token,
     'llmh-placeholder',
+  )
+})
+
+test("the docs' config limits the placeholders, and a wrong value is refused", async () => {
+  const list = "console.log(Object.keys(process.env).filter((name) => name.endsWith('_KEY')).join())"
+  const project = createProject({ ...examplesOf('docs/clients.md'), 'list.js': list })
+  const run = () => project.node(['--import', 'llmh/register', 'list.js'])
+  assert.equal(expectExit(await run(), 0).stdout, 'ANTHROPIC_API_KEY,OUR_GATEWAY_KEY\n')
+  project.write('llmh.config.js', 'export default { placeholderKeys: true }')
+  assert.match(
+    expectExit(await run(), 2).stderr,
+    /"placeholderKeys" must be a list of variable names, or false/,
   )
 })
