@@ -16,7 +16,7 @@ function valueFor(variable: string): string {
   return join(ownFolder, 'src/transport/llmh-placeholder.json')
 }
 
-function readIfPossible(path: string): string {
+export function readIfPossible(path: string): string {
   try {
     return readText(path) ?? ''
   } catch {

@@ -150,3 +150,13 @@ test('serve', async (t) => {
     assert.match(project.read('cassettes/serve.yaml'), /content: third/)
   })
 })
+
+test('exec forwards to the base URL in a .env file, which its own variable would hide', async (t) => {
+  const upstream = await startUpstream(t)
+  const project = createProject({ 'ask.js': ASK, '.env': `OPENAI_BASE_URL="${upstream.url}/gateway"\r\n` })
+  // In replay first, which can reach no host whatever the route.
+  const base = await project.cli(['exec', '--', process.execPath, '-p', 'process.env.OPENAI_BASE_URL'])
+  assert.match(expectExit(base, 0).stdout, /\/openai\/gateway\n/)
+  expectExit(await project.cli(EXEC, RECORD), 0)
+  assert.equal(upstream.requests[0].url, '/gateway/chat/completions')
+})

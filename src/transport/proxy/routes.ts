@@ -1,7 +1,10 @@
+import { join } from 'node:path'
+import { parseEnv } from 'node:util'
 import { LlmhError } from '../../core/errors.ts'
 import type { Settings } from '../../harness/settings.ts'
 import { isProviderUrl } from '../../providers/recognise.ts'
 import { isLoopback } from '../own-ports.ts'
+import { readIfPossible } from '../placeholders.ts'
 import { isListed } from '../traffic.ts'
 
 /** The proxy's `/name/...` leads to `base`, and `variables` tell clients so. */
@@ -27,8 +30,8 @@ function providers(): [name: string, variables: string[], fallback?: string][] {
   ]
 }
 
-function baseIn(variable: string): URL | undefined {
-  const value = process.env[variable]?.trim()
+function baseIn(variable: string, dotenv: Record<string, string | undefined>): URL | undefined {
+  const value = process.env[variable]?.trim() || dotenv[variable]
   if (!value) return undefined
   const isBare = variable === 'OLLAMA_HOST' && !value.includes('://')
   const url = URL.parse(isBare ? `http://${value}${/:\d+$/.test(value) ? '' : ':11434'}` : value)
@@ -43,11 +46,14 @@ const pathOf = ({ pathname }: URL): string => pathname.replace(/\/$/, '')
 
 /** Each provider is reached where the environment says, else at its own host. */
 export function routesFor(settings: Settings, port: number): Route[] {
+  // The proxy's variables win over a `.env` file in the client, whose key must still go to its own host.
+  const dotenv = parseEnv(readIfPossible(join(settings.root, '.env'))) as Record<string, string | undefined>
   // A shell that has the proxy's own variables would make it forward to itself.
   const isElsewhere = (url: URL | undefined): boolean =>
     url !== undefined && !(isLoopback(url) && url.port === String(port))
   return providers().flatMap(([name, variables, fallback]) => {
-    const base = variables.map(baseIn).find(isElsewhere) ?? URL.parse(fallback ?? '')
+    const base =
+      variables.map((variable) => baseIn(variable, dotenv)).find(isElsewhere) ?? URL.parse(fallback ?? '')
     return base && !isListed(settings.ignoreHosts, base) ? [{ name, variables, base }] : []
   })
 }
