@@ -7,12 +7,10 @@ import { warn } from './harness/late-reports.ts'
 import './harness/node-test-types.ts'
 import { settingsFor } from './harness/settings.ts'
 import { attachToNodeTest } from './runners/node-test.ts'
-import { isRunningOwnFolder } from './runners/own-folder.ts'
 import { intercept } from './transport/intercept.ts'
 import { supplyPlaceholders } from './transport/placeholders.ts'
 
 try {
-  if (isRunningOwnFolder()) process.exit(0)
   sharedState('registered', () => {
     intercept()
     watchUuids()

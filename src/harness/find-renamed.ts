@@ -3,6 +3,7 @@ import { basename, dirname, join, relative, sep } from 'node:path'
 import { Matcher } from '../cassette/matcher.ts'
 import { readCassette } from '../cassette/read-cassette.ts'
 import { Tolerance } from '../cassette/tolerance.ts'
+import { fileOfFolder } from '../core/file-of-folder.ts'
 import { listFiles } from '../core/list-files.ts'
 import type { Scope } from './scope.ts'
 
@@ -29,7 +30,8 @@ export function findRenamed(scope: Scope, key: string): string | undefined {
       if (!path.endsWith('.yaml')) return false
       const name = relative(settings.cassettesDir, path).replaceAll(sep, '/').slice(0, -'.yaml'.length)
       if (dirname(path) === dirname(cassettePath)) return !isTaken(name)
-      return basename(path) === basename(cassettePath) && !existsSync(join(settings.root, dirname(name)))
+      const file = basename(path) === basename(cassettePath) ? fileOfFolder(dirname(name)) : undefined
+      return file !== undefined && !existsSync(join(settings.root, file))
     })
     .slice(0, MOST_READ)
     .find((path) => holds(path, key, scope))

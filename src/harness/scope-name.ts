@@ -1,5 +1,6 @@
 import { relative, sep } from 'node:path'
 import { LlmhError } from '../core/errors.ts'
+import { FOLDER_ENDING } from '../core/file-of-folder.ts'
 import { safeName } from '../core/safe-name.ts'
 import { sha256 } from '../core/sha256.ts'
 
@@ -15,9 +16,9 @@ export const SUITE_HOOKS = '--_hooks'
 
 const LONGEST_BYTES = 120
 
-/** The folder for one test file's cassettes and goldens, below theirs. */
+/** The folder for one test file's cassettes and goldens, below theirs: `test/a.test.js.d`. */
 export function fileFolder(root: string, file: string): string {
-  return relative(root, file)
+  return relative(root, file + FOLDER_ENDING)
     .split(sep)
     .map((part) => (part === '..' ? '_' : part.replaceAll(':', '')))
     .join('/')

@@ -17,7 +17,7 @@ export type Outcome = 'passed' | 'failed' | 'skipped'
 
 export interface ScopeOptions {
   settings: Settings
-  /** The path of its files from their folder, without the ending: `test/agent.test.js/greets`. */
+  /** The path of its files from their folder, without the ending: `test/agent.test.js.d/greets`. */
   name: string
   title: string
   /** The command that runs just this test in a mode. */

@@ -1,6 +1,7 @@
 // All that llmh knows of node:test's insides. Its public hooks cannot tell which of two concurrent tests
 // made a call, and they end before `t.after` has had its say on whether the test passed.
 import { AsyncResource, createHook } from 'node:async_hooks'
+import { createRequire } from 'node:module'
 import { warn } from '../harness/late-reports.ts'
 
 /** A test, a suite, or the root above them all. */
@@ -110,11 +111,17 @@ export function watchTests(listener: Listener): void {
 }
 
 export function rootTest(): NodeTest | undefined {
+  if (firstSeen === undefined && runnerHasStarted()) {
+    // Without process isolation the root is older than llmh. An empty hook brings it into view.
+    const runner = createRequire(import.meta.url)('node:test') as typeof import('node:test')
+    runner.beforeEach(() => {})
+    if (firstSeen === undefined) stopUnsupported()
+  }
   return firstSeen && (firstSeen.parentTest ?? firstSeen).root
 }
 
 /** Whether node:test has started to run tests here, known without the patch above. */
-export function runnerHasStarted(): boolean {
+function runnerHasStarted(): boolean {
   return (
     process.listeners('beforeExit').some((listener) => listener.name === 'exitHandler') &&
     (process as unknown as { moduleLoadList: string[] }).moduleLoadList.includes(

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path'
+import { fileOfFolder } from '../core/file-of-folder.ts'
 import { nodeFlag } from '../harness/environment.ts'
 import { fileFolder, SUITE_HOOKS, testName, TOP_LEVEL, type Step } from '../harness/scope-name.ts'
 import { Scope } from '../harness/scope.ts'
@@ -89,10 +90,10 @@ export function scopeForFile(file: string, isChild: boolean): Scope {
   return new Scope({
     settings,
     name: `${folder}/${TOP_LEVEL}`,
-    title: `${folder} (top level)`,
+    title: `${fileOfFolder(folder)} (top level)`,
     command(mode) {
       if (isChild)
-        return `LLMH_MODE=${mode === 'record' ? 'hybrid' : mode} with the test that starts ${folder}`
+        return `LLMH_MODE=${mode === 'record' ? 'hybrid' : mode} with the test that starts ${fileOfFolder(folder)}`
       const command = nodeCommand(file, [], mode)
       return rootTest() === undefined && process.env.NODE_TEST_CONTEXT === undefined
         ? command.replace(' --test', '')

@@ -81,9 +81,7 @@ function endProcess(code: number): void {
 
 function scopeOutsideTests(): Scope {
   const root = internals.rootTest()
-  const scope = topLevelOf(fileOf(root && internals.entryFileOf(root)))
-  if (root === undefined && !scope.hasCalls && internals.runnerHasStarted()) internals.stopUnsupported()
-  return scope
+  return topLevelOf(fileOf(root && internals.entryFileOf(root)))
 }
 
 /** Gives each test, each suite's hooks and each file's top level a scope, and ends it with them. */

@@ -18,7 +18,7 @@ test('the README’s test records and replays', async (t) => {
   const upstream = await startUpstream(t, () => 'Hello!')
   const project = createProject({ 'greeting.test.mjs': readme['greeting.test.mjs'] }, upstream.env)
   expectExit(await project.test(RECORD), 0)
-  assert.deepEqual(project.list('cassettes'), ['cassettes/greeting.test.mjs/greets.yaml'])
+  assert.deepEqual(project.list('cassettes'), ['cassettes/greeting.test.mjs.d/greets.yaml'])
   upstream.close()
   expectExit(await project.test(), 0)
 })
@@ -43,7 +43,7 @@ function isPartOf(part, whole) {
 }
 
 test('the README’s cassette is part of the demo’s', () => {
-  const whole = parse(read('cassettes/examples/support-agent/agent.test.js/tracks-an-order.yaml'))
+  const whole = parse(read('cassettes/examples/support-agent/agent.test.js.d/tracks-an-order.yaml'))
   assert.ok(isPartOf(parse(readme['excerpt.yaml']), whole))
 })
 

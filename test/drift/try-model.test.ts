@@ -67,7 +67,7 @@ async function tryCases(t, cases) {
     return sendJson(response, 200, reply)
   })
   const tests = Object.entries(cases).map(([name, [said]]) => [
-    `${name}.test.js/${name}`,
+    `${name}.test.js.d/${name}`,
     recorded(name, said),
   ])
   return trialOf(Object.fromEntries(tests), upstream, { model: 'gpt-4o' }).run()
@@ -127,8 +127,8 @@ test('a changed text is noise where new replies stray as often as recordings do'
 test('a silent change of model and fields is reported by severity, and ids and times are not', async (t) => {
   const upstream = await startUpstream(t, () => 'Paris')
   const tests = {
-    'a.test.js/plain': recorded('plain', 'Paris'),
-    'a.test.js/streamed': recorded('streamed', 'Paris', { stream: true }),
+    'a.test.js.d/plain': recorded('plain', 'Paris'),
+    'a.test.js.d/streamed': recorded('streamed', 'Paris', { stream: true }),
   }
   assert.deepEqual(changesOf(await trialOf(tests, upstream).run()), [])
   upstream.answer = (request, response) => {
@@ -153,7 +153,7 @@ test('answers that all grow longer are found over the file, though no one of the
     ({ number }) => `Here ${`word${number} `.repeat(20 + (number % 3))}`,
   )
   const calls = Array.from({ length: 10 }, (_, at) => recorded(`Question ${at}`, 'Here it is.'))
-  const { hasRegression, files } = await trialOf({ 'a.test.js/many': calls }, upstream).run()
+  const { hasRegression, files } = await trialOf({ 'a.test.js.d/many': calls }, upstream).run()
   assert.deepEqual(
     [hasRegression, files[0].changes, files[0].findings[0].direction],
     [true, [], 'more_verbose'],
@@ -168,8 +168,8 @@ test('each distinct request for an answer is sent, and only to a model of its pr
     metadata,
   }
   const tests = {
-    'a.test.js/one': [recorded('Hi', 'Hello'), embedding],
-    'b.test.js/two': [recorded('Hi', 'Hello'), recorded('Hi', 'Hello', { model: 'claude-haiku-4-5' })],
+    'a.test.js.d/one': [recorded('Hi', 'Hello'), embedding],
+    'b.test.js.d/two': [recorded('Hi', 'Hello'), recorded('Hi', 'Hello', { model: 'claude-haiku-4-5' })],
   }
   const trial = trialOf(tests, upstream, { model: 'claude-opus-4-5', samples: 2 })
   assert.deepEqual([trial.plan.calls, upstream.connections], [2, 0])
@@ -192,7 +192,7 @@ test('a failed call is reported, and never compared', async (t) => {
     promptOf(request) === 'bad' ? sendJson(response, 400, { error: { message: 'No temperature' } }) : 'Hello',
   )
   const report = await trialOf(
-    { 'a.test.js/good': recorded('good', 'Hello'), 'a.test.js/bad': recorded('bad', 'Hello') },
+    { 'a.test.js.d/good': recorded('good', 'Hello'), 'a.test.js.d/bad': recorded('bad', 'Hello') },
     upstream,
   ).run()
   assert.deepEqual([changesOf(report), report.files[0].requests], [[], 1])

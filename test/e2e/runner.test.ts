@@ -39,13 +39,13 @@ test('fake timers', async (t) => {
 })
 `
 const filed = (file) => ({
-  [`${file}/_top-level`]: ['top', 'root before', 'root after'],
-  [`${file}/callback`]: ['callback'],
-  [`${file}/fake-timers`]: ['fake timers'],
-  [`${file}/outer--_hooks`]: ['suite before', 'suite after'],
-  [`${file}/outer--one`]: ['before one', 'one', 'after one', 'own after'],
-  [`${file}/parent--child`]: ['child'],
-  [`${file}/parent`]: ['parent first', 'parent last'],
+  [`${file}.d/_top-level`]: ['top', 'root before', 'root after'],
+  [`${file}.d/callback`]: ['callback'],
+  [`${file}.d/fake-timers`]: ['fake timers'],
+  [`${file}.d/outer--_hooks`]: ['suite before', 'suite after'],
+  [`${file}.d/outer--one`]: ['before one', 'one', 'after one', 'own after'],
+  [`${file}.d/parent--child`]: ['child'],
+  [`${file}.d/parent`]: ['parent first', 'parent last'],
 })
 
 for (const isolation of ['process', 'none']) {
@@ -61,7 +61,7 @@ for (const isolation of ['process', 'none']) {
         isolation === 'none' ? [`--${nodeMajor < 24 ? 'experimental-' : ''}test-isolation=none`] : []
       expectExit(await project.test(RECORD, flags), 0)
       assert.deepEqual(promptsByFile(project), { ...filed('a.test.js'), ...filed('b.test.js') })
-      assert.doesNotMatch(project.read('cassettes/a.test.js/fake-timers.yaml'), /1970/)
+      assert.doesNotMatch(project.read('cassettes/a.test.js.d/fake-timers.yaml'), /1970/)
       upstream.close()
       assert.doesNotMatch(
         expectExit(await project.test({}, flags), 0).output,
@@ -88,8 +88,8 @@ test('concurrent tests keep their own answers, and a late call stays with its te
   assert.equal(recorded.size, 22)
   const prompts = promptsByFile(suite.project)
   assert.equal(Object.keys(prompts).length, 22)
-  assert.deepEqual(prompts['a.test.js/all--starts-one-late'], ['late'])
-  assert.deepEqual(prompts['a.test.js/all--leaves-one-running'], ['running'])
+  assert.deepEqual(prompts['a.test.js.d/all--starts-one-late'], ['late'])
+  assert.deepEqual(prompts['a.test.js.d/all--leaves-one-running'], ['running'])
   const replayed = await suite.replay()
   assert.deepEqual(answers(replayed), recorded)
   assert.doesNotMatch(replayed.output, /llmh/)
@@ -207,7 +207,7 @@ test('every way of loading llmh replays the same cassette', async (t) => {
   })
   project.remove('llmh.config.js')
   const move = (file, source) => {
-    project.write(`cassettes/${file}/greets.yaml`, project.read('cassettes/a.test.js/greets.yaml'))
+    project.write(`cassettes/${file}.d/greets.yaml`, project.read('cassettes/a.test.js.d/greets.yaml'))
     project.write(file, source)
   }
   await t.test('a first require', () => {
@@ -235,7 +235,10 @@ test('--watch records once for each edit, and its own files start no run', async
   )
   t.after(() => child.kill('SIGKILL'))
   const recorded = async (prompt) => {
-    while (!project.exists('cassettes/a.test.js/greets.yaml') || !cassette('greets.yaml').includes(prompt)) {
+    while (
+      !project.exists('cassettes/a.test.js.d/greets.yaml') ||
+      !cassette('greets.yaml').includes(prompt)
+    ) {
       assert.equal(child.exitCode ?? child.signalCode, null, child.seen.output)
       await sleep(50)
     }

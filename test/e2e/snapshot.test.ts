@@ -42,7 +42,7 @@ test('every context files its snapshots under its own test, in any order, awaite
     Object.fromEntries(
       project
         .list('golden')
-        .map((file) => [file.slice('golden/a.test.js/'.length), JSON.parse(project.read(file)).value]),
+        .map((file) => [file.slice('golden/a.test.js.d/'.length), JSON.parse(project.read(file)).value]),
     )
 
   expectExit(await run({ LLMH_UPDATE: '1' }), 0)

@@ -74,7 +74,7 @@ test('a budget covers the whole test but for its judge', async () => {
   assert.deepEqual(await answers({ BACKWARDS: '1' }), recorded)
   assert.deepEqual(await answers({ PREFIX: 'renamed ' }), recorded)
   assert.equal(upstream.requests.length, 23)
-  assert.match(expectExit(await run(project, { REPEATS: '6' }), 1).output, /a\.test\.js\/samples\.yaml/)
+  assert.match(expectExit(await run(project, { REPEATS: '6' }), 1).output, /a\.test\.js.d\/samples\.yaml/)
 })
 
 const SCORED = `${HEAD}
@@ -144,7 +144,7 @@ test('judged', async () => assertBaseline('judged', await evaluate('a', [M.llmJu
   assert.match(expectExit(await run(project, RECORD), 1).output, /LLMJudge gave no score/)
   assert.deepEqual(
     [project.list('golden'), project.list('cassettes')],
-    [[], ['cassettes/a.test.js/judged.yaml.new']],
+    [[], ['cassettes/a.test.js.d/judged.yaml.new']],
   )
 })
 

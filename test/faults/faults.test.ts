@@ -48,7 +48,7 @@ test('each fault reaches the real SDKs as the real event would, and none is stor
 
   for (const sdk of ['openai', 'anthropic']) {
     const stored = (title) => {
-      const path = `cassettes/a.test.js/${sdk}-${title}.yaml`
+      const path = `cassettes/a.test.js.d/${sdk}-${title}.yaml`
       const calls = project.exists(path) ? parse(project.read(path)).calls : []
       for (const { response, metadata } of calls) {
         assert.equal(response.status, 200)

@@ -80,7 +80,7 @@ test('nothing is approved after a miss, even one that the application swallowed'
   const upstream = await startUpstream(t, scriptedModel)
   const project = projectOf(AGENT, {}, upstream.env)
   const { output } = expectExit(await project.run(UPDATE), 1)
-  assert.match(output, /cassettes\/a\.test\.js\/refund\.yaml/)
+  assert.match(output, /cassettes\/a\.test\.js.d\/refund\.yaml/)
   assert.doesNotMatch(output, /golden\/|LLMH_BAD_VALUE/)
   assert.deepEqual(project.contents(), [])
 })
@@ -91,7 +91,7 @@ test('a missing golden fails a replay and waits for review, and in CI nothing is
   })
   assert.match(
     expectExit(await project.run({ CI: 'true' }), 1).output,
-    /There is no golden golden\/a\.test\.js\/a\.json[^]*Nothing is written in CI/,
+    /There is no golden golden\/a\.test\.js.d\/a\.json[^]*Nothing is written in CI/,
   )
   assert.deepEqual(project.contents(), [])
   expectExit(await project.run({ LLMH_MODE: 'replay' }), 1)
@@ -117,8 +117,8 @@ test('an update leaves alone the goldens of skipped, failed, filtered and passin
     await project.run({ ...UPDATE, SAID: 'later' }, ['--test-name-pattern=^(skips|throws|still)']),
     1,
   )
-  assert.equal(project.valueOf('a.test.js/throws-late.json.new'), 'later')
-  project.remove('golden/a.test.js/throws-late.json.new')
+  assert.equal(project.valueOf('a.test.js.d/throws-late.json.new'), 'later')
+  project.remove('golden/a.test.js.d/throws-late.json.new')
   assert.deepEqual(project.contents(), before)
 })
 
@@ -132,8 +132,8 @@ test('scrubbers and secrets apply to the file, the message and both sides of the
   project.write('llmh.config.json', '{ "scrub": ["email"] }')
   expectExit(await project.run({ SAID: 'second' }), 0)
   const { output } = expectExit(await project.run({ SAID: 'second', N: 'dummy-planted-secret-0001' }), 1)
-  assert.doesNotMatch(output + project.read('golden/a.test.js/a.json.new'), /example\.com|planted/)
-  assert.doesNotMatch(project.read('golden/a.test.js/a.json'), /planted/)
+  assert.doesNotMatch(output + project.read('golden/a.test.js.d/a.json.new'), /example\.com|planted/)
+  assert.doesNotMatch(project.read('golden/a.test.js.d/a.json'), /planted/)
 })
 
 test('bad input fails its test with the cause, and writes nothing', async () => {
@@ -151,7 +151,7 @@ test('bad input fails its test with the cause, and writes nothing', async () => 
     test('two', (t) => t.snapshotLLM('b', 'shared'))
     test('twice', (t) => Promise.all([t.snapshotLLM('a', 'twice'), t.snapshotLLM('b', 'twice')]))
     test('case', (t) => Promise.all([t.snapshotLLM('a', 'Foo'), t.snapshotLLM('a', 'foo')]))`,
-    { 'golden/a.test.js/damaged.json': '{' },
+    { 'golden/a.test.js.d/damaged.json': '{' },
   )
   const { output } = expectExit(await project.run(UPDATE), 1)
   for (const cause of [
@@ -169,7 +169,7 @@ test('bad input fails its test with the cause, and writes nothing', async () => 
   ]) {
     assert.match(output, cause)
   }
-  assert.deepEqual(project.contents(), [['golden/a.test.js/damaged.json', '{']])
+  assert.deepEqual(project.contents(), [['golden/a.test.js.d/damaged.json', '{']])
 })
 
 test('tests in two files may share a name only while they agree', async () => {

@@ -9,7 +9,7 @@ test('a retried test counts its snapshots from one again, and is in no conflict 
   const project = createProject()
   const settings = { ...resolveSettings(project.dir, {}), update: true, mayWrite: true }
   for (const outcome of ['failed', 'passed']) {
-    const scope = new Scope({ settings, name: 'a.test.js/flaky', title: 'flaky', command: () => '' })
+    const scope = new Scope({ settings, name: 'a.test.js.d/flaky', title: 'flaky', command: () => '' })
     await snapshot(scope, outcome)
     await snapshot(scope, outcome, 'named')
     await snapshot(scope, outcome)
@@ -17,8 +17,8 @@ test('a retried test counts its snapshots from one again, and is in no conflict 
   }
   const files = project.list('golden')
   assert.deepEqual(files, [
-    'golden/a.test.js/flaky.2.json',
-    'golden/a.test.js/flaky.json',
+    'golden/a.test.js.d/flaky.2.json',
+    'golden/a.test.js.d/flaky.json',
     'golden/named.json',
   ])
   for (const file of files) assert.equal(JSON.parse(project.read(file)).value, 'passed')

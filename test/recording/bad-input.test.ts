@@ -111,7 +111,7 @@ test('a damaged cassette stops its test in every mode, with no call and the file
   )
   await suite.record()
   for (const [name, [change]] of Object.entries(damage)) {
-    suite.project.write(`cassettes/a.test.js/${name}.yaml`, change(suite.cassette(`${name}.yaml`)))
+    suite.project.write(`cassettes/a.test.js.d/${name}.yaml`, change(suite.cassette(`${name}.yaml`)))
   }
   const before = suite.cassettes().map(suite.cassette)
   for (const LLMH_MODE of ['replay', 'record', 'hybrid']) {

@@ -198,12 +198,12 @@ test('each kind of miss reads differently', async (t) => {
   const changed = reportOf('changed')
   assert.match(
     changed,
-    /request has changed since it was recorded[^]*cassettes\/a.test.js\/changed.yaml[^]*call 2 of 2, line \d+/,
+    /request has changed since it was recorded[^]*cassettes\/a.test.js.d\/changed.yaml[^]*call 2 of 2, line \d+/,
   )
   assert.match(changed, /messages\[0\]\.content\s+….* \[-cat-\]\{\+cut\+\} .*…/)
   assert.match(
     changed,
-    /LLMH_MODE=record node --test --import llmh\/register --test-name-pattern='\^changed\$' a.test.js/,
+    /LLMH_MODE=record node --test --import llmh\/register --test-name-pattern='\^changed\$' a.test.js.d/,
   )
   assert.ok(changed.length < 1000, changed)
   const line = Number(/line (\d+)/.exec(changed)[1])
@@ -243,7 +243,7 @@ test('pace replays events in their recorded rhythm', async (t) => {
   await suite.record()
   const lastTime = (ms) => `eventsAtMs: [0, 0, 0, 0, ${ms}]`
   let count = 0
-  suite.project.edit('cassettes/a.test.js/one.yaml', /eventsAtMs: \[.*?\]/g, () =>
+  suite.project.edit('cassettes/a.test.js.d/one.yaml', /eventsAtMs: \[.*?\]/g, () =>
     lastTime(count++ % 2 === 0 ? 500 : 0),
   )
   assert.match((await suite.replay()).output, /order slow,quick/)

@@ -29,9 +29,9 @@ test('without a terminal, review shows word diffs and decides by flags', async (
     [true, false],
   )
   assert.deepEqual(JSON.parse(expectExit(await project.cli(['review', '--json']), 1).stdout), {
-    tests: [{ title: 'three', files: ['cassettes/a.test.js/three.yaml.new'], status: 'pending' }],
+    tests: [{ title: 'three', files: ['cassettes/a.test.js.d/three.yaml.new'], status: 'pending' }],
   })
-  project.write('cassettes/a.test.js/three.yaml.new', 'version: [')
+  project.write('cassettes/a.test.js.d/three.yaml.new', 'version: [')
   assert.match(
     expectExit(await project.cli(['review', '--accept']), 2).output,
     /three.yaml.new:1: this is not valid YAML/,

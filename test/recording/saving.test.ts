@@ -112,7 +112,7 @@ test('recording the same requests and answers again changes only the date', asyn
   })`
   const suite = await createSuite(t, body, { answer: () => 'The same' })
   await suite.record()
-  suite.project.edit('cassettes/a.test.js/one.yaml', /recordedAt: "\d{4}/g, 'recordedAt: "2001')
+  suite.project.edit('cassettes/a.test.js.d/one.yaml', /recordedAt: "\d{4}/g, 'recordedAt: "2001')
   const before = suite.cassette('one.yaml')
   await suite.record()
   const undated = (text) => text.replaceAll(/recordedAt: "[^"]+"/g, '')

@@ -39,8 +39,8 @@ export async function createSuite(t, body, { files, answer } = {}) {
         throw new Error(`Replay reached the upstream:\n${result.output}`)
       return result
     },
-    cassette: (name) => project.read(`cassettes/a.test.js/${name}`),
-    cassettes: () => project.list('cassettes').map((path) => path.replace('cassettes/a.test.js/', '')),
+    cassette: (name) => project.read(`cassettes/a.test.js.d/${name}`),
+    cassettes: () => project.list('cassettes').map((path) => path.replace('cassettes/a.test.js.d/', '')),
   }
 }
 

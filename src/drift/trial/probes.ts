@@ -1,5 +1,6 @@
 import { join, posix, relative, sep } from 'node:path'
 import type { Interaction } from '../../cassette/cassette.ts'
+import { fileOfFolder } from '../../core/file-of-folder.ts'
 import { readCassette } from '../../cassette/read-cassette.ts'
 import { canonicalJson } from '../../core/json.ts'
 import { listFiles } from '../../core/list-files.ts'
@@ -54,7 +55,7 @@ export function readProbes(folder: string, only = ''): { probes: Probe[]; skippe
   for (const name of cassettesIn(folder)) {
     const { test = posix.basename(name, '.yaml'), calls = [] } = readCassette(join(folder, name)) ?? {}
     if (!`${name}\n${test}`.toLowerCase().includes(only.toLowerCase())) continue
-    const file = name.includes('/') ? posix.dirname(name) : name
+    const file = fileOfFolder(posix.dirname(name)) ?? name
     for (const call of calls) {
       const { request } = call
       const [reply, model] = [replyOf(call), modelOf(request)]
