@@ -147,6 +147,13 @@ test('a silent change of model and fields is reported by severity, and ids and t
   )
 })
 
+test('a token count that providers leave out when it is zero is no regression', async (t) => {
+  const call = recorded('Hi', 'Hello')
+  call.response.json.usage.prompt_tokens_details = { cached_tokens: 8 }
+  const report = await trialOf({ 'a.test.js/cached': call }, await startUpstream(t, () => 'Hello')).run()
+  assert.deepEqual([report.hasRegression, changesOf(report)], [false, ['cached: field low']])
+})
+
 test('answers that all grow longer are found over the file, though no one of them recurs', async (t) => {
   const upstream = await startUpstream(
     t,

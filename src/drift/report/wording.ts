@@ -51,7 +51,7 @@ export function cellsOf(task: TaskDrift): string[] {
     max.toFixed(3),
     `${flagged}`,
     amount('length', lengthChange(before, after)),
-    direction,
+    task.verdict === 'not-detected' && direction !== 'stable' ? `${direction}?` : direction,
   ]
   return [`${prompts}`, ...measured.map((cell) => (prompts === 0 ? '-' : cell)), verdictOf(task)]
 }

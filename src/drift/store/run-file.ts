@@ -1,8 +1,9 @@
 import { displayPath } from '../../core/display-path.ts'
-import { LlmhError, messageOf } from '../../core/errors.ts'
+import { LlmhError } from '../../core/errors.ts'
+import { jsonComplaint, jsonFaultLine } from '../../core/json-fault.ts'
 import { isObject } from '../../core/json.ts'
 import { printable } from '../../core/printable.ts'
-import { conflictLine, lineAt, readText } from '../../core/read-text.ts'
+import { conflictLine, readText } from '../../core/read-text.ts'
 import { type Answer, isTag, type Run, slotOf } from './run.ts'
 
 const FORMAT_VERSION = 1
@@ -48,11 +49,7 @@ function parse(name: string, text: string): unknown {
   try {
     return JSON.parse(text)
   } catch (error) {
-    const offset = /position (\d+)/.exec(messageOf(error))?.[1]
-    throw damaged(
-      offset === undefined ? name : `${name}:${lineAt(text, Number(offset))}`,
-      'this is not valid JSON',
-    )
+    throw damaged(`${name}:${jsonFaultLine(text)}`, `this is not valid JSON (${jsonComplaint(error)})`)
   }
 }
 

@@ -18,6 +18,10 @@ export interface Difference {
   key: string
 }
 
+const FIELDS_NAMED = 5
+// Providers leave these counts out where they are zero.
+const OPTIONAL_COUNT = /usage\w*\..*(?:thoughts|cache|details|tool)/i
+
 function difference(
   kind: Difference['kind'],
   severity: Severity,
@@ -29,10 +33,12 @@ function difference(
 
 function describeShapes(changes: readonly ShapeChange[]): string {
   const words = { dropped: 'lacks', added: 'gains', retyped: 'changes the type of' }
-  return changes
-    .slice(0, 5)
+  const named = changes
+    .slice(0, FIELDS_NAMED)
     .map(({ path, change }) => `${words[change]} ${path || 'the whole'}`)
-    .join(', ')
+  return (
+    named.join(', ') + (changes.length > FIELDS_NAMED ? ` and ${changes.length - FIELDS_NAMED} more` : '')
+  )
 }
 
 function shapeDifferences(
@@ -128,9 +134,15 @@ function fieldDifferences(request: RecordedRequest, before: Reply, after: Reply)
     toolNames(before.output) === toolNames(after.output) &&
     before.output.finishReason === after.output.finishReason
   if (!isSameKind) return []
-  return compareShapes(envelopeOf(request, before), envelopeOf(request, after)).flatMap((each) =>
-    difference('field', each.change === 'added' ? 'low' : 'high', `the reply ${describeShapes([each])}`),
-  )
+  const changes = compareShapes(envelopeOf(request, before), envelopeOf(request, after))
+  const severityOf = ({ path, change }: ShapeChange): Severity =>
+    change === 'added' || OPTIONAL_COUNT.test(path) ? 'low' : 'high'
+  return (['high', 'low'] as const).flatMap((severity) => {
+    const alike = changes.filter((each) => severityOf(each) === severity)
+    return alike.length === 0
+      ? []
+      : difference('field', severity, `the reply ${describeShapes(alike)}`, severity)
+  })
 }
 
 /** `sameModel` says that the recorded model was asked for, so that another name in the reply is news. */

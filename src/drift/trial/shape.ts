@@ -10,9 +10,10 @@ export interface ShapeChange {
 
 // A model stuck on opening brackets must not exhaust the stack.
 const LONGEST_PATH = 500
+const MODELS_OWN = /\.(?:input|args|arguments|delta|parts\[\])$/
 
 /**
- * With `isEnvelope`, the values are a provider's replies or events. Items are then told apart by their
+ * With `isEnvelope`, the values are a provider's replies or events. Objects are then told apart by their
  * `type`, as in `content[text].text`, and what the model itself wrote is left out.
  */
 export function shapeOf(values: readonly unknown[], isEnvelope = false): Shape {
@@ -25,9 +26,15 @@ export function shapeOf(values: readonly unknown[], isEnvelope = false): Shape {
     if (value === null || path.length > LONGEST_PATH) return
     entry.types.add(Array.isArray(value) ? 'list' : typeof value === 'bigint' ? 'number' : typeof value)
     if (Array.isArray(value)) for (const item of value) visit(item, `${path}[${tagOf(item)}]`, path)
-    if (!isObject(value) || (isEnvelope && /\.(?:input|args|arguments|delta|parts\[\])$/.test(path))) return
-    for (const [key, member] of Object.entries(value))
-      visit(member, path === '' ? key : `${path}.${key}`, path)
+    if (!isObject(value) || (isEnvelope && MODELS_OWN.test(path))) return
+    for (const [key, member] of Object.entries(value)) {
+      const below = path === '' ? key : `${path}.${key}`
+      visit(
+        member,
+        tagOf(member) === '' || MODELS_OWN.test(below) ? below : `${below}[${tagOf(member)}]`,
+        path,
+      )
+    }
   }
   for (const value of values)
     visit(value, values.length > 1 && tagOf(value) !== '' ? `[${tagOf(value)}]` : '', '')
