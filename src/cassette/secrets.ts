@@ -1,4 +1,5 @@
 import { sharedState } from '../core/shared-state.ts'
+import { variables } from '../core/variables.ts'
 
 export const REDACTED = '[REDACTED]'
 
@@ -59,8 +60,8 @@ export function noteRequestSecrets(url: URL, headers: Headers, body: string): vo
 }
 
 export function noteEnvironmentSecrets(): void {
-  for (const name of Object.keys(process.env)) {
-    if (SECRET_VARIABLE.test(name)) noteSecret(process.env[name] ?? '')
+  for (const name of Object.keys(variables())) {
+    if (SECRET_VARIABLE.test(name)) noteSecret(variables()[name] ?? '')
   }
 }
 

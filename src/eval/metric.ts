@@ -1,3 +1,4 @@
+import { types } from 'node:util'
 import type { LlmCall } from '../core/llm-call.ts'
 import type { Output } from '../core/output.ts'
 
@@ -52,7 +53,7 @@ export function defineMetric(name: string, about: string | undefined, check: Che
     name,
     evaluate(text, context = {}) {
       const verdict = check(text, context)
-      return verdict instanceof Promise ? verdict.then(named) : named(verdict)
+      return types.isPromise(verdict) ? verdict.then(named) : named(verdict)
     },
   }
 }

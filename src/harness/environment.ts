@@ -1,4 +1,5 @@
 import { LlmhError } from '../core/errors.ts'
+import { variables } from '../core/variables.ts'
 import { checkHosts, checkMode } from './check-config.ts'
 import type { Mode } from './config.ts'
 
@@ -10,7 +11,7 @@ export interface Environment {
 }
 
 function variable(name: string): string {
-  return (process.env[name] ?? '').trim().toLowerCase()
+  return (variables()[name] ?? '').trim().toLowerCase()
 }
 
 function refuse(name: string, problem: string | undefined): void {
@@ -38,7 +39,7 @@ export function readEnvironment(): Environment {
 
 /** The values of one of Node's own flags, from the command line and NODE_OPTIONS; `''` where it has none. */
 export function nodeFlag(name: string): string[] {
-  const words = [...process.execArgv, ...(process.env.NODE_OPTIONS ?? '').split(/\s+/)]
+  const words = [...process.execArgv, ...(variables().NODE_OPTIONS ?? '').split(/\s+/)]
   return words.flatMap((word, index) => {
     if (word.startsWith(`${name}=`)) return [word.slice(name.length + 1)]
     const next = words[index + 1] ?? ''

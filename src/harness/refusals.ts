@@ -1,5 +1,6 @@
 import { displayPath } from '../core/display-path.ts'
 import { LlmhError } from '../core/errors.ts'
+import { variables } from '../core/variables.ts'
 import { PLACEHOLDER_MARK, type Call } from './call.ts'
 import type { Scope } from './scope.ts'
 
@@ -7,7 +8,7 @@ import type { Scope } from './scope.ts'
 export function placeholderRefusal(scope: Scope, { url, headers }: Call): LlmhError | undefined {
   const carriers = [url.search, ...headers.values()].filter((value) => value.includes(PLACEHOLDER_MARK))
   if (carriers.length === 0) return undefined
-  const standIns = Object.entries(process.env).filter(([, value]) => value?.includes(PLACEHOLDER_MARK))
+  const standIns = Object.entries(variables()).filter(([, value]) => value?.includes(PLACEHOLDER_MARK))
   const used = standIns.filter(([, value = '']) => carriers.some((carrier) => carrier.includes(value)))
   const variable = used.length === 1 ? used[0]?.[0] : "the provider's API key"
   return new LlmhError(

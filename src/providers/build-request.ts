@@ -1,6 +1,7 @@
 import { LlmhError } from '../core/errors.ts'
 import type { JsonObject } from '../core/json.ts'
 import type { RecordedRequest } from '../core/message.ts'
+import { variables } from '../core/variables.ts'
 import { providerAt } from './hosts.ts'
 
 export { credentialHeaders } from './credentials.ts'
@@ -27,7 +28,7 @@ const BASES: Record<BuildableProvider, [variable: string, url: string]> = {
 
 function baseOf(provider: BuildableProvider, given: string | undefined): URL {
   const [variable, standard] = BASES[provider]
-  let base = given ?? (process.env[variable]?.trim() || standard)
+  let base = given ?? (variables()[variable]?.trim() || standard)
   // Ollama's host is often written without scheme and port.
   if (provider === 'ollama' && !base.includes('://'))
     base = `http://${base}${/:\d/.test(base) ? '' : ':11434'}`

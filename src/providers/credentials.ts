@@ -1,5 +1,6 @@
 import { LlmhError } from '../core/errors.ts'
 import type { RecordedRequest } from '../core/message.ts'
+import { variables } from '../core/variables.ts'
 import { familyOf } from './family.ts'
 import { providerAt } from './hosts.ts'
 
@@ -35,7 +36,7 @@ export function credentialHeaders(request: RecordedRequest, meant?: string): Rec
   const isLocalOllama = provider === 'ollama' && url.hostname !== 'ollama.com'
   if (isLocalOllama) return headers
   for (const [variable, own] of Object.entries(keys)) {
-    const key = process.env[variable]?.trim()
+    const key = variables()[variable]?.trim()
     // Gemini's OpenAI-compatible endpoint takes its key as OpenAI does.
     const header = provider === 'gemini' && url.pathname.includes('/openai/') ? BEARER : own
     if (key) return { ...headers, [header]: header === BEARER ? `Bearer ${key}` : key }

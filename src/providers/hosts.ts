@@ -1,3 +1,5 @@
+import { variables } from '../core/variables.ts'
+
 /** Hosts whose every request is LLM traffic. A path is given where the host serves other things too. */
 const HOSTS: [provider: string, host: RegExp, path?: RegExp][] = [
   ['openai', /^(?:[a-z-]+\.)*api\.openai\.com$/],
@@ -61,7 +63,7 @@ const BASE_URL_VARIABLES = [
 /** Whether `url` lies under a base URL in one of the SDKs' environment variables. */
 export function isUnderBaseUrl(url: URL): boolean {
   return BASE_URL_VARIABLES.some((variable) => {
-    const value = process.env[variable]?.trim()
+    const value = variables()[variable]?.trim()
     if (!value) return false
     // Ollama's variable is often a bare `host:port`.
     const text = /^[^/]+:\d+$/.test(value) ? `http://${value}` : value

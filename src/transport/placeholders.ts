@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { readText } from '../core/read-text.ts'
+import { variables } from '../core/variables.ts'
 import { PLACEHOLDER_MARK } from '../harness/call.ts'
 import type { Settings } from '../harness/settings.ts'
 import { defaultPlaceholders, type Machine } from './placeholder-rules.ts'
@@ -43,18 +44,18 @@ function isInstalled(name: string, folder: string): boolean {
   return dirname(folder) !== folder && isInstalled(name, dirname(folder))
 }
 
-const isSet = (variable: string): boolean => (process.env[variable] ?? '').trim() !== ''
+const isSet = (variable: string): boolean => (variables()[variable] ?? '').trim() !== ''
 
 /** Sets the keys that SDKs refuse to start without, where they are unset or empty. Only in replay and hybrid. */
 export function supplyPlaceholders(settings: Settings): void {
   const { root, mode, config } = settings
   if (!offersPlaceholders(settings) || config.placeholderKeys === false) return
   const dotenv = dotenvVariables(root)
-  const { HOME, USERPROFILE, APPDATA, XDG_CONFIG_HOME } = process.env
+  const { HOME, USERPROFILE, APPDATA, XDG_CONFIG_HOME } = variables()
   const homes = [HOME, HOME && join(HOME, '.config'), USERPROFILE, APPDATA, XDG_CONFIG_HOME]
   const machine: Machine = {
     replay: mode === 'replay',
-    has: (...variables) => variables.some((variable) => isSet(variable) || dotenv.has(variable)),
+    has: (...names) => names.some((variable) => isSet(variable) || dotenv.has(variable)),
     hasFile: (...paths) => homes.some((home) => home && paths.some((path) => existsSync(join(home, path)))),
     installed: (...packages) => packages.some((name) => isInstalled(name, root)),
     declares: (name) => readIfPossible(join(root, 'package.json')).includes(`"${name}"`),
@@ -62,6 +63,6 @@ export function supplyPlaceholders(settings: Settings): void {
   for (const variable of config.placeholderKeys ?? defaultPlaceholders(machine)) {
     // Any key will do in replay, and the tests may never load the `.env` file.
     const comesFromFile = dotenv.has(variable) && !(machine.replay && variable.endsWith('_API_KEY'))
-    if (!isSet(variable) && !comesFromFile) process.env[variable] = valueFor(variable)
+    if (!isSet(variable) && !comesFromFile) variables()[variable] = valueFor(variable)
   }
 }

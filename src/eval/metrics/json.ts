@@ -1,3 +1,4 @@
+import { types } from 'node:util'
 import { formatPath, parsePath } from '../../core/json-path.ts'
 import {
   canonicalJson,
@@ -68,7 +69,7 @@ export function jsonSchema(schema: object | boolean): Metric {
       return notJson(text)
     }
     const problems = validate(value)
-    return problems instanceof Promise ? problems.then(verdictOn) : verdictOn(problems)
+    return types.isPromise(problems) ? problems.then(verdictOn) : verdictOn(problems)
   })
 }
 

@@ -4,6 +4,7 @@ import { writeAtomically } from '../../core/atomic-write.ts'
 import { elapsed } from '../../core/clock.ts'
 import { displayPath } from '../../core/display-path.ts'
 import { LlmhError, messageOf } from '../../core/errors.ts'
+import { variables } from '../../core/variables.ts'
 import { cacheFolder } from './cache-folder.ts'
 
 const SETTINGS = ['config.json', 'tokenizer.json', 'tokenizer_config.json']
@@ -44,7 +45,7 @@ async function readWithProgress(response: Response, label: string): Promise<Uint
 }
 
 async function download(model: string, file: string, folder: string): Promise<void> {
-  const { HF_ENDPOINT, HF_TOKEN } = process.env
+  const { HF_ENDPOINT, HF_TOKEN } = variables()
   const hub = (HF_ENDPOINT || 'https://huggingface.co').replace(/\/$/, '')
   let content: Uint8Array
   try {

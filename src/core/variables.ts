@@ -1,0 +1,12 @@
+import { sharedState } from './shared-state.ts'
+
+const source = sharedState('variables', (): { owner: Pick<NodeJS.Process, 'env'> } => ({ owner: process }))
+
+/** The environment as the running test sees it. Jest gives each test file a copy of `process.env`. */
+export function variables(): NodeJS.ProcessEnv {
+  return source.owner.env
+}
+
+export function useVariablesOf(owner: Pick<NodeJS.Process, 'env'>): void {
+  source.owner = owner
+}
