@@ -7,6 +7,9 @@ import { chunkLayers } from './chunk-layers.ts'
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8')) as Record<string, object | undefined>
 
+/** Entry points that run in a test runner's sandbox. They hold none of llmh, and load it from outside. */
+const LOADERS = ['require', 'jest', 'vitest']
+
 function licenceOf(folder: string): string {
   const { name, version, license, author } = JSON.parse(
     readFileSync(join(folder, 'package.json'), 'utf8'),
@@ -23,7 +26,7 @@ rmSync('dist', { recursive: true, force: true })
 
 const options: BuildOptions = {
   entryPoints: readdirSync('src')
-    .filter((entry) => entry.endsWith('.ts'))
+    .filter((entry) => entry.endsWith('.ts') && !LOADERS.some((name) => entry === `${name}.ts`))
     .map((entry) => join('src', entry)),
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
@@ -45,6 +48,17 @@ const layers = await chunkLayers(options, [
   ['src/harness/check-snapshot.ts'],
 ])
 const { metafile } = await build({ ...options, metafile: true, plugins: [layers] })
+
+const loaders = { ...options, splitting: false, sourcemap: false }
+await build({ ...loaders, entryPoints: ['src/jest.ts', 'src/vitest.ts'] })
+// Jest's default set-up takes only CommonJS.
+await build({
+  ...loaders,
+  entryPoints: ['src/require.ts', 'src/jest.ts'],
+  outExtension: { '.js': '.cjs' },
+  format: 'cjs',
+  define: { 'import.meta.url': '__filename' },
+})
 
 const bundled = Object.values(metafile.outputs)
   .flatMap((output) => Object.entries(output.inputs))

@@ -1,5 +1,5 @@
 import { appendFileSync, writeSync } from 'node:fs'
-import { messageOf } from '../core/errors.ts'
+import { LlmhError, messageOf } from '../core/errors.ts'
 import { printable } from '../core/printable.ts'
 
 /** Where a worker or a forked child leaves its failures for the test process that started it. */
@@ -7,6 +7,7 @@ export const PARENT_LOG_VARIABLE = 'LLMH_INTERNAL_PARENT_LOG'
 
 let parentLog: string | undefined
 let isFailing = false
+let lateOwner: ((error: LlmhError) => void) | undefined
 
 export function reportToParent(log: string | undefined): void {
   parentLog = log
@@ -32,6 +33,13 @@ export function failProcess(message: string): void {
   isFailing = true
 }
 
+/** For runners that take no notice of a worker's exit code. */
+export function sendLateFailuresTo(owner: typeof lateOwner): void {
+  lateOwner = owner
+}
+
 export function reportLate(title: string, error: unknown): void {
-  failProcess(`After "${printable(title)}" had ended: ${messageOf(error)}`)
+  const message = `After "${printable(title)}" had ended: ${messageOf(error)}`
+  if (lateOwner === undefined) failProcess(message)
+  else lateOwner(new LlmhError('LLMH_FAILED', message))
 }

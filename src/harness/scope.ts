@@ -53,8 +53,8 @@ export class Scope {
   readonly command: (mode: Mode) => string
   readonly isTaken: ((name: string) => boolean) | undefined
   readonly isShared: boolean
-  readonly onlyAdds: boolean
-  readonly mode: Mode
+  /** A runner may learn of a filter only once the file has loaded. */
+  onlyAdds: boolean
   readonly cassettePath: string
   readonly faults = new FaultPlan()
   /** A call was refused, so nothing that the test saw can be trusted. */
@@ -80,12 +80,15 @@ export class Scope {
     this.isTaken = options.isTaken
     this.isShared = options.isShared ?? false
     this.onlyAdds = options.onlyAdds ?? false
-    this.mode = this.onlyAdds && this.settings.mode === 'record' ? 'hybrid' : this.settings.mode
     this.cassettePath = join(this.settings.cassettesDir, `${this.name}.yaml`)
     this.#onBusy = options.onBusy
     this.#version1Path = options.version1Path
     // A test that no longer makes its recorded calls must be noticed too.
     if (this.mode !== 'passthrough' && existsSync(this.cassettePath)) void this.#load()
+  }
+
+  get mode(): Mode {
+    return this.onlyAdds && this.settings.mode === 'record' ? 'hybrid' : this.settings.mode
   }
 
   get ended(): boolean {

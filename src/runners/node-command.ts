@@ -1,7 +1,6 @@
-import { displayPath } from '../core/display-path.ts'
-import { escapeRegExp } from '../core/patterns.ts'
 import { shellQuote } from '../core/shell-quote.ts'
 import type { Mode } from '../harness/config.ts'
+import { fileArgument, namePattern } from './name-pattern.ts'
 import { isSuite, type NodeTest } from './node-internals.ts'
 
 // The flags without which the file might not load.
@@ -20,13 +19,6 @@ function loaderFlags(): string[] {
   return [...new Set([...flags, '--import llmh/register'])]
 }
 
-function patternFor(titles: string[]): string {
-  const escaped = escapeRegExp(titles.join(' ').trim())
-  const unicode = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
-  const edge = /^\s|\s$/.test(titles.join(' ')) ? '\\s*' : ''
-  return `^${edge}${escaped.replace(/[\p{Cc}\u2028-\u202E\u2066-\u2069]/gu, unicode)}${edge}$`
-}
-
 /** The command that runs `file`, narrowed to the last of `lineage` as far as node:test can narrow it. */
 export function nodeCommand(file: string, lineage: NodeTest[], mode: Mode): string {
   // A subtest only exists while its parent runs, and a parent that matches runs all its subtests.
@@ -34,14 +26,14 @@ export function nodeCommand(file: string, lineage: NodeTest[], mode: Mode): stri
   const isAlone = selected.length > 0 && selected.length === lineage.length
   // Node 20 matches a test's own title, and later ones the titles of its suites with it.
   const titles = selected.map(({ name }) => name).slice(Number.parseInt(process.versions.node) < 22 ? -1 : 0)
-  const filter = titles.length === 0 ? [] : [`--test-name-pattern=${shellQuote(patternFor(titles))}`]
-  const path = shellQuote(displayPath(file).replace(/^-/, './-'))
+  const filter =
+    titles.length === 0 ? [] : [`--test-name-pattern=${shellQuote(namePattern(titles.join(' ')))}`]
   // Where other tests run too, hybrid pays only for what is missing.
   return [
     `LLMH_MODE=${mode === 'record' && !isAlone ? 'hybrid' : mode}`,
     'node --test',
     ...loaderFlags(),
     ...filter,
-    path,
+    fileArgument(file),
   ].join(' ')
 }

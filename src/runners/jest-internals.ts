@@ -1,0 +1,75 @@
+// All that llmh knows of jest-circus. Its hooks are not told which test they serve or how it ended, and its
+// events are otherwise open only to a custom test environment, which would take the place of the user's.
+import { LlmhError } from '../core/errors.ts'
+
+export type Body = (...args: unknown[]) => unknown
+
+export interface JestTest {
+  name: string
+  fn: Body
+  concurrent: boolean
+  errors: unknown[]
+}
+
+export interface JestSuite {
+  name: string
+  children: (JestTest | JestSuite)[]
+  hooks: { type: string; fn: Body }[]
+}
+
+export interface JestState {
+  rootDescribeBlock: JestSuite
+  hasFocusedTests: boolean
+  testNamePattern: RegExp | null
+  unhandledErrors: unknown[]
+}
+
+export type JestEvent =
+  | { name: 'run_start' | 'run_finish' }
+  | { name: 'run_describe_start' | 'run_describe_finish'; describeBlock: JestSuite }
+  | { name: 'hook_failure'; describeBlock?: JestSuite }
+  | { name: 'test_started' | 'test_done'; test: JestTest }
+
+type Handler = (event: JestEvent) => Promise<void> | void
+
+interface Matchers {
+  matchers: object
+  state: {
+    testPath: string
+    snapshotState: { _updateSnapshot: string }
+  }
+}
+
+export interface Jest {
+  state: JestState
+  path: string
+  updates: boolean
+  addMatchers(matchers: object): void
+  listen(handler: Handler): void
+}
+
+export function findJest(sandbox: object): Jest {
+  const stateKey = Object.getOwnPropertySymbols(sandbox).find(
+    (key) => key.description === 'JEST_STATE_SYMBOL',
+  )
+  const handlers = Reflect.get(sandbox, Symbol.for('EVENT_HANDLERS')) as Handler[] | undefined
+  const matchers = Reflect.get(sandbox, Symbol.for('$$jest-matchers-object')) as Matchers | undefined
+  if (stateKey === undefined || handlers === undefined || matchers?.state.testPath === undefined) {
+    throw new LlmhError(
+      'LLMH_UNSUPPORTED_RUNNER',
+      "llmh/jest needs Jest 30 or later with its default test runner, and belongs in setupFilesAfterEnv: ['llmh/jest'], not in setupFiles.",
+    )
+  }
+  const state = Reflect.get(sandbox, stateKey) as JestState
+  return {
+    state,
+    path: matchers.state.testPath,
+    updates: matchers.state.snapshotState._updateSnapshot === 'all',
+    // `expect` is no global with `injectGlobals: false`. Each call of it reads this table.
+    addMatchers: (added) => Object.assign(matchers.matchers, added),
+    listen(handler) {
+      // After those that work out a test's result, and before those that report it.
+      handlers.splice(handlers.findLastIndex(({ name }) => name === 'eventHandler') + 1, 0, handler)
+    },
+  }
+}

@@ -1,0 +1,104 @@
+import { runInScope } from '../harness/current-scope.ts'
+import { nodeFlag } from '../harness/environment.ts'
+import type { Scope } from '../harness/scope.ts'
+import { declareTests, type Declared } from './declared-tests.ts'
+import { findJest, type Body, type Jest, type JestSuite, type JestTest } from './jest-internals.ts'
+import { closeFile, openFile } from './open-file.ts'
+import { toMatchLLMSnapshot } from './snapshot-matcher.ts'
+import type { TestFile } from './test-file.ts'
+
+type Task = JestTest | JestSuite
+
+const attached = new WeakSet<object>()
+
+/** A proxy keeps the `length` by which Jest knows a function that takes `done`. */
+function inScope(body: Body, scopeOf: () => Scope): Body {
+  return new Proxy(body, {
+    apply: (target, self, args: unknown[]) => runInScope(scopeOf(), () => target.apply(self, args)),
+  })
+}
+
+function follow(jest: Jest, file: TestFile): void {
+  const { rootDescribeBlock: root } = jest.state
+  const scopes = new Map<Task | undefined, Scope>()
+  /** Tests by their last attempt, and suites by their own hooks. */
+  const failed = new Set<Task>()
+  /** Jest runs each-hooks only for tests that are not concurrent, and so for one at a time. */
+  let sequential: JestTest | undefined
+  let declared = new Map<Task, Declared>()
+
+  const scopeOf = (task: Task | undefined): Scope => scopes.get(task) ?? file.topLevel
+  const hasFailed = (task: Task): boolean =>
+    failed.has(task) || ('children' in task && task.children.some(hasFailed))
+  const hasRun = (task: Task): boolean => ('children' in task ? task.children.some(hasRun) : scopes.has(task))
+
+  function wrap(task: Task): void {
+    if (!('children' in task)) return void (task.fn &&= inScope(task.fn, () => scopeOf(task)))
+    for (const hook of task.hooks)
+      hook.fn = inScope(hook.fn, () => scopeOf(hook.type.endsWith('Each') ? sequential : task))
+  }
+
+  function begin(task: Task): void {
+    failed.delete(task)
+    const test = declared.get(task)
+    if (test !== undefined) scopes.set(task, file.begin(test))
+  }
+
+  async function endTest(test: JestTest): Promise<void> {
+    const outcome = test.errors.length > 0 ? 'failed' : 'passed'
+    test.errors = (await file.end(scopeOf(test), outcome, test.errors)) ?? test.errors
+    if (test.errors.length > 0) failed.add(test)
+  }
+
+  async function endSuite(suite: JestSuite, hasErrors = false): Promise<void> {
+    // Jest leaves out the hooks of a suite in which no test runs.
+    const outcome = hasErrors || hasFailed(suite) ? 'failed' : hasRun(suite) ? 'passed' : 'skipped'
+    const errors = await file.end(scopeOf(suite), outcome)
+    if (errors !== undefined) failed.add(suite)
+    jest.state.unhandledErrors.push(...(errors ?? []))
+  }
+
+  // Not `async`: Jest also sends events while the file loads, and cannot wait for those.
+  jest.listen((event) => {
+    switch (event.name) {
+      case 'run_start':
+        declared = declareTests<Task>(root.children, (task) =>
+          'children' in task ? task.children : undefined,
+        )
+        file.collected(declared.values(), jest.state.hasFocusedTests)
+        return [root, ...declared.keys()].forEach(wrap)
+      case 'run_describe_start':
+        return begin(event.describeBlock)
+      case 'test_started':
+        if (!event.test.concurrent) sequential = event.test
+        return begin(event.test)
+      case 'hook_failure':
+        if (event.describeBlock !== undefined) failed.add(event.describeBlock)
+        return undefined
+      case 'test_done':
+        return endTest(event.test)
+      case 'run_describe_finish':
+        return event.describeBlock === root ? undefined : endSuite(event.describeBlock)
+      case 'run_finish':
+        return endSuite(root, jest.state.unhandledErrors.length > 0).finally(closeFile)
+    }
+  })
+}
+
+/** Gives each test, each suite's hooks and the top level of the file in `sandbox` a scope. */
+export function attachToJest(sandbox: typeof globalThis): void {
+  if (attached.has(sandbox)) return
+  const jest = findJest(sandbox)
+  attached.add(sandbox)
+  const options =
+    nodeFlag('--experimental-vm-modules').length > 0 ? 'NODE_OPTIONS=--experimental-vm-modules ' : ''
+  const file = openFile(sandbox, {
+    path: jest.path,
+    command: `${options}npx jest --runTestsByPath`,
+    separator: ' ',
+    updates: jest.updates,
+    isFiltered: Boolean(jest.state.testNamePattern),
+  })
+  jest.addMatchers({ toMatchLLMSnapshot })
+  follow(jest, file)
+}

@@ -1,0 +1,121 @@
+import { dirname } from 'node:path'
+import { messageOf } from '../core/errors.ts'
+import { fileOfFolder } from '../core/file-of-folder.ts'
+import { printable } from '../core/printable.ts'
+import { shellQuote } from '../core/shell-quote.ts'
+import { combineFailures } from '../harness/combine-failures.ts'
+import type { Mode } from '../harness/config.ts'
+import { warn } from '../harness/late-reports.ts'
+import { fileFolder, TOP_LEVEL } from '../harness/scope-name.ts'
+import { Scope, type Outcome } from '../harness/scope.ts'
+import { resolveSettings, settingsFor, type Settings } from '../harness/settings.ts'
+import type { Declared } from './declared-tests.ts'
+import { fileArgument, namePattern } from './name-pattern.ts'
+
+export interface RunnerFacts {
+  path: string
+  /** The command that runs a file, up to its path. */
+  command: string
+  /** What the name filter has between a suite's title and a test's. */
+  separator: string
+  /** The runner was given its flag for updating snapshots. */
+  updates: boolean
+  /** As far as is known before the file loads. */
+  isFiltered: boolean
+}
+
+/** The scopes of one test file under Jest or Vitest. */
+export class TestFile {
+  readonly settings: Settings
+  readonly topLevel: Scope
+  readonly #facts: RunnerFacts
+  readonly #folder: string
+  readonly #scopes: Scope[] = []
+  readonly #lateFailures: unknown[] = []
+  #declared: Declared[] = []
+
+  constructor(facts: RunnerFacts) {
+    const { root, config } = settingsFor(dirname(facts.path))
+    this.settings = resolveSettings(root, config, facts.updates)
+    this.#facts = facts
+    this.#folder = fileFolder(root, facts.path)
+    this.topLevel = this.begin({ name: TOP_LEVEL, titles: [], isSuite: true })
+  }
+
+  /** Once the file has loaded. An `only` in it filters the run too. */
+  collected(declared: Iterable<Declared>, hasOnly: boolean): void {
+    this.#declared = [...declared]
+    if (hasOnly) this.topLevel.onlyAdds = true
+  }
+
+  /** A new scope for one attempt at a test, or for a suite's hooks. */
+  begin(test: Declared): Scope {
+    const { name, titles, isSuite } = test
+    const title = titles.join(' > ') + (isSuite ? ' (before and after hooks)' : '')
+    const scope = new Scope({
+      settings: this.settings,
+      name: `${this.#folder}/${name}`,
+      title: name === TOP_LEVEL ? `${fileOfFolder(this.#folder)} (top level)` : title,
+      command: (mode) => this.#command(test, mode),
+      isShared: isSuite,
+      onlyAdds: isSuite && (name === TOP_LEVEL ? this.#facts.isFiltered : this.topLevel.onlyAdds),
+      isTaken: (other) =>
+        other === this.topLevel.name ||
+        this.#declared.some((each) => other === `${this.#folder}/${each.name}`),
+    })
+    this.#scopes.push(scope)
+    return scope
+  }
+
+  /**
+   * Ends a scope, given the errors that the runner has for it. Gives the errors that it should have,
+   * or `undefined` where llmh has nothing to add.
+   */
+  async end(scope: Scope, outcome: Outcome, errors: unknown[] = []): Promise<unknown[] | undefined> {
+    // A worker may be stopped as soon as the file ends, with a late call still being recorded.
+    const isLast = scope === this.topLevel
+    await Promise.all((isLast ? this.#scopes : [scope]).map((each) => each.settle()))
+    const failures = [...this.#finish(scope, outcome), ...(isLast ? this.#lateFailures : [])]
+    if (failures.length === 0) return undefined
+    const said = new Set(failures.map(messageOf))
+    const others = errors.filter((error) => {
+      // Jest keeps an error together with the place of its test.
+      const message = messageOf(Array.isArray(error) ? error[0] : error)
+      return !said.has(message) && !message.includes('llmh: ')
+    })
+    return [combineFailures(failures, undefined), ...others]
+  }
+
+  /** Fails the file, for an error whose test has ended. */
+  failLate(error: unknown): void {
+    this.#lateFailures.push(error)
+  }
+
+  /** For a file that did not load or did not end: what it has recorded is left pending. */
+  abandon(): void {
+    for (const scope of this.#scopes) {
+      const failures = this.#finish(scope, 'failed')
+      if (failures.length > 0)
+        warn(`In ${printable(scope.title)}: ${messageOf(combineFailures(failures, undefined))}`)
+    }
+  }
+
+  #finish(scope: Scope, outcome: Outcome): unknown[] {
+    const { failures, warnings } = scope.finish(outcome)
+    for (const warning of warnings) warn(`In ${printable(scope.title)}: ${warning}`)
+    return failures
+  }
+
+  #command({ titles, isSuite }: Declared, mode: Mode): string {
+    const { command, path, separator } = this.#facts
+    const name = titles.join(separator)
+    // Jest's filter ignores letter case.
+    const namesakes = this.#declared.filter(
+      (each) => !each.isSuite && each.titles.join(separator).toLowerCase() === name.toLowerCase(),
+    )
+    // Where other tests run too, hybrid pays only for what is missing.
+    const isAlone = !isSuite && namesakes.length === 1
+    const filter = isSuite ? '' : ` -t ${shellQuote(namePattern(name))}`
+    return `LLMH_MODE=${mode === 'record' && !isAlone ? 'hybrid' : mode} ${command} ${fileArgument(path)}${filter}`
+  }
+}

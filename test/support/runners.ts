@@ -1,0 +1,160 @@
+// One test file's body, run by node:test, Vitest or Jest. Jest gets CommonJS and its default set-up.
+import { join } from 'node:path'
+import { createProject, expectExit } from './project.ts'
+import { echo } from './suite.ts'
+import { RECORD, startUpstream } from './upstream.ts'
+
+const IMPORTS = `
+import assert from 'node:assert/strict'
+import * as llmh from 'llmh'
+import { ask, chat } from './client.js'
+const wait = (ms) => new Promise((resolve) => setTimeout(resolve, ms))
+`
+
+const NODE_REPORTER = `
+export default async function* (events) {
+  const tests = []
+  for await (const { type, data } of events) {
+    if (type === 'test:stderr' || type === 'test:diagnostic') process.stderr.write(data.message + '\\n')
+    if (type !== 'test:pass' && type !== 'test:fail') continue
+    const status = type === 'test:fail' ? 'failed' : data.skip ? 'skipped' : 'passed'
+    tests.push({ title: data.name, status, failureMessages: [data.details.error?.message ?? ''] })
+  }
+  yield JSON.stringify({ testResults: [{ assertionResults: tests }] })
+}`
+
+/** For tests that are not about an SDK, and need not wait for one to load. */
+export const PLAIN_CLIENT = `
+export const chat = async (content) => {
+  const response = await fetch(process.env.OPENAI_BASE_URL + '/chat/completions', {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify({ model: 'small', messages: [{ role: 'user', content }] }),
+  })
+  if (!response.ok) throw new Error(await response.text())
+  return response.json()
+}
+export const ask = async (content) => (await chat(content)).choices[0].message.content
+`
+
+function toCommonJs(source) {
+  return source
+    .replace(/^import (?:\* as )?(.+) from (.+)$/gm, 'const $1 = require($2)')
+    .replace(/^export const (\w+) =/gm, 'const $1 = exports.$1 =')
+}
+
+export const vitestConfig = (more = {}) =>
+  `export default ${JSON.stringify({ test: { setupFiles: ['llmh/vitest'], testTimeout: 60_000, hookTimeout: 60_000, ...more } })}`
+
+export const RUNNERS = {
+  node: {
+    files: { 'reporter.js': NODE_REPORTER },
+    head: `import { after as afterAll, afterEach, before as beforeAll, beforeEach, describe, mock, test } from 'node:test'
+      const snapshot = (t, ...args) => t.snapshotLLM(...args)
+      const snapshotCalls = (t) => t.snapshotLLM()
+      const together = (title, body) => describe(title, { concurrency: true }, () => body(test))
+      const fakeTimers = () => mock.timers.enable({ now: 0 })
+      const realTimers = () => mock.timers.reset()`,
+    args: () => ['--test', '--test-reporter=./reporter.js', '--import', 'llmh/register'],
+    filter: (title) => [`--test-name-pattern=${title}`],
+  },
+  vitest: {
+    // As in node_modules, which Vitest leaves to Node. Here llmh is a link that leads out of it.
+    files: { 'vitest.config.js': vitestConfig({ server: { deps: { external: ['/dist/index.js'] } } }) },
+    head: `import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi as tools } from 'vitest'`,
+    args: (modules) => [
+      join(modules, 'vitest/vitest.mjs'),
+      'run',
+      '--reporter=dot',
+      '--reporter=json',
+      '--outputFile=report.json',
+    ],
+    filter: (title) => ['-t', title],
+  },
+  jest: {
+    files: {
+      'package.json':
+        '{ "jest": { "setupFilesAfterEnv": ["llmh/jest"], "cacheDirectory": "../jest-cache" } }',
+    },
+    head: 'const tools = jest',
+    convert: toCommonJs,
+    args: (modules) => [
+      join(modules, 'jest/bin/jest.js'),
+      '--testTimeout=60000',
+      '--json',
+      '--outputFile=report.json',
+    ],
+    filter: (title) => ['-t', title],
+  },
+}
+
+const EXPECT_HEAD = `
+const snapshot = (t, value, ...args) => expect(value).toMatchLLMSnapshot(...args)
+const snapshotCalls = () => expect(llmh.llmCalls()).toMatchLLMSnapshot()
+const together = (title, body) => describe(title, () => body(test.concurrent))
+const fakeTimers = () => tools.useFakeTimers({ now: 0 })
+const realTimers = () => tools.useRealTimers()
+`
+
+/** What npx would run, as a shell function, so that a suggested command can be run as it stands. */
+const NPX = `npx() { tool=$1; shift; case $tool in
+  jest) node ../node_modules/jest/bin/jest.js "$@";;
+  vitest) node ../node_modules/vitest/vitest.mjs "$@";;
+  llmh) node ../node_modules/llmh/dist/cli.js "$@";; esac; }`
+
+/**
+ * `bodies` maps test files to their tests. In a body, `(t) =>` stands for the context that only
+ * node:test needs: to Jest it would mean a `done` callback.
+ */
+export async function createRunnerSuite(t, name, bodies, { files = {}, client = PLAIN_CLIENT } = {}) {
+  const runner = RUNNERS[name]
+  const convert = runner.convert ?? ((source) => source)
+  const upstream = await startUpstream(t, echo)
+  const project = createProject({ 'client.js': convert(client), ...runner.files, ...files }, upstream.env)
+  for (const [file, body] of Object.entries<string>(bodies)) {
+    const own =
+      name === 'node' ? body : `${EXPECT_HEAD}const t = undefined\n${body.replaceAll('(t) =>', '() =>')}`
+    project.write(file, convert(`${runner.head}\n${IMPORTS}${own}`))
+  }
+
+  /** Asserts the exit code. `tests` has each test's status and errors by its title, and `said` all the text. */
+  async function run(code, env = {}, args = []) {
+    const result = await project.node([...runner.args(project.path('../node_modules')), ...args], env)
+    const report =
+      name === 'node' ? result.stdout : project.exists('report.json') ? project.read('report.json') : ''
+    expectExit({ ...result, output: result.output + report }, code)
+    const { testResults } = JSON.parse(report)
+    const tests = testResults
+      .flatMap((file) => file.assertionResults)
+      .map(({ title, status, failureMessages }) => [title, { status, errors: failureMessages.join('\n') }])
+    const said = [
+      result.stderr,
+      ...testResults.map((file) => file.message),
+      ...tests.map(([, each]) => each.errors),
+    ]
+    return { tests: Object.fromEntries(tests), said: said.join('\n') }
+  }
+
+  return {
+    upstream,
+    project,
+    run,
+    filter: runner.filter,
+    record: (code = 0, args = []) => run(code, RECORD, args),
+    /** Runs a command line that llmh has suggested. */
+    shell: (line, env) =>
+      project.node(
+        [
+          '-e',
+          `const { PATH } = process.env
+           process.exitCode = require('node:child_process').spawnSync('bash', ['-c', process.argv[1]], {
+             stdio: 'inherit', env: { ...process.env, PATH: require('node:path').dirname(process.execPath) + ':' + PATH } }).status`,
+          `${NPX}\n${line}`,
+        ],
+        env,
+      ),
+    /** The last message of each request in a cassette. */
+    prompts: (path) =>
+      [...project.read(`cassettes/${path}`).matchAll(/content: "?Re: (.*?)"?$/gm)].map(([, text]) => text),
+  }
+}
