@@ -1,12 +1,16 @@
 import { createRequire } from 'node:module'
 import { Command, CommanderError } from 'commander'
 import { isLlmhError } from '../core/errors.ts'
+import { addCheckCommand } from './check.ts'
 import { addCompareCommand } from './compare.ts'
 import { addExecCommand } from './exec.ts'
 import { addExportCommand } from './export.ts'
 import { addInspectCommand } from './inspect.ts'
+import { addListCommand } from './list.ts'
 import { addMergeCommand } from './merge.ts'
 import { addImportCommand } from './import.ts'
+import { addMvCommand } from './mv.ts'
+import { addPruneCommand } from './prune.ts'
 import { addReviewCommand } from './review.ts'
 import { addRunCommand } from './run.ts'
 import { addServeCommand } from './serve.ts'
@@ -16,6 +20,10 @@ import { addTryModelCommand } from './try-model.ts'
 // Each command's file declares its arguments, and imports what does the work only when it runs.
 const COMMANDS: ((program: Command) => void)[] = [
   addReviewCommand,
+  addListCommand,
+  addCheckCommand,
+  addPruneCommand,
+  addMvCommand,
   addImportCommand,
   addExecCommand,
   addServeCommand,

@@ -53,7 +53,7 @@ function absentReport(scope: Scope, key: string): Report {
   return {
     headline: 'This test seems to have been renamed: its request is in a cassette that no test uses.',
     rows: { 'Found in': displayPath(renamed) },
-    fix: `Move that cassette:\n  mv ${from} ${to}\nOr record this test anew:\n  ${scope.command('record')}`,
+    fix: `Move that cassette, and its goldens with it:\n  npx llmh mv ${from} ${to}\nOr record this test anew:\n  ${scope.command('record')}`,
   }
 }
 

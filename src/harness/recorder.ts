@@ -91,6 +91,11 @@ export class Recorder {
     return this.#running.size === 0
   }
 
+  unusedCalls(): number[] {
+    // An approved pending recording has taken the place of the file that these numbers count in.
+    return [...this.#made].every(({ source }) => source === 'cassette') ? this.recordings.unusedNumbers() : []
+  }
+
   save(outcome: Outcome): Saved {
     return saveRecording(this.#scope, this.recordings, [...this.#made], outcome)
   }

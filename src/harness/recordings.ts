@@ -53,6 +53,12 @@ export class Recordings {
     return undefined
   }
 
+  /** The cassette's calls that were not asked for, from 1. A late call may yet be. */
+  unusedNumbers(): number[] {
+    const unused = new Set(this.cassette.unused().filter(({ metadata }) => !metadata.late))
+    return this.cassette.calls.flatMap((call, index) => (unused.has(call) ? index + 1 : []))
+  }
+
   /** The request as `onBeforeRecord` would store it. The hook needs a reply, so it borrows a recorded one. */
   asStored(
     request: RecordedRequest,

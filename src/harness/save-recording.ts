@@ -41,13 +41,13 @@ function write(scope: Scope, path: string, calls: Interaction[]): string[] {
   ]
 }
 
-function reportUnused(scope: Scope, { cassette, path }: Recordings): Saved {
-  const unused = new Set(cassette.unused().filter(({ metadata }) => !metadata.late))
-  if (unused.size === 0 || scope.onlyAdds) return { warnings: [] }
-  const numbers = cassette.calls.flatMap((call, index) => (unused.has(call) ? index + 1 : []))
+function reportUnused(scope: Scope, recordings: Recordings): Saved {
+  const { cassette, path } = recordings
+  const numbers = recordings.unusedNumbers()
+  if (numbers.length === 0 || scope.onlyAdds) return { warnings: [] }
   const list = `${numbers.slice(0, 10).join(', ')}${numbers.length > 10 ? ', …' : ''}`
   const message =
-    `The test did not make ${counted(unused.size, 'call')} of the ${cassette.calls.length} in ${displayPath(path)} (number ${list}). ` +
+    `The test did not make ${counted(numbers.length, 'call')} of the ${cassette.calls.length} in ${displayPath(path)} (number ${list}). ` +
     `If that is meant, drop what is unused:\n  ${scope.command('hybrid')}`
   return scope.settings.config.failOnUnused
     ? { warnings: [], failure: new LlmhError('LLMH_UNUSED_RECORDING', message) }

@@ -27,8 +27,17 @@ export function fileFolder(root: string, file: string): string {
 /** `refunds--asks-for-the-order`: the suites from the outside in, then the test. */
 export function testName(steps: Step[]): string {
   const parts = steps.map(({ title, repeat }) => safeName(title) + (repeat > 1 ? `~${repeat}` : ''))
-  const name = parts.join('--')
-  return Buffer.byteLength(name) <= LONGEST_BYTES ? name : `_${sha256(name).slice(0, 8)}--${parts.at(-1)}`
+  return shortened(parts.join('--'))
+}
+
+/** In a name that is too long, a hash stands for the suites. */
+export function shortened(name: string): string {
+  if (Buffer.byteLength(name) <= LONGEST_BYTES) return name
+  return `_${sha256(name).slice(0, 8)}--${name.split('--').at(-1)}`
+}
+
+export function isShortened(name: string): boolean {
+  return /^_[\da-f]{8}--/.test(name)
 }
 
 const UNSAFE_PART = /^\.*$|[<>:"|?*\p{Cc}]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)/iu

@@ -95,6 +95,11 @@ export class Scope {
     return this.#outcome !== undefined
   }
 
+  /** It has ended and passed, and nothing has gone wrong since. */
+  get passed(): boolean {
+    return this.#outcome === 'passed' && this.#failures.size === 0
+  }
+
   /** Replays, records or refuses. It rejects only where `fetch` would. */
   async handle(call: Call): Promise<Response> {
     this.hasCalls = true
@@ -113,6 +118,11 @@ export class Scope {
       ...((this.#faulty ?? this.#answerer ?? this.#recorder)?.calls(withMetrics) ?? []),
       ...this.#inner.flatMap((scope) => scope.calls(withMetrics)),
     ]
+  }
+
+  /** The numbers, from 1, of the cassette's calls that a replay had no use for. */
+  unusedCalls(): number[] {
+    return this.mode === 'replay' ? (this.#recorder?.unusedCalls() ?? []) : []
   }
 
   /** Counts the calls of a `withCassette` inside this test among its own. */

@@ -10,6 +10,11 @@ export type SnapshotArguments = [value?: unknown, nameOrOptions?: string | Snaps
 // By scope and not by name, so that a retried test counts from one again.
 const counts = sharedState('snapshot-counts', () => new WeakMap<Scope, number>())
 
+/** How many unnamed snapshots the test has taken. */
+export function snapshotsTaken(scope: Scope): number {
+  return counts.get(scope) ?? 0
+}
+
 /** Each of these slips would snapshot the wrong thing, and pass for ever after. */
 function refuseSlips(args: SnapshotArguments): void {
   const [value] = args

@@ -17,14 +17,14 @@ export interface JestSuite {
   hooks: { type: string; fn: Body }[]
 }
 
-export interface JestState {
+interface JestState {
   rootDescribeBlock: JestSuite
   hasFocusedTests: boolean
   testNamePattern: RegExp | null
   unhandledErrors: unknown[]
 }
 
-export type JestEvent =
+type JestEvent =
   | { name: 'run_start' | 'run_finish' }
   | { name: 'run_describe_start' | 'run_describe_finish'; describeBlock: JestSuite }
   | { name: 'hook_failure'; describeBlock?: JestSuite }

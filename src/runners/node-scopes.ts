@@ -19,7 +19,7 @@ const FILTERS = ['name-pattern', 'skip-pattern', 'only', 'rerun-failures'].map((
 const repeats = new WeakMap<NodeTest, number>()
 const numbering = new WeakMap<NodeTest, { done: number; counts: Map<string, number> }>()
 
-function isFiltered(): boolean {
+export function isFiltered(): boolean {
   const values = [...FILTERS, '--experimental-test-tag-filter'].flatMap((flag) =>
     // Node 26 hands its children every flag, with an empty value where it was not given.
     nodeFlag(flag).filter((value) => value !== '' || flag === '--test-only'),
@@ -47,7 +47,7 @@ function lineageOf(test: NodeTest): NodeTest[] {
   return test.parent === null ? [] : [...lineageOf(test.parent), test]
 }
 
-function nameOf(test: NodeTest): string {
+export function nameOf(test: NodeTest): string {
   return testName(lineageOf(test).map(stepOf)) + (isSuite(test) ? SUITE_HOOKS : '')
 }
 

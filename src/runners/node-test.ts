@@ -10,12 +10,14 @@ import * as internals from './node-internals.ts'
 import type { NodeTest } from './node-internals.ts'
 import { scopeForFile, scopeForTest } from './node-scopes.ts'
 import { addSnapshotHelper } from './node-test-snapshot.ts'
+import { NodeUsage } from './node-usage.ts'
 
 const scopes = new WeakMap<NodeTest, Scope>()
 const contexts = new WeakMap<object, NodeTest>()
 /** The scopes that have not ended, with their files. */
 const running = new Map<Scope, string>()
 const topLevels = new Map<string, Scope>()
+const usage = new NodeUsage()
 const filesThatFailed = new Set<string>()
 
 function fileOf(known: string | undefined): string {
@@ -50,6 +52,7 @@ export function scopeOfContext(context: object): Scope | undefined {
 
 function endTest(test: NodeTest): void {
   const scope = scopes.get(test)
+  usage.add(fileOf(internals.entryFileOf(test)), test, scope)
   if (scope !== undefined && running.delete(scope)) {
     const { failures, warnings } = scope.finish(internals.outcomeOf(test))
     for (const warning of warnings) internals.addDiagnostic(test, `llmh: ${warning}`)
@@ -77,6 +80,8 @@ function endProcess(code: number): void {
   const crashed = code !== 0 && topLevels.size === 1
   for (const [file, scope] of topLevels)
     endUnreported(scope, crashed || filesThatFailed.has(file) ? 'failed' : 'passed')
+  // An exit code that no test explains is that of a file which stopped early.
+  if (running.size === 0 && (code === 0 || (code === 1 && filesThatFailed.size > 0))) usage.save(topLevels)
 }
 
 function scopeOutsideTests(): Scope {
@@ -95,5 +100,6 @@ export function attachToNodeTest(): void {
     onEnd: endTest,
   })
   setScopeOutsideTests(scopeOutsideTests)
+  usage.watchProcess()
   process.on('exit', endProcess)
 }

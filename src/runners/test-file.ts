@@ -1,4 +1,5 @@
 import { dirname } from 'node:path'
+import { now } from '../core/clock.ts'
 import { messageOf } from '../core/errors.ts'
 import { fileOfFolder } from '../core/file-of-folder.ts'
 import { printable } from '../core/printable.ts'
@@ -9,6 +10,7 @@ import { warn } from '../harness/late-reports.ts'
 import { fileFolder, TOP_LEVEL } from '../harness/scope-name.ts'
 import { Scope, type Outcome } from '../harness/scope.ts'
 import { resolveSettings, settingsFor, type Settings } from '../harness/settings.ts'
+import { FileUsage } from '../harness/upkeep/file-usage.ts'
 import type { Declared } from './declared-tests.ts'
 import { fileArgument, namePattern } from './name-pattern.ts'
 
@@ -32,6 +34,7 @@ export class TestFile {
   readonly #folder: string
   readonly #scopes: Scope[] = []
   readonly #lateFailures: unknown[] = []
+  readonly #startedAt = now()
   #declared: Declared[] = []
 
   constructor(facts: RunnerFacts) {
@@ -76,6 +79,7 @@ export class TestFile {
     const isLast = scope === this.topLevel
     await Promise.all((isLast ? this.#scopes : [scope]).map((each) => each.settle()))
     const failures = [...this.#finish(scope, outcome), ...(isLast ? this.#lateFailures : [])]
+    if (isLast && !scope.onlyAdds) this.#noteUsage()
     if (failures.length === 0) return undefined
     const said = new Set(failures.map(messageOf))
     const others = errors.filter((error) => {
@@ -98,6 +102,14 @@ export class TestFile {
       if (failures.length > 0)
         warn(`In ${printable(scope.title)}: ${messageOf(combineFailures(failures, undefined))}`)
     }
+  }
+
+  #noteUsage(): void {
+    const lastAttempts = new Map(this.#scopes.map((scope) => [scope.name, scope]))
+    const usage = new FileUsage(this.settings, this.#facts.path, this.#startedAt)
+    for (const name of [TOP_LEVEL, ...this.#declared.map((test) => test.name)])
+      usage.add(name, lastAttempts.get(`${this.#folder}/${name}`))
+    usage.save()
   }
 
   #finish(scope: Scope, outcome: Outcome): unknown[] {

@@ -1,0 +1,36 @@
+import { InvalidArgumentError, type Command } from 'commander'
+import { displayPath } from '../core/display-path.ts'
+import { counted, printable } from '../core/printable.ts'
+
+const DAYS: Record<string, number> = { '': 1, d: 1, w: 7, y: 365 }
+
+function parseDays(text: string): number {
+  const [, count, unit = ''] =
+    /^(\d+(?:\.\d+)?) *(d(?:ays?)?|w(?:eeks?)?|y(?:ears?)?)?$/i.exec(text.trim()) ?? []
+  if (count === undefined)
+    throw new InvalidArgumentError('Give days, weeks or years, such as 90d, 12w or 1y.')
+  return Number(count) * (DAYS[unit.charAt(0).toLowerCase()] ?? 1)
+}
+
+async function check({ maxAge = Infinity, json }: { maxAge?: number; json?: boolean }): Promise<void> {
+  const { settingsFor } = await import('../harness/settings.ts')
+  const { checkFiles, DAY_MS } = await import('../harness/upkeep/check-files.ts')
+  const { files, problems } = checkFiles(settingsFor(), maxAge * DAY_MS)
+  if (problems.length > 0) process.exitCode = 1
+  if (json) {
+    const shown = problems.map((problem) => ({ ...problem, path: displayPath(problem.path) }))
+    return console.log(JSON.stringify({ files, problems: shown }, null, 2))
+  }
+  for (const { kind, message } of problems) console.log(`${kind.padEnd(8)} ${printable(message)}`)
+  const verdict = problems.length === 0 ? 'no problems' : counted(problems.length, 'problem')
+  console.log(`${problems.length > 0 ? '\n' : ''}Checked ${counted(files, 'file')}: ${verdict}.`)
+}
+
+export function addCheckCommand(program: Command): void {
+  program
+    .command('check')
+    .description('fail on damaged files, secrets, pending files and old recordings')
+    .option('--max-age <age>', 'also fail on recordings older than this, such as 90d, 12w or 1y', parseDays)
+    .option('--json', 'print the problems as JSON')
+    .action(check)
+}

@@ -1,0 +1,75 @@
+import { now } from '../core/clock.ts'
+import { displayPath } from '../core/display-path.ts'
+import { isLlmhError, LlmhError } from '../core/errors.ts'
+import { listFiles } from '../core/list-files.ts'
+import { counted, printable } from '../core/printable.ts'
+import { table } from '../drift/report/plain-text.ts'
+import { settingsFor } from '../harness/settings.ts'
+import { DAY_MS } from '../harness/upkeep/check-files.ts'
+import { nameBelow } from '../harness/upkeep/stored-files.ts'
+import { summarise, totalsOf, type Summary, type Totals } from '../harness/upkeep/summarise.ts'
+
+function size(bytes: number): string {
+  return bytes < 1e6 ? `${(bytes / 1e3).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(1)} MB`
+}
+
+function dollars(cost: number): string {
+  return cost > 0 && cost < 0.0001 ? '<$0.0001' : `$${cost.toFixed(cost < 1 ? 4 : 2)}`
+}
+
+function age(recordedAt: string | undefined): string {
+  if (recordedAt === undefined) return '-'
+  return counted(Math.max(0, Math.floor((now() - Date.parse(recordedAt)) / DAY_MS)), 'day')
+}
+
+function figures({ bytes, inputTokens, outputTokens, cost, unpricedCalls }: Totals): string[] {
+  const price = unpricedCalls === 0 ? dollars(cost) : cost === 0 ? '?' : `${dollars(cost)} + ?`
+  return [size(bytes), String(inputTokens), String(outputTokens), price]
+}
+
+function describe(summaries: Summary[], totals: Totals, folder: string): string {
+  const rows = summaries.map((summary) => [
+    nameBelow(folder, summary.path) ?? '',
+    String(summary.calls),
+    summary.models.join(', ') || '-',
+    age(summary.recordedAt),
+    ...figures(summary),
+  ])
+  const { calls, cost, unpricedCalls, durationMs } = totals
+  const saved = `${cost > 0 ? `${dollars(cost)} at list prices and ` : ''}${(durationMs / 1000).toFixed(1)} s of waiting`
+  const unknown = unpricedCalls > 0 ? ` No price is known for ${counted(unpricedCalls, 'call')}.` : ''
+  const head = ['Cassette', 'Calls', 'Models', 'Age', 'Size', 'Tokens in', 'Tokens out', 'Cost']
+  const foot = [counted(summaries.length, 'cassette'), String(calls), '', '', ...figures(totals)]
+  return `${table([head, ...rows, foot])}\n\nEach replay saves ${saved}.${unknown}`
+}
+
+export async function list(filters: string[], { json }: { json?: boolean }): Promise<void> {
+  const { cassettesDir } = settingsFor()
+  const words = filters.map((filter) => filter.replaceAll('\\', '/').replace(/^\.\//, '').toLowerCase())
+  const files = listFiles(cassettesDir).filter(
+    (path) => words.length === 0 || words.some((word) => displayPath(path).toLowerCase().includes(word)),
+  )
+  const paths = files.filter((path) => path.endsWith('.yaml'))
+  if (paths.length === 0 && filters.length > 0)
+    throw new LlmhError('LLMH_NOT_FOUND', `No cassette's path holds ${printable(filters.join(' or '))}.`)
+  const summaries: Summary[] = []
+  for (const path of paths) {
+    try {
+      summaries.push(await summarise(path))
+    } catch (error) {
+      if (!isLlmhError(error)) throw error
+      console.error(`llmh: ${error.message}`)
+      process.exitCode = 2
+    }
+  }
+  const totals = totalsOf(summaries)
+  if (json) {
+    const cassettes = summaries.map((summary) => ({ ...summary, path: displayPath(summary.path) }))
+    return console.log(JSON.stringify({ cassettes, totals }, null, 2))
+  }
+  if (summaries.length > 0) console.log(describe(summaries, totals, cassettesDir))
+  if (paths.length === 0)
+    console.log(`There are no cassettes in ${displayPath(cassettesDir)}. Record some with LLMH_MODE=record.`)
+  const older = files.filter((path) => path.endsWith('.yml')).length
+  if (older > 0) console.log(`Not listed: ${counted(older, 'cassette')} of llm-test-harness (.yml).`)
+}

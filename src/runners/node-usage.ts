@@ -1,0 +1,40 @@
+import { resolve } from 'node:path'
+import { runStartedAt } from '../core/clock.ts'
+import { TOP_LEVEL } from '../harness/scope-name.ts'
+import type { Scope } from '../harness/scope.ts'
+import { FileUsage } from '../harness/upkeep/file-usage.ts'
+import type { NodeTest } from './node-internals.ts'
+import { isFiltered, nameOf } from './node-scopes.ts'
+
+/** node:test runs tests while their file still loads, so only the way the process ends tells that none is missing. */
+export class NodeUsage {
+  readonly #files = new Map<string, Map<NodeTest, Scope | undefined>>()
+  #ranDry = false
+  #threw = false
+
+  watchProcess(): void {
+    // node:test ends its run in the same event. `process.exit` never gets there.
+    process.once('beforeExit', () => (this.#ranDry = true))
+    process.once('uncaughtExceptionMonitor', () => (this.#threw = true))
+  }
+
+  add(file: string, test: NodeTest, scope: Scope | undefined): void {
+    this.#files.set(file, (this.#files.get(file) ?? new Map<NodeTest, Scope | undefined>()).set(test, scope))
+  }
+
+  save(topLevels: Map<string, Scope>): void {
+    if (!this.#ranDry || this.#threw || isFiltered()) return
+    // Without process isolation, a file that fails to load is reported as a test with its name.
+    const titles = new Set(
+      [...this.#files.values()].flatMap((tests) => [...tests.keys()].map(({ name }) => resolve(name))),
+    )
+    for (const [file, tests] of this.#files) {
+      const topLevel = topLevels.get(file)
+      if (topLevel === undefined || topLevel.onlyAdds || titles.has(file)) continue
+      const usage = new FileUsage(topLevel.settings, file, runStartedAt)
+      usage.add(TOP_LEVEL, topLevel)
+      for (const [test, scope] of tests) usage.add(nameOf(test), scope)
+      usage.save()
+    }
+  }
+}
