@@ -29,10 +29,23 @@ export function answerOf(exchange: Exchange): object | undefined {
   }
 }
 
+/** A login page, a proxy's notice or broken bytes, under a status that says all is well. */
+function isRubbish({ request, response }: Exchange): boolean {
+  if (request.method !== 'POST' || response.status !== 200 || response.json !== undefined) return false
+  const promisesData = /^(?:text\/(?:html|event-stream)|application\/json)/i.test(
+    response.headers?.['content-type'] ?? '',
+  )
+  return (
+    promisesData &&
+    (response.events?.every(({ raw }) => raw !== undefined && !/^data:|[{[]/m.test(raw)) ?? true)
+  )
+}
+
 /** The provider or the network failed. A stream that the client itself stopped is no error. */
 export function isError({ request, response, metadata }: Interaction): boolean {
   if (response.status === 0 || response.status >= 400) return true
   if (metadata.cutShort !== undefined) return metadata.cutShort !== 'cancelled'
+  if (isRubbish({ request, response })) return true
   return response.events !== undefined && streamEnding(request, response) === 'error'
 }
 

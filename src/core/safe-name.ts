@@ -1,7 +1,16 @@
 import { sha256 } from './sha256.ts'
 
 const LONGEST_BYTES = 80
-const RESERVED_ON_WINDOWS = /^(?:con|prn|aux|nul|com\d|lpt\d)$/
+
+/** Windows takes these for devices, with any ending. */
+export function isReservedOnWindows(name: string): boolean {
+  return /^(?:con|prn|aux|nul|(?:com|lpt)[\d¹²³]|con(?:in|out)\$) *(?:\.|$)/i.test(name)
+}
+
+/** One form for names that a disk may take for the same: `Straße` and `STRASSE`, or two encodings of `é`. */
+export function foldCase(name: string): string {
+  return name.toUpperCase().toLowerCase().normalize('NFC')
+}
 
 /**
  * A file name for any title: short, lower-case, and valid on every system. A title of lower-case
@@ -19,6 +28,7 @@ export function safeName(title: string): string {
     if (Buffer.byteLength(name + character) > LONGEST_BYTES) break
     name += character
   }
-  if (name !== '' && name.replaceAll('-', ' ') === title && !RESERVED_ON_WINDOWS.test(name)) return name
+  const isPlain = name !== '' && name.replaceAll('-', ' ') === title && foldCase(name) === name
+  if (isPlain && !isReservedOnWindows(name)) return name
   return `${name.replace(/-$/, '') || 'test'}_${sha256(title).slice(0, 8)}`
 }

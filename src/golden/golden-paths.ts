@@ -1,10 +1,13 @@
 import { join } from 'node:path'
 import { inspect } from 'node:util'
 import { LlmhError } from '../core/errors.ts'
-import { safeName } from '../core/safe-name.ts'
+import { isReservedOnWindows, safeName } from '../core/safe-name.ts'
 
-const PORTABLE =
-  /^(?!(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))[\p{L}\p{N}_][\p{L}\p{N}\p{M} ._@+-]*(?<![. ])$/iu
+const PORTABLE = /^[\p{L}\p{N}_][\p{L}\p{N}\p{M} ._@+-]*(?<![. ])$/iu
+
+function isPortable(part: string): boolean {
+  return Buffer.byteLength(part) <= 120 && PORTABLE.test(part) && !isReservedOnWindows(part)
+}
 
 function nameProblem(name: unknown): string | undefined {
   if (typeof name !== 'string' || name.trim() === '') return 'must be a text that is not empty'
@@ -27,7 +30,7 @@ export function namedGoldenPath(folder: string, name: string): string {
     )
   }
   const parts = name.normalize('NFC').split(/[/\\]/)
-  return `${join(folder, ...parts.map((part) => (Buffer.byteLength(part) <= 120 && PORTABLE.test(part) ? part : safeName(part))))}.json`
+  return `${join(folder, ...parts.map((part) => (isPortable(part) ? part : safeName(part))))}.json`
 }
 
 /** The file of a test's `count`th unnamed snapshot. No test's name holds a dot, so `.2` is no other's. */

@@ -1,5 +1,4 @@
-import { rmSync } from 'node:fs'
-import { writeAtomically } from '../core/atomic-write.ts'
+import { removeFile, writeAtomically } from '../core/atomic-write.ts'
 import { currentScope } from './current-scope.ts'
 import { pendingPath } from './pending.ts'
 import type { Settings } from './settings.ts'
@@ -12,7 +11,7 @@ export function approves({ mode, update }: Settings, state: 'missing' | 'changed
 /** Writes a golden or a baseline now, and drops a pending one, which would be out of date. */
 export function writeApproved(path: string, content: string): void {
   writeAtomically(path, content)
-  rmSync(pendingPath(path), { force: true })
+  removeFile(pendingPath(path))
 }
 
 /** Offers new content for a file: in place if `approved`, else as pending. A test's files wait for its end. */

@@ -15,6 +15,7 @@ import { show } from '../eval/show.ts'
 import { namedGoldenPath } from '../golden/golden-paths.ts'
 import { approvalAdvice, approves, propose, writeApproved } from './approval.ts'
 import { currentSettings } from './current-scope.ts'
+import { refuseOtherSpelling } from './letter-case.ts'
 import type { Settings } from './settings.ts'
 
 export interface BaselineOptions {
@@ -46,6 +47,7 @@ function pathsOf(
   const folder =
     directory === undefined ? join(settings.goldenDir, 'baselines') : resolve(settings.root, directory)
   const path = namedGoldenPath(folder, name)
+  refuseOtherSpelling(path)
   const older = join(directory === undefined ? settings.cassettesDir : folder, '.baselines', `${name}.json`)
   return { path, source: !existsSync(path) && existsSync(older) ? older : path }
 }

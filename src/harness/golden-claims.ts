@@ -1,10 +1,10 @@
 // Two tests may share a named golden only while they agree on it. Otherwise each approval would undo the other's.
-import { rmSync } from 'node:fs'
-import { writeAtomically } from '../core/atomic-write.ts'
+import { removeFile, writeAtomically } from '../core/atomic-write.ts'
 import { displayPath } from '../core/display-path.ts'
 import { LlmhError } from '../core/errors.ts'
 import { printable } from '../core/printable.ts'
 import { readText } from '../core/read-text.ts'
+import { foldCase } from '../core/safe-name.ts'
 import { sharedState } from '../core/shared-state.ts'
 import { compare } from '../golden/compare.ts'
 import type { Golden } from '../golden/golden-file.ts'
@@ -28,8 +28,8 @@ const claims = sharedState('golden-claims', () => new Map<string, { claim: Claim
 function undo({ path, held }: Claim, scopes: Scope[]): void {
   for (const scope of scopes) scope.unstage(path)
   if (!scopes[0]?.settings.mayWrite) return
-  rmSync(pendingPath(path), { force: true })
-  if (held === null) rmSync(path, { force: true })
+  removeFile(pendingPath(path))
+  if (held === null) removeFile(path)
   else if (readText(path) !== held) writeAtomically(path, held)
 }
 
@@ -37,7 +37,7 @@ function undo({ path, held }: Claim, scopes: Scope[]): void {
 export async function claimName(scope: Scope, path: string, { value, options }: Golden): Promise<void> {
   const mine: Claim = { test: scope.name, title: scope.title, path, value, held: readText(path) ?? null }
   // On most disks of Windows and macOS, names that differ only in letter case are one file.
-  const key = path.toLowerCase()
+  const key = foldCase(path)
   const known = claims.get(key)
   const isRetry = known?.scope !== scope && known?.claim.test === scope.name
   const earlier = isRetry ? undefined : known

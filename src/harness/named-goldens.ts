@@ -1,5 +1,5 @@
 // What the functions of goldens.ts do. They load it on first use.
-import { rmSync } from 'node:fs'
+import { removeFile } from '../core/atomic-write.ts'
 import type { Json } from '../core/json.ts'
 import { formatGolden, isSameGolden, readGolden } from '../golden/golden-file.ts'
 import { goldenValue, scrubbed } from '../golden/golden-value.ts'
@@ -7,6 +7,7 @@ import { MissingGoldenError } from '../golden/missing-golden-error.ts'
 import { checkOptions, type CompareOptions, type Comparison } from '../golden/options.ts'
 import { writeApproved } from './approval.ts'
 import { currentSettings } from './current-scope.ts'
+import { refuseOtherSpelling } from './letter-case.ts'
 import { pendingPath } from './pending.ts'
 import { compareWithGolden, verifyGolden } from './verify-golden.ts'
 
@@ -27,10 +28,11 @@ function withRecorded(given: CompareOptions, recorded: CompareOptions = {}): Com
 }
 
 export function record(value: unknown, path: string, options: CompareOptions): void {
+  refuseOtherSpelling(path)
   const golden = { value: prepare(value), options }
   const old = readGolden(path)
   if (old === undefined || !isSameGolden(old, golden)) writeApproved(path, formatGolden(golden))
-  else rmSync(pendingPath(path), { force: true })
+  else removeFile(pendingPath(path))
 }
 
 export async function check(value: unknown, path: string, options: CompareOptions): Promise<Comparison> {

@@ -1,6 +1,6 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs'
-import { join, relative, resolve } from 'node:path'
-import { writeAtomically } from '../core/atomic-write.ts'
+import { existsSync, readdirSync } from 'node:fs'
+import { join, relative, resolve, sep } from 'node:path'
+import { removeFile, writeAtomically } from '../core/atomic-write.ts'
 import { isObject, tryParseJson } from '../core/json.ts'
 import { readText } from '../core/read-text.ts'
 import { sha256 } from '../core/sha256.ts'
@@ -51,10 +51,14 @@ export function notedGroups(root: string): PendingGroup[] {
 }
 
 export function noteGroup(root: string, name: string, { title, files }: PendingGroup): void {
-  if (files.length === 0) return rmSync(notePath(root, name), { force: true })
+  if (files.length === 0) return removeFile(notePath(root, name))
   stateFolder(root)
   writeAtomically(
     notePath(root, name),
-    JSON.stringify({ version: 1, title, files: files.map((file) => relative(root, file)) }),
+    JSON.stringify({
+      version: 1,
+      title,
+      files: files.map((file) => relative(root, file).replaceAll(sep, '/')),
+    }),
   )
 }

@@ -1,7 +1,6 @@
-import { renameSync, rmSync } from 'node:fs'
 import { readCassette } from '../cassette/read-cassette.ts'
+import { moveFile, removeFile } from '../core/atomic-write.ts'
 import { displayPath } from '../core/display-path.ts'
-import { LlmhError, messageOf } from '../core/errors.ts'
 import { listFiles } from '../core/list-files.ts'
 import { notedGroups, PENDING_ENDING, type PendingGroup } from './pending.ts'
 import type { Settings } from './settings.ts'
@@ -31,25 +30,14 @@ export function findPending({ root, cassettesDir, goldenDir }: Settings): Pendin
     .sort((a, b) => ((a.files[0] ?? '') < (b.files[0] ?? '') ? -1 : 1))
 }
 
-function change(file: string, act: () => void): void {
-  try {
-    act()
-  } catch (error) {
-    const message = `Cannot change ${displayPath(file)}: ${messageOf(error)}. Make its folder writable and review again.`
-    throw new LlmhError('LLMH_WRITE_FAILED', message, { cause: error })
-  }
-}
-
 export function acceptGroup({ files }: PendingGroup): void {
   const empty = files.filter((file) => isPendingCassette(file) && readCassette(file)?.calls.length === 0)
   for (const file of files) {
-    change(file, () => {
-      renameSync(file, targetOf(file))
-      if (empty.includes(file)) rmSync(targetOf(file))
-    })
+    moveFile(file, targetOf(file))
+    if (empty.includes(file)) removeFile(targetOf(file))
   }
 }
 
 export function rejectGroup({ files }: PendingGroup): void {
-  for (const file of files) change(file, () => rmSync(file, { force: true }))
+  for (const file of files) removeFile(file)
 }

@@ -1,8 +1,8 @@
-import { rmSync } from 'node:fs'
 import type { Interaction } from '../cassette/cassette.ts'
 import { isError } from '../cassette/reply.ts'
 import { rewriteInteraction } from '../cassette/rewrite.ts'
 import { writeCassette } from '../cassette/write-cassette.ts'
+import { removeFile } from '../core/atomic-write.ts'
 import { displayPath } from '../core/display-path.ts'
 import { LlmhError } from '../core/errors.ts'
 import { counted } from '../core/printable.ts'
@@ -54,11 +54,16 @@ function reportUnused(scope: Scope, recordings: Recordings): Saved {
     : { warnings: [message] }
 }
 
+function isRunning({ source, seen, unanswered }: Made): boolean {
+  return source === 'live' && seen === undefined && !unanswered
+}
+
 /** Why a passing test's calls must not replace the old ones unseen. */
 function doubtAbout(made: Made[], calls: Interaction[], old: readonly Interaction[]): string | undefined {
   if (old.every((call) => isError(call) || call.metadata.late)) return undefined
   const errors = calls.filter(isError).length + made.filter(({ unanswered }) => unanswered).length
   if (errors > old.filter(isError).length) return 'it got errors where its cassette has good replies'
+  if (made.some(isRunning)) return 'a call had not ended by the time that the test did'
   return calls.length === 0 ? 'it made none of the calls in its cassette' : undefined
 }
 
@@ -108,7 +113,7 @@ export function saveRecording(scope: Scope, recordings: Recordings, made: Made[]
     return earlierIsBetter ? { heldBack: doubt, warnings: [] } : holdBack(scope, recordings, calls, doubt)
   }
   const warnings = warnOfErrors(scope, made)
-  if (calls.length === 0) rmSync(recordings.path, { force: true })
+  if (calls.length === 0) removeFile(recordings.path)
   else if (isNew || calls.length !== old.length || scope.ended) {
     warnings.push(...write(scope, recordings.path, (isNew && redated(old, calls, settings)) || calls))
   }

@@ -1,7 +1,8 @@
 import { relative, sep } from 'node:path'
 import { LlmhError } from '../core/errors.ts'
 import { FOLDER_ENDING } from '../core/file-of-folder.ts'
-import { safeName } from '../core/safe-name.ts'
+import { printable } from '../core/printable.ts'
+import { isReservedOnWindows, safeName } from '../core/safe-name.ts'
 import { sha256 } from '../core/sha256.ts'
 
 /** A test or a suite around it. `repeat` is 2 for the second of equal titles in one suite. */
@@ -40,19 +41,25 @@ export function isShortened(name: string): boolean {
   return /^_[\da-f]{8}--/.test(name)
 }
 
-const UNSAFE_PART = /^\.*$|[<>:"|?*\p{Cc}]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)/iu
+const UNSAFE_PART = /^\.*$|[<>:"|?*\p{Cc}]|[. ]$/u
 
 /** Whether one part of a name that a user chose is a valid file name on every system. */
 export function isPortablePart(part: string): boolean {
-  return !UNSAFE_PART.test(part) && Buffer.byteLength(part) <= 200
+  return !UNSAFE_PART.test(part) && !isReservedOnWindows(part) && Buffer.byteLength(part) <= 200
 }
 
 /** The name of a cassette that a user chose, without its ending. */
 export function checkedName(name: unknown): string {
-  const parts = typeof name === 'string' ? name.replace(/\.ya?ml$/, '').split(/[\\/]/) : ['']
+  const parts =
+    typeof name === 'string'
+      ? name
+          .normalize('NFC')
+          .replace(/\.ya?ml$/, '')
+          .split(/[\\/]/)
+      : ['']
   if (parts.every(isPortablePart)) return parts.join('/')
   throw new LlmhError(
     'LLMH_BAD_NAME',
-    `${JSON.stringify(name)} cannot name a cassette. Give a path inside the cassettes folder that is valid on every system, such as "refunds/late-order".`,
+    `${printable(String(JSON.stringify(name)))} cannot name a cassette. Give a path inside the cassettes folder that is valid on every system, such as "refunds/late-order".`,
   )
 }

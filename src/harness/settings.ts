@@ -8,6 +8,7 @@ import { LlmhError } from '../core/errors.ts'
 import { parsePath } from '../core/json-path.ts'
 import { everyMatch } from '../core/patterns.ts'
 import { sharedState } from '../core/shared-state.ts'
+import { prepareFilesIn } from '../core/temporary-files.ts'
 import type { Config, Mode, Scrub } from './config.ts'
 import { nodeFlag, readEnvironment } from './environment.ts'
 import { findRoot, loadConfig } from './load-config.ts'
@@ -56,6 +57,7 @@ export function resolveSettings(
   const changes = [config.scrub ?? []].flat().map(changeOf)
   const tidy = (names: string[] = []): string[] => names.map((name) => name.trim().toLowerCase())
   noteEnvironmentSecrets()
+  prepareFilesIn(root)
   return {
     root,
     cassettesDir: resolve(root, config.cassettesDir ?? 'cassettes'),

@@ -1,5 +1,5 @@
-import { existsSync, rmSync } from 'node:fs'
-import { writeAtomically } from '../core/atomic-write.ts'
+import { existsSync } from 'node:fs'
+import { removeFile, writeAtomically } from '../core/atomic-write.ts'
 import { displayPath } from '../core/display-path.ts'
 import { notedFiles, noteGroup, pendingPath } from './pending.ts'
 import type { Saved } from './save-recording.ts'
@@ -47,7 +47,7 @@ export function settleFiles(
   if (stale.size + written.length === 0) return []
   for (const file of written) stale.delete(file)
   const keepsEarlier = heldBack === undefined && (outcome !== 'passed' || (scope.onlyAdds && !scope.hasCalls))
-  if (!keepsEarlier) for (const file of stale) rmSync(file, { force: true })
+  if (!keepsEarlier) for (const file of stale) removeFile(file)
   noteGroup(root, scope.name, { title: scope.title, files: keepsEarlier ? [...written, ...stale] : written })
   return written.length === 0 ? [] : [describe(scope, written, heldBack)]
 }

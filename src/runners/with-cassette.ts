@@ -1,3 +1,4 @@
+import { join } from 'node:path'
 import { watchUuids } from '../core/generated-uuids.ts'
 import { LlmhError } from '../core/errors.ts'
 import { sharedState } from '../core/shared-state.ts'
@@ -6,6 +7,7 @@ import { combineFailures } from '../harness/combine-failures.ts'
 import type { Config } from '../harness/config.ts'
 import { currentScope, currentSettings, runInScope } from '../harness/current-scope.ts'
 import { warn } from '../harness/late-reports.ts'
+import { refuseOtherSpelling } from '../harness/letter-case.ts'
 import { checkedName } from '../harness/scope-name.ts'
 import { Scope } from '../harness/scope.ts'
 import { resolveSettings } from '../harness/settings.ts'
@@ -26,6 +28,7 @@ function scopeFor(name: string, options: Config): Scope {
     { ...around.config, ...Object.fromEntries(given) },
     around.update,
   )
+  refuseOtherSpelling(join(settings.cassettesDir, `${name}.yaml`))
   const outer = currentScope()
   const scope = new Scope({
     settings,
