@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from 'commander'
 import { messageOf } from '../core/errors.ts'
-import { shellQuote } from '../core/shell-quote.ts'
+import { inMode, shellQuote } from '../core/shell-quote.ts'
 import type { Proxy } from '../transport/proxy/start-proxy.ts'
 
 export interface ProxyFlags {
@@ -30,7 +30,14 @@ export async function startReportingProxy({ cassette, port }: ProxyFlags): Promi
     settings,
     port,
     fallback,
-    command: (mode) => `LLMH_MODE=${mode} npx llmh ${process.argv.slice(2).map(shellQuote).join(' ')}`,
+    command: (mode) =>
+      inMode(
+        mode,
+        `npx llmh ${process.argv
+          .slice(2)
+          .map((word) => shellQuote(word))
+          .join(' ')}`,
+      ),
     onRefusal: ({ code, message }) =>
       code === 'LLMH_PROXY_FORBIDDEN' ? console.error(`llmh: ${message}`) : fail(message),
     onEnd(_name, { failures, warnings }) {

@@ -19,7 +19,7 @@ export function addServeCommand(program: Command): void {
         `llmh: ${settingsFor().mode} at ${environment.LLMH_PROXY_URL}. Ctrl-C saves and stops. Give your clients these variables:`,
       )
       const exports = Object.entries(environment).map(
-        ([name, value]) => `export ${name}=${shellQuote(value)}`,
+        ([name, value]) => `export ${name}=${shellQuote(value, 'posix')}`,
       )
       console.log(flags.json ? JSON.stringify(environment) : exports.join('\n'))
       await stopped

@@ -1,4 +1,38 @@
-/** One word of a command that llmh suggests, for a POSIX shell. */
-export function shellQuote(word: string): string {
-  return /^[\w./:=@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`
+import { printable } from './printable.ts'
+
+export type Shell = 'posix' | 'powershell'
+
+/** Git Bash and Cygwin set `SHELL`. Any other terminal on Windows is taken for PowerShell, its default. */
+function usersShell(): Shell {
+  return process.platform === 'win32' && process.env.SHELL === undefined ? 'powershell' : 'posix'
+}
+
+const hex = (character: string): string => character.charCodeAt(0).toString(16)
+
+function forPosix(word: string): string {
+  if (/^[\w./:=@+-]+$/.test(word) && !word.startsWith('=')) return word
+  if (!word.includes('\n') && printable(word) === word) return `'${word.replaceAll("'", `'\\''`)}'`
+  // Printed as they are, control characters would act on the terminal, and could not be copied.
+  const bytes = Buffer.from(word).toString('latin1')
+  return `$'${bytes.replace(/[^ -~]|['\\]/g, (byte) => `\\x${hex(byte).padStart(2, '0')}`)}'`
+}
+
+function forPowerShell(word: string): string {
+  if (/^[\w./][\w./:=@+-]*$/.test(word)) return word
+  // PowerShell takes curly quotes for straight ones.
+  if (!word.includes('\n') && printable(word) === word)
+    return `'${word.replace(/['\u2018-\u201B]/g, '$&$&')}'`
+  return `"${word.replace(/[^\w ./-]/g, (character) => `$([char]0x${hex(character)})`)}"`
+}
+
+/** One word of a command that llmh suggests. It stays one word, and is safe to print. */
+export function shellQuote(word: string, shell: Shell = usersShell()): string {
+  return shell === 'posix' ? forPosix(word) : forPowerShell(word)
+}
+
+/** `command` with `LLMH_MODE` set for it alone. */
+export function inMode(mode: string, command: string, shell: Shell = usersShell()): string {
+  return shell === 'posix'
+    ? `LLMH_MODE=${mode} ${command}`
+    : `try { $env:LLMH_MODE='${mode}'; ${command} } finally { $env:LLMH_MODE=$null }`
 }

@@ -1,4 +1,4 @@
-import { shellQuote } from '../core/shell-quote.ts'
+import { inMode, shellQuote } from '../core/shell-quote.ts'
 import type { Mode } from '../harness/config.ts'
 import { fileArgument, namePattern } from './name-pattern.ts'
 import { isSuite, type NodeTest } from './node-internals.ts'
@@ -29,11 +29,6 @@ export function nodeCommand(file: string, lineage: NodeTest[], mode: Mode): stri
   const filter =
     titles.length === 0 ? [] : [`--test-name-pattern=${shellQuote(namePattern(titles.join(' ')))}`]
   // Where other tests run too, hybrid pays only for what is missing.
-  return [
-    `LLMH_MODE=${mode === 'record' && !isAlone ? 'hybrid' : mode}`,
-    'node --test',
-    ...loaderFlags(),
-    ...filter,
-    fileArgument(file),
-  ].join(' ')
+  const command = ['node --test', ...loaderFlags(), ...filter, fileArgument(file)].join(' ')
+  return inMode(mode === 'record' && !isAlone ? 'hybrid' : mode, command)
 }

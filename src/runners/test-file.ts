@@ -3,7 +3,7 @@ import { now } from '../core/clock.ts'
 import { messageOf } from '../core/errors.ts'
 import { fileOfFolder } from '../core/file-of-folder.ts'
 import { printable } from '../core/printable.ts'
-import { shellQuote } from '../core/shell-quote.ts'
+import { inMode, shellQuote } from '../core/shell-quote.ts'
 import { combineFailures } from '../harness/combine-failures.ts'
 import type { Mode } from '../harness/config.ts'
 import { warn } from '../harness/late-reports.ts'
@@ -128,6 +128,9 @@ export class TestFile {
     // Where other tests run too, hybrid pays only for what is missing.
     const isAlone = !isSuite && namesakes.length === 1
     const filter = isSuite ? '' : ` -t ${shellQuote(namePattern(name))}`
-    return `LLMH_MODE=${mode === 'record' && !isAlone ? 'hybrid' : mode} ${command} ${fileArgument(path)}${filter}`
+    return inMode(
+      mode === 'record' && !isAlone ? 'hybrid' : mode,
+      `${command} ${fileArgument(path)}${filter}`,
+    )
   }
 }
