@@ -1,4 +1,5 @@
-import { decodeWhole } from '../core/body.ts'
+import { decodeWhole, refuseDeepJson } from '../core/body.ts'
+import { bodyTooLarge, MOST_BODY_BYTES } from '../core/limits.ts'
 import type { Body, RecordedRequest, RecordedResponse } from '../core/message.ts'
 import { readForm } from '../core/multipart.ts'
 import { asBuffer } from '../core/utf8.ts'
@@ -34,7 +35,8 @@ function withoutCredentials(url: URL): string {
   return url.origin + hideAccountIds(url.pathname) + (query.length > 0 ? `?${query.join('&')}` : '')
 }
 
-function requestBody({ headers, body }: WireRequest): Body {
+function requestBody({ url, headers, body }: WireRequest): Body {
+  if (body.length > MOST_BODY_BYTES) throw bodyTooLarge('request', url)
   const form = readForm(body, headers.get('content-type') ?? '')
   // Some clients send JSON as text/plain, and a request's exact bytes are never needed again.
   return form === undefined ? decodeWhole(body, 'application/json') : { form }
@@ -43,6 +45,7 @@ function requestBody({ headers, body }: WireRequest): Body {
 /** A request as it is stored and matched: readable, scrubbed, and without credentials. */
 export function captureRequest(request: WireRequest, rules: CaptureRules): RecordedRequest {
   const body = requestBody(request)
+  if (body.text !== undefined) refuseDeepJson(body.text, request.url)
   noteRequestSecrets(
     request.url,
     request.headers,

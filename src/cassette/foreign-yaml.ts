@@ -1,7 +1,8 @@
-import { LineCounter, parseDocument, type ScalarTag } from 'yaml'
+import type { ScalarTag } from 'yaml'
 import { displayPath } from '../core/display-path.ts'
-import { LlmhError, messageOf } from '../core/errors.ts'
+import { LlmhError } from '../core/errors.ts'
 import { parseJson } from '../core/json.ts'
+import { parseYaml, YamlError } from '../core/parse-yaml.ts'
 import { printable } from '../core/printable.ts'
 import { conflictLine } from '../core/read-text.ts'
 import { hideSecrets } from './secrets.ts'
@@ -15,7 +16,7 @@ function plain(name: string, test: RegExp, resolve: (text: string) => unknown): 
 const TAGS: ScalarTag[] = [
   plain('null', /^(?:null|~)?$/, () => null),
   plain('bool', /^(?:true|false)$/, (text) => text === 'true'),
-  plain('int', /^-?(?:0|[1-9]\d*)$/, parseJson),
+  plain('int', /^-?(?:0|[1-9]\d*)$/, (text) => parseJson(text)),
   plain('float', /^-?\d+\.\d*(?:e[-+]\d+)?$/, Number),
   ...['tag:yaml.org,2002:binary', '!binary'].map((tag) => ({
     tag,
@@ -25,29 +26,18 @@ const TAGS: ScalarTag[] = [
 
 /** The value of a YAML file that another recorder wrote. Binary values are `Buffer`s. */
 export function parseForeignYaml(path: string, text: string): unknown {
-  const refuse = (line: number, cause: string): LlmhError =>
+  const refuse = (line: number, cause: string, isLimit = false): LlmhError =>
     new LlmhError(
-      'LLMH_BAD_CASSETTE',
-      `${displayPath(path)}:${line}: ${printable(hideSecrets(cause))}. Mend the file or restore it from git.`,
+      isLimit ? 'LLMH_TOO_LARGE' : 'LLMH_BAD_CASSETTE',
+      `${displayPath(path)}:${line}: ${printable(hideSecrets(cause))}. ${isLimit ? 'Split the file, or record its calls anew' : 'Mend the file or restore it from git'}.`,
     )
   const conflict = conflictLine(text)
   if (conflict !== undefined) throw refuse(conflict, 'this file holds merge-conflict markers')
-  const lineCounter = new LineCounter()
-  const document = parseDocument(text, {
-    schema: 'failsafe',
-    customTags: TAGS,
-    prettyErrors: false,
-    lineCounter,
-  })
-  const [error] = document.errors
-  if (error)
-    throw refuse(
-      lineCounter.linePos(error.pos[0]).line,
-      `this is not valid ${/^\s*[[{]/.test(text) ? 'JSON' : 'YAML'}: ${error.message}`,
-    )
   try {
-    return document.toJS({ maxAliasCount: 10_000 })
-  } catch (thrown) {
-    throw refuse(1, `this is not valid YAML: ${messageOf(thrown)}`)
+    return parseYaml(text, { schema: 'failsafe', customTags: TAGS }).value
+  } catch (error) {
+    if (!(error instanceof YamlError)) throw error
+    const cause = /^\s*[[{]/.test(text) ? error.message.replace('valid YAML', 'valid JSON') : error.message
+    throw refuse(error.line, cause, error.isLimit)
   }
 }

@@ -3,19 +3,30 @@ import { displayPath } from '../core/display-path.ts'
 import { LlmhError } from '../core/errors.ts'
 import { formatPath } from '../core/json-path.ts'
 import { isObject } from '../core/json.ts'
+import { YamlError } from '../core/parse-yaml.ts'
 import { printable } from '../core/printable.ts'
 import { conflictLine, lineAt, readText } from '../core/read-text.ts'
 import { BlobError, blobReader } from './blobs.ts'
 import { FORMAT_VERSION, type Cassette, type Interaction } from './cassette.ts'
 import { checkCall, checkFile, type Flaw } from './check-shape.ts'
 import { hideSecrets } from './secrets.ts'
-import { fromYaml, lineOf, YamlError } from './yaml-text.ts'
+import { fromYaml, lineOf } from './yaml-text.ts'
 
+// A parser's complaint may quote the rest of the file.
+const LONGEST_CAUSE = 400
 const MEND = 'Mend it or restore it from git, or delete it and record again.'
 
-function damaged(path: string, line: number, cause: string, fix = MEND): LlmhError {
-  const sentence = printable(hideSecrets(cause)).replace(/(?<![.?])$/, '.')
-  return new LlmhError('LLMH_BAD_CASSETTE', `${displayPath(path)}:${line}: ${sentence} ${fix}`)
+function damaged(
+  path: string,
+  line: number,
+  cause: string,
+  fix = MEND,
+  code: `LLMH_${string}` = 'LLMH_BAD_CASSETTE',
+): LlmhError {
+  const sentence = printable(hideSecrets(cause))
+    .slice(0, LONGEST_CAUSE)
+    .replace(/(?<![.?])$/, '.')
+  return new LlmhError(code, `${displayPath(path)}:${line}: ${sentence} ${fix}`)
 }
 
 function parse(path: string, text: string): Record<string, unknown> {
@@ -28,9 +39,8 @@ function parse(path: string, text: string): Record<string, unknown> {
   try {
     file = fromYaml(text)
   } catch (error) {
-    throw error instanceof YamlError
-      ? damaged(path, error.line, `this is not valid YAML: ${error.message}`)
-      : error
+    if (!(error instanceof YamlError)) throw error
+    throw damaged(path, error.line, error.message, MEND, error.isLimit ? 'LLMH_TOO_LARGE' : undefined)
   }
   if (!isObject(file))
     throw damaged(path, 1, file === null ? 'this cassette is empty' : 'this is not a cassette')

@@ -1,6 +1,8 @@
 import { dirname } from 'node:path'
 import { writeAtomically } from '../core/atomic-write.ts'
+import { displayPath } from '../core/display-path.ts'
 import { isObject } from '../core/json.ts'
+import { LIMITS, MEGABYTE, tooLarge } from '../core/limits.ts'
 import { detachBlobs, writeBlobs } from './blobs.ts'
 import { FORMAT_VERSION, type Cassette, type Interaction } from './cassette.ts'
 import { answerOf } from './reply.ts'
@@ -25,7 +27,14 @@ export function writeCassette(path: string, { test, calls }: Cassette): number {
     stored.flatMap(({ response, metadata }) => [metadata, ...(response.events ?? [])]),
   )
   const text = toYaml(value as object, (each) => oneLine.has(each) || (isObject(each) && '$blob' in each))
+  const spaced = text.replace(/(?<!^calls:)\n(?= {2}- request:$)/gm, '\n\n')
+  const size = Buffer.byteLength(spaced)
+  if (size > LIMITS.fileMegabytes * MEGABYTE) {
+    throw tooLarge(
+      `${displayPath(path)} would be larger than ${LIMITS.fileMegabytes} MB, which is llmh's limit, so it is left as it was. Split the test.`,
+    )
+  }
   writeBlobs(dirname(path), blobs)
-  writeAtomically(path, text.replace(/(?<!^calls:)\n(?= {2}- request:$)/gm, '\n\n'))
-  return Buffer.byteLength(text)
+  writeAtomically(path, spaced)
+  return size
 }

@@ -1,60 +1,68 @@
-import { createRequire } from 'node:module'
-import type { Document, LineCounter } from 'yaml'
 import type { Path } from '../core/json-path.ts'
+import { isObject } from '../core/json.ts'
+import { FILE_DEPTH, isDeeperThan } from '../core/limits.ts'
+import { loadYaml, parseYaml, YamlError } from '../core/parse-yaml.ts'
+import { piecesOf, type Piece } from './yaml-pieces.ts'
 import { readYamlSubset } from './yaml-subset.ts'
 
-export class YamlError extends Error {
-  readonly line: number
+const OPTIONS = { intAsBigInt: true, stringKeys: true, resolveKnownTags: false }
 
-  constructor(message: string, line: number) {
-    super(message)
-    this.line = line
-  }
+function quickly(text: string): unknown {
+  const value = readYamlSubset(text)
+  // The full parser names the line.
+  return isDeeperThan(value, FILE_DEPTH) ? undefined : value
 }
 
-// Loading it takes longer than all the rest of llmh, and only a file that was edited by hand needs it.
-const yaml = (): typeof import('yaml') => createRequire(import.meta.url)('yaml') as typeof import('yaml')
-
-function parse(text: string): { document: Document; lines: LineCounter } {
-  const lines = new (yaml().LineCounter)()
-  const options = {
-    lineCounter: lines,
-    prettyErrors: false,
-    intAsBigInt: true,
-    stringKeys: true,
-    resolveKnownTags: false,
+function fromPiece({ text, line }: Piece): Record<string, unknown> {
+  try {
+    const value = quickly(text) ?? fromAnyYaml(text)
+    if (isObject(value) && Array.isArray(value.calls)) return value
+    throw new YamlError('this is not a cassette', 1)
+  } catch (error) {
+    throw error instanceof YamlError ? new YamlError(error.message, line(error.line), error.isLimit) : error
   }
-  return { document: yaml().parseDocument(text, options), lines }
 }
 
 /** The value of a YAML text. Integers that a `number` cannot hold are `bigint`s. */
 export function fromYaml(text: string): unknown {
-  return readYamlSubset(text) ?? fromAnyYaml(text)
+  const value = quickly(text)
+  if (value !== undefined) return value
+  const pieces = piecesOf(text)
+  if (pieces === undefined) return fromAnyYaml(text)
+  return { ...fromPiece(pieces.rest), calls: pieces.calls.flatMap((piece) => fromPiece(piece).calls) }
 }
 
 export function fromAnyYaml(text: string): unknown {
-  const { document, lines } = parse(text)
-  const [problem] = [...document.errors, ...document.warnings]
-  if (problem !== undefined) throw new YamlError(problem.message, lines.linePos(problem.pos[0]).line)
-  yaml().visit(document, {
-    Scalar(_key, node) {
-      if (typeof node.value === 'bigint' && Number.isSafeInteger(Number(node.value)))
-        node.value = Number(node.value)
-    },
+  const { value, document, lineAt } = parseYaml(text, OPTIONS, (scalar) => {
+    if (typeof scalar.value === 'bigint' && Number.isSafeInteger(Number(scalar.value)))
+      scalar.value = Number(scalar.value)
   })
+  const [doubt] = document.warnings
+  if (doubt !== undefined)
+    throw new YamlError(`this is not valid YAML: ${doubt.message}`, lineAt(doubt.pos[0]))
+  return value
+}
+
+function lineIn(text: string, path: Path): number {
   try {
-    return document.toJS()
+    const { document, lineOf } = parseYaml(text, OPTIONS)
+    for (let length = path.length; length > 0; length--) {
+      const node = document.getIn(path.slice(0, length), true)
+      if (loadYaml().isNode(node)) return lineOf(node)
+    }
   } catch (error) {
-    throw new YamlError((error as Error).message, 1)
+    // Too large for a syntax tree, so its first line must do.
+    if (!(error instanceof YamlError)) throw error
   }
+  return 1
 }
 
 /** The line of the value at `path`, or of the nearest thing around it that exists. */
 export function lineOf(text: string, path: Path): number {
-  const { document, lines } = parse(text)
-  for (let length = path.length; length > 0; length--) {
-    const node = document.getIn(path.slice(0, length), true)
-    if (yaml().isNode(node) && node.range) return lines.linePos(node.range[0]).line
-  }
-  return 1
+  const pieces = piecesOf(text)
+  if (pieces === undefined) return lineIn(text, path)
+  const [key, index, ...inside] = path
+  const call = key === 'calls' && typeof index === 'number' ? pieces.calls[index] : undefined
+  if (call === undefined) return pieces.rest.line(lineIn(pieces.rest.text, path))
+  return call.line(lineIn(call.text, ['calls', 0, ...inside]))
 }

@@ -1,4 +1,6 @@
-import { stringifyJson, tryParseJson, type Json } from './json.ts'
+import { isLlmhError } from './errors.ts'
+import { parseJson, stringifyJson, tryParseJson, type Json } from './json.ts'
+import { TOO_DEEP, tooLarge } from './limits.ts'
 import type { Body } from './message.ts'
 import { encodeEvent, splitStream } from './stream-events.ts'
 import { losslessText } from './utf8.ts'
@@ -16,6 +18,18 @@ export function decodeWhole(bytes: Uint8Array, contentType: string): Body {
   const json = /[/+]json\b/i.test(contentType) ? tryParseJson(text) : undefined
   // 1e999 is valid JSON, and would come back as null.
   return json === undefined || (/\d[eE]\+?\d{3}/.test(text) && overflows(json)) ? { text } : { json }
+}
+
+/** As text, such a request would match only byte for byte, and keep the credentials in its fields. */
+export function refuseDeepJson(text: string, url: URL): void {
+  try {
+    parseJson(text)
+  } catch (error) {
+    if (!isLlmhError(error)) return
+    throw tooLarge(
+      `The JSON of a request to ${url.host} is ${TOO_DEEP}, which is llmh's limit. Nothing was sent. Flatten it.`,
+    )
+  }
 }
 
 /** A reply's body in its most readable lossless form. */

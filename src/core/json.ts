@@ -1,3 +1,5 @@
+import { isDeeperThan, LIMITS, MEGABYTE, TOO_DEEP, tooLarge } from './limits.ts'
+
 /** A JSON value. An integer that a `number` cannot hold exactly is a `bigint`. */
 export type Json = null | boolean | number | bigint | string | Json[] | JsonObject
 export interface JsonObject {
@@ -39,9 +41,24 @@ function quoteBigIntegers(text: string): string {
   return quoted + text.slice(from)
 }
 
-/** `JSON.parse` that keeps big integers. */
-export function parseJson(text: string): Json {
-  const value = JSON.parse(text) as Json
+/** Parsing a long run of opening brackets would itself fill the heap, so a large text is scanned first. */
+export function opensTooDeep(text: string, levels: number = LIMITS.depth): boolean {
+  if (text.length < 4 * MEGABYTE || !/^\s*[[{]/.test(text)) return false
+  const mark = /["[\]{}]/g
+  let depth = 0
+  while (depth <= levels && mark.test(text)) {
+    const found = text[mark.lastIndex - 1]
+    if (found === '"') mark.lastIndex = endOfString(text, mark.lastIndex - 1)
+    else depth += found === '[' || found === '{' ? 1 : -1
+  }
+  return depth > levels
+}
+
+/** `JSON.parse` that keeps big integers, and refuses a depth at which walking the value might overflow the stack. */
+export function parseJson(text: string, levels: number = LIMITS.depth): Json {
+  const value = opensTooDeep(text, levels) ? undefined : (JSON.parse(text) as Json)
+  if (value === undefined || (text.length > 2 * levels && isDeeperThan(value, levels)))
+    throw tooLarge(`it is ${TOO_DEEP}`)
   if (!MAY_HOLD_BIG_INTEGER.test(text)) return value
   return JSON.parse(quoteBigIntegers(text), (_key, each: unknown) =>
     typeof each === 'string' && each.startsWith(BIG) ? BigInt(each.slice(BIG.length)) : each,

@@ -1,7 +1,8 @@
 import { isUtf8 } from 'node:buffer'
-import { readFileSync } from 'node:fs'
+import { readFileSync, statSync } from 'node:fs'
 import { displayPath } from './display-path.ts'
 import { codeOf, LlmhError, messageOf } from './errors.ts'
+import { LIMITS, MEGABYTE, tooLarge } from './limits.ts'
 
 function encodingOf([first, second]: Uint8Array): string {
   if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'utf-16le'
@@ -9,19 +10,26 @@ function encodingOf([first, second]: Uint8Array): string {
   return 'utf-8'
 }
 
-/**
- * A text file as people save it: UTF-8 or UTF-16, with or without a BOM, with any line ending.
- * Lines come back ending in a line feed. A file that does not exist gives `undefined`.
- */
-export function readText(path: string): string | undefined {
-  let bytes: Buffer
+function readBytes(path: string): Buffer | undefined {
   try {
-    bytes = readFileSync(path)
+    if (statSync(path).size <= LIMITS.fileMegabytes * MEGABYTE) return readFileSync(path)
   } catch (error) {
     if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined
     const cause = codeOf(error) === 'EISDIR' ? 'it is a folder, and a file is needed' : messageOf(error)
     throw new LlmhError('LLMH_READ_FAILED', `Cannot read ${displayPath(path)}: ${cause}.`, { cause: error })
   }
+  throw tooLarge(
+    `Cannot read ${displayPath(path)}: it is larger than ${LIMITS.fileMegabytes} MB, which is llmh's limit. Split it, or the test that made it.`,
+  )
+}
+
+/**
+ * A text file as people save it: UTF-8 or UTF-16, with or without a BOM, with any line ending.
+ * Lines come back ending in a line feed. A file that does not exist gives `undefined`.
+ */
+export function readText(path: string): string | undefined {
+  const bytes = readBytes(path)
+  if (bytes === undefined) return undefined
   const encoding = encodingOf(bytes)
   const text = new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n')
   if (encoding === 'utf-8' && !isUtf8(bytes)) {
@@ -35,7 +43,9 @@ export function readText(path: string): string | undefined {
 
 /** The line, counted from 1, that holds the character at `offset`. */
 export function lineAt(text: string, offset: number): number {
-  return text.slice(0, offset).split('\n').length
+  let line = 1
+  for (let at = text.indexOf('\n'); at >= 0 && at < offset; at = text.indexOf('\n', at + 1)) line++
+  return line
 }
 
 /** The line of the first marker that git leaves in a file with a merge conflict. */

@@ -1,5 +1,4 @@
 import { tryParseJson, type Json } from '../core/json.ts'
-import { DEEPEST } from './golden-value.ts'
 
 export interface EmbeddedJson {
   json: Json
@@ -7,14 +6,8 @@ export interface EmbeddedJson {
   around: string
 }
 
-function isShallow(value: Json, depth = 0): boolean {
-  if (typeof value !== 'object' || value === null) return true
-  return depth < DEEPEST && Object.values(value).every((each) => isShallow(each, depth + 1))
-}
-
 function parse(text: string): Json | undefined {
-  const json = /^\s*[[{]/.test(text) ? tryParseJson(text) : undefined
-  return json !== undefined && isShallow(json) ? json : undefined
+  return /^\s*[[{]/.test(text) ? tryParseJson(text) : undefined
 }
 
 /** The object or array that a text is, or holds in a code fence, or has after some opening words. */

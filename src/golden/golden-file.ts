@@ -1,6 +1,7 @@
 import { now, RealDate } from '../core/clock.ts'
 import { displayPath } from '../core/display-path.ts'
-import { LlmhError, messageOf } from '../core/errors.ts'
+import { isLlmhError, LlmhError, messageOf } from '../core/errors.ts'
+import { jsonComplaint, jsonFaultLine } from '../core/json-fault.ts'
 import {
   canonicalJson,
   isJsonObject,
@@ -9,9 +10,9 @@ import {
   type Json,
   type JsonObject,
 } from '../core/json.ts'
+import { FILE_DEPTH, TOO_DEEP } from '../core/limits.ts'
 import { printable } from '../core/printable.ts'
-import { conflictLine, lineAt, readText } from '../core/read-text.ts'
-import { DEEPEST } from './golden-value.ts'
+import { conflictLine, readText } from '../core/read-text.ts'
 import { COMPARE_KEYS, isRegExp, optionsProblem, type CompareOptions } from './options.ts'
 
 const VERSION = 1
@@ -37,18 +38,14 @@ function fold(value: Json): Json {
   )
 }
 
-function unfold(value: Json, depth = 0): Json {
-  if (depth > DEEPEST) throw new Error(`its value is nested more than ${DEEPEST} deep`)
-  if (Array.isArray(value)) return value.map((each) => unfold(each, depth + 1))
+function unfold(value: Json): Json {
+  if (Array.isArray(value)) return value.map(unfold)
   if (!isJsonObject(value)) return value
   const { $lines } = value
   if (Array.isArray($lines) && $lines.every((line) => typeof line === 'string')) return $lines.join('\n')
   if ($lines !== undefined) throw new Error('"$lines" must be a list of strings')
   return Object.fromEntries(
-    Object.entries(value).map(([key, each]) => [
-      MARKER.test(key) ? key.slice(1) : key,
-      unfold(each, depth + 1),
-    ]),
+    Object.entries(value).map(([key, each]) => [MARKER.test(key) ? key.slice(1) : key, unfold(each)]),
   )
 }
 
@@ -109,15 +106,10 @@ function parseFile(path: string, text: string): Json {
   if (conflict !== undefined) throw damaged(path, conflict, 'it holds an unresolved merge conflict')
   if (text.trim() === '') throw damaged(path, undefined, 'it is empty')
   try {
-    return parseJson(text)
+    return parseJson(text, FILE_DEPTH)
   } catch (error) {
-    const [, position] = /at position (\d+)/.exec(messageOf(error)) ?? []
-    const cause = messageOf(error).replace(/ in JSON at position.*|, (?:\.\.\.)?".*/s, '')
-    throw damaged(
-      path,
-      position === undefined ? undefined : lineAt(text, Number(position)),
-      `it is not JSON (${cause})`,
-    )
+    if (isLlmhError(error)) throw damaged(path, undefined, `its value is ${TOO_DEEP}`)
+    throw damaged(path, jsonFaultLine(text), `it is not JSON (${jsonComplaint(error)})`)
   }
 }
 

@@ -1,11 +1,10 @@
 import { LlmhError } from '../core/errors.ts'
 import { formatPath, type Path } from '../core/json-path.ts'
 import { isJsonObject, type Json, type JsonObject } from '../core/json.ts'
+import { LIMITS, TOO_DEEP } from '../core/limits.ts'
 import type { LlmCall } from '../core/llm-call.ts'
 import type { Output } from '../core/output.ts'
 import { tryToOutput } from '../providers/to-output.ts'
-
-export const DEEPEST = 200
 
 function refuse(path: Path, what: string, fix: string): never {
   const where = path.length === 0 ? 'The value' : `The value at ${formatPath(path.slice(0, 12))}`
@@ -25,8 +24,7 @@ function toJson(value: unknown, path: Path, parents: Set<unknown>): Json {
     refuse(path, `is ${what}`, "Pass a string, a JSON value, an Output or an SDK's response.")
   }
   if (parents.has(value)) refuse(path, 'contains itself', 'Leave out the reference that leads back.')
-  if (parents.size >= DEEPEST)
-    refuse(path, `is nested more than ${DEEPEST} deep`, 'Pass the part that matters.')
+  if (parents.size >= LIMITS.depth) refuse(path, `is ${TOO_DEEP}`, 'Pass the part that matters.')
   parents.add(value)
   const json = containerToJson(value, path, parents)
   parents.delete(value)

@@ -1,6 +1,7 @@
 import type { Metadata } from '../cassette/cassette.ts'
 import { decodeWhole } from '../core/body.ts'
 import { elapsed } from '../core/clock.ts'
+import { bodyTooLarge, MOST_BODY_BYTES } from '../core/limits.ts'
 import type { Body } from '../core/message.ts'
 import { splitStream } from '../core/stream-events.ts'
 import type { Call } from './call.ts'
@@ -39,9 +40,12 @@ function withBody(upstream: Response, body: ReadableStream<Uint8Array>): Respons
 
 /**
  * Makes the call and hands each chunk on as it arrives. `onEnd` runs once, before the client sees the
- * end; it gets nothing where no connection came about.
+ * end; it gets nothing where no connection came about, and the error for a reply that is too large.
  */
-export async function liveReply(call: Call, onEnd: (heard: Heard | undefined) => void): Promise<Response> {
+export async function liveReply(
+  call: Call,
+  onEnd: (heard: Heard | Error | undefined) => void,
+): Promise<Response> {
   const startedAt = elapsed()
   const sinceStart = (): number => Math.round(elapsed() - startedAt)
   let upstream: Response
@@ -72,12 +76,21 @@ export async function liveReply(call: Call, onEnd: (heard: Heard | undefined) =>
     return upstream
   }
   const reader = (upstream.body as ReadableStream<Uint8Array>).getReader()
+  function refuse(): Error {
+    const error = bodyTooLarge('reply', call.url)
+    if (!ended) onEnd(error)
+    ended = true
+    reader.cancel().catch(() => {})
+    return error
+  }
   // Reading runs ahead of the client, so that the times are the provider's and an unread reply is stored too.
   let failure: { error: unknown } | undefined
   let wake: (() => void) | undefined
   void (async () => {
+    let size = 0
     try {
       for (let read = await reader.read(); !read.done; read = await reader.read()) {
+        if ((size += read.value.length) > MOST_BODY_BYTES) throw refuse()
         chunks.push({ bytes: read.value, atMs: sinceStart() })
         wake?.()
       }

@@ -181,6 +181,7 @@ export class Recorder {
     return liveReply(call, (heard) => {
       try {
         if (heard === undefined) made.unanswered = true
+        else if (heard instanceof Error) this.#scope.miss(heard)
         else keep(heard)
       } catch (error) {
         this.#scope.fail(error)

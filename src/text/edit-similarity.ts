@@ -1,11 +1,8 @@
 import { createRequire } from 'node:module'
-import { LlmhError } from '../core/errors.ts'
+import { LIMITS, tooLarge } from '../core/limits.ts'
 import { editDistance } from './edit-distance.ts'
 
 const require = createRequire(import.meta.url)
-
-// Edit distance takes time in proportion to the product of the lengths. This much takes seconds.
-const MOST_CELLS = 100_000 ** 2
 
 /** One minus the Levenshtein distance over the longer length, in UTF-16 units. Equal texts score 1. */
 export function editSimilarity(a: string, b: string): number {
@@ -16,10 +13,9 @@ export function editSimilarity(a: string, b: string): number {
   let end = 0
   while (end < shorter - start && a[a.length - 1 - end] === b[b.length - 1 - end]) end++
   const [left, right] = [a.slice(start, a.length - end), b.slice(start, b.length - end)]
-  if (left.length * right.length > MOST_CELLS) {
-    throw new LlmhError(
-      'LLMH_TOO_LARGE',
-      `Texts of ${a.length} and ${b.length} characters are too long for edit distance, which takes up to 100,000 each. Use { method: 'dice' }.`,
+  if (left.length * right.length > LIMITS.editDistanceCharacters ** 2) {
+    throw tooLarge(
+      `Texts of ${a.length} and ${b.length} characters are too long for edit distance, which takes up to ${LIMITS.editDistanceCharacters.toLocaleString('en')} each. Use { method: 'dice' }.`,
     )
   }
   return 1 - editDistance(left, right) / Math.max(a.length, b.length)

@@ -1,5 +1,7 @@
 import { nextTurn } from '../core/clock.ts'
 import type { LlmhError } from '../core/errors.ts'
+import { opensTooDeep } from '../core/json.ts'
+import { MOST_BODY_BYTES } from '../core/limits.ts'
 import type { Call } from '../harness/call.ts'
 import type { Scope } from '../harness/scope.ts'
 import { isLlmRequest } from '../providers/recognise.ts'
@@ -18,12 +20,17 @@ export interface Claim {
 
 let msw: typeof import('./msw.ts') | undefined
 
-function parseJson(body: Uint8Array): unknown {
+/** A body past the limits cannot be parsed to find out. Its path decides, so that it does not slip by. */
+function hasLlmBody({ method, url, body }: Call): boolean {
+  const text = body.length > MOST_BODY_BYTES ? undefined : new TextDecoder().decode(body)
+  if (text === undefined || opensTooDeep(text)) return true
+  let json: unknown
   try {
-    return JSON.parse(new TextDecoder().decode(body))
+    json = JSON.parse(text)
   } catch {
-    return undefined
+    // Such as a form.
   }
+  return isLlmRequest(method, url, json)
 }
 
 /** Fails the test, and gives the client a reply that no SDK retries. */
@@ -60,8 +67,7 @@ export async function answer(claim: Claim, sent: Call): Promise<Response | undef
     ...decodeRequest(sent.headers, sent.body),
     send: () => pastSocketMocks(() => sent.send()),
   }
-  const isLlm =
-    traffic === 'llm' || (traffic === 'llm-path' && isLlmRequest(call.method, call.url, parseJson(call.body)))
+  const isLlm = traffic === 'llm' || (traffic === 'llm-path' && hasLlmBody(call))
   const side = isLlm ? undefined : answerSideCall(claim, call)
   if (!isLlm && side === undefined) return undefined
 

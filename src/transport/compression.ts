@@ -1,13 +1,16 @@
 import type { Readable, Transform } from 'node:stream'
+import type { ZlibOptions } from 'node:zlib'
+import { codeOf } from '../core/errors.ts'
+import { MOST_BODY_BYTES } from '../core/limits.ts'
 
 type Zlib = typeof import('node:zlib') & {
   createZstdDecompress?: () => Transform
-  zstdDecompressSync?: (bytes: Uint8Array) => Buffer
+  zstdDecompressSync?: (bytes: Uint8Array, options: ZlibOptions) => Buffer
 }
 
 interface Decoder {
   stream(first: Uint8Array): Transform
-  whole(bytes: Uint8Array): Uint8Array
+  whole(bytes: Uint8Array, options: ZlibOptions): Uint8Array
 }
 
 // "deflate" should have a zlib header, but some servers leave it out.
@@ -26,7 +29,8 @@ function decoderFor(coding: string): Decoder | undefined {
   if (coding !== 'deflate') return undefined
   return {
     stream: (first) => (hasZlibHeader(first) ? zlib.createInflate() : zlib.createInflateRaw()),
-    whole: (bytes) => (hasZlibHeader(bytes) ? zlib.inflateSync(bytes) : zlib.inflateRawSync(bytes)),
+    whole: (bytes, options) =>
+      (hasZlibHeader(bytes) ? zlib.inflateSync : zlib.inflateRawSync)(bytes, options),
   }
 }
 
@@ -53,10 +57,17 @@ export function decodeRequest(headers: Headers, body: Uint8Array): { headers: He
   const decoders = decodersFor(headers)
   if (decoders.length === 0) return { headers, body }
   try {
-    const plain = decoders.reduce((bytes, decoder) => decoder.whole(bytes), body)
+    const plain = decoders.reduce(
+      (bytes, decoder) => decoder.whole(bytes, { maxOutputLength: MOST_BODY_BYTES }),
+      body,
+    )
     return { headers: withoutEncoding(headers), body: plain }
-  } catch {
-    return { headers, body }
+  } catch (error) {
+    // Only its size matters from here on: if it is an LLM call, it is refused for that.
+    return {
+      headers,
+      body: codeOf(error) === 'ERR_BUFFER_TOO_LARGE' ? new Uint8Array(MOST_BODY_BYTES + 1) : body,
+    }
   }
 }
 

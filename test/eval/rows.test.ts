@@ -88,9 +88,9 @@ for (const [name, content, message] of [
   ['bad.json', '[\n{"a":1},\n{"a":oops},\n{"a":3}\n]', /bad\.json:3: this is not JSON/],
   ['one.json', '{"a":1}', /one\.json:1: the file holds one object/],
   ['two.json', '{"a":[{}],"b":[{}]}', /several lists \(a, b\)/],
-  ['bad.yaml', '- a: 1\n- a: b: c\n', /bad\.yaml:2: this is not YAML/],
+  ['bad.yaml', '- a: 1\n- a: b: c\n', /bad\.yaml:2: this is not valid YAML/],
   ['text.yaml', '- a: 1\n- just text\n', /text\.yaml:2: a row must be an object/],
-  ['bomb.yaml', `- k0: &k0 x\n${BOMB}\n`, /bomb\.yaml:1: an alias cannot be expanded/],
+  ['bomb.yaml', `- k0: &k0 x\n${BOMB}\n`, /bomb\.yaml:\d+: an alias cannot be expanded/],
   [
     'merge.csv',
     'input\n<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n',

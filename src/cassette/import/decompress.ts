@@ -1,12 +1,17 @@
 import { isUtf8 } from 'node:buffer'
 import * as zlib from 'node:zlib'
+import { codeOf } from '../../core/errors.ts'
+import { LIMITS, MOST_BODY_BYTES } from '../../core/limits.ts'
 
-type Decompress = (bytes: Buffer) => Buffer
+type Decompress = (bytes: Buffer, options: zlib.ZlibOptions) => Buffer
 
 const DECOMPRESSORS = new Map<string, Decompress | undefined>([
   ['gzip', zlib.gunzipSync],
   ['x-gzip', zlib.gunzipSync],
-  ['deflate', (bytes) => (bytes[0] === 0x78 ? zlib.inflateSync(bytes) : zlib.inflateRawSync(bytes))],
+  [
+    'deflate',
+    (bytes, options) => (bytes[0] === 0x78 ? zlib.inflateSync : zlib.inflateRawSync)(bytes, options),
+  ],
   ['br', zlib.brotliDecompressSync],
   ['zstd', (zlib as { zstdDecompressSync?: Decompress }).zstdDecompressSync],
 ])
@@ -20,8 +25,10 @@ export function decompressed(body: Buffer, headers: Headers): Buffer {
   if (decompress === undefined)
     throw new Error('its body is compressed with zstd, which needs Node 22.15 or later')
   try {
-    return decompress(body)
-  } catch {
+    return decompress(body, { maxOutputLength: MOST_BODY_BYTES })
+  } catch (error) {
+    if (codeOf(error) === 'ERR_BUFFER_TOO_LARGE')
+      throw new Error(`its body is larger than ${LIMITS.bodyMegabytes} MB`)
     if (/^(?:audio|image|video)\//.test(headers.get('content-type') ?? '')) return body
     throw new Error(`its body is not valid ${encoding}`)
   }

@@ -1,5 +1,7 @@
+import { isLlmhError } from '../errors.ts'
 import { jsonComplaint, jsonFaultLine } from '../json-fault.ts'
 import { isObject, parseJson, tryParseJson } from '../json.ts'
+import { TOO_DEEP } from '../limits.ts'
 import { badRow, type Item, listKey } from './row.ts'
 
 /** The line of each item of the top list, or of the list under `key`. `text` is valid JSON. */
@@ -30,6 +32,7 @@ export function jsonLinesRows(path: string, text: string): Item[] {
     try {
       return { line: index + 1, value: parseJson(trimmed) }
     } catch (error) {
+      if (isLlmhError(error)) throw badRow(path, index + 1, `this is ${TOO_DEEP}. Flatten it.`)
       throw badRow(
         path,
         index + 1,
@@ -44,6 +47,7 @@ export function jsonRows(path: string, text: string): Item[] {
   try {
     whole = parseJson(text)
   } catch (error) {
+    if (isLlmhError(error)) throw badRow(path, 1, `this is ${TOO_DEEP}. Flatten it.`)
     if (isObject(tryParseJson(text.trimStart().split('\n', 1)[0] ?? ''))) return jsonLinesRows(path, text)
     throw badRow(
       path,

@@ -3,6 +3,7 @@ import { extname } from 'node:path'
 import { displayPath } from '../display-path.ts'
 import { LlmhError } from '../errors.ts'
 import { isObject } from '../json.ts'
+import { LIMITS, MEGABYTE } from '../limits.ts'
 import { conflictLine, readText } from '../read-text.ts'
 import { jsonLinesRows, jsonRows } from './json-rows.ts'
 import { badRow, columnKey, type Item, type Row } from './row.ts'
@@ -19,10 +20,6 @@ export interface ReadRowsOptions {
 }
 
 type Reader = (path: string, text: string, columns: readonly string[]) => Item[] | Promise<Item[]>
-
-const MOST_MEGABYTES = 16
-// Parsed YAML takes about a hundred times its size in memory.
-const MOST_YAML_MEGABYTES = 2
 
 const csv: Reader = async (...given) => (await import('./csv-rows.ts')).csvRows(...given)
 const yaml: Reader = async (path, text) => (await import('./yaml-rows.ts')).yamlRows(path, text)
@@ -69,8 +66,8 @@ export async function readRows(path: string, { columns = [] }: ReadRowsOptions =
     throw refuse(
       `its name must end in one of ${Object.keys(READERS).join(', ')}. Save it in one of these formats`,
     )
-  const most = read === yaml ? MOST_YAML_MEGABYTES : MOST_MEGABYTES
-  if (sizeOf(path) > most * 2 ** 20)
+  const most = read === yaml ? LIMITS.yamlRowsMegabytes : LIMITS.rowsMegabytes
+  if (sizeOf(path) > most * MEGABYTE)
     throw refuse(
       `it is larger than ${most} MB. Split it into several files${read === yaml ? ', or use JSONL' : ''}`,
     )

@@ -1,43 +1,33 @@
-import { isNode, isSeq, LineCounter, parseAllDocuments } from 'yaml'
-import { messageOf } from '../errors.ts'
 import { isObject } from '../json.ts'
+import { loadYaml, type ParsedYaml, parseYamlDocuments, YamlError } from '../parse-yaml.ts'
 import { badRow, type Item, listKey } from './row.ts'
 
-const MOST_ALIASES = 10_000
+function documentsOf(path: string, text: string): ParsedYaml[] {
+  try {
+    return parseYamlDocuments(text, { merge: true }).filter(({ value }) => value !== null)
+  } catch (error) {
+    if (!(error instanceof YamlError)) throw error
+    const fix = error.isLimit
+      ? 'Write the rows out as JSONL'
+      : 'Check the indentation, and quote text that holds ": " or starts with "*"'
+    throw badRow(path, error.line, `${error.message}. ${fix}.`)
+  }
+}
 
 /** A list of rows, a wrapper around one, or a document for each row. */
 export function yamlRows(path: string, text: string): Item[] {
-  const lineCounter = new LineCounter()
-  const lineOf = (node: unknown): number =>
-    lineCounter.linePos(isNode(node) ? (node.range?.[0] ?? 0) : 0).line
-  const documents = parseAllDocuments(text, { lineCounter, merge: true, prettyErrors: false })
-    .map((document) => {
-      const [error] = document.errors
-      if (error !== undefined) {
-        const { line } = lineCounter.linePos(error.pos[0])
-        throw badRow(
-          path,
-          line,
-          `this is not YAML (${error.message}). Check the indentation, and quote text that holds ": ".`,
-        )
-      }
-      const line = lineOf(document.contents)
-      try {
-        return { document, line, value: document.toJS({ maxAliasCount: MOST_ALIASES }) as unknown }
-      } catch (cause) {
-        throw badRow(path, line, `an alias cannot be expanded (${messageOf(cause)}). Write its value out.`)
-      }
-    })
-    .filter(({ value }) => value !== null)
-  return documents.flatMap(({ document, line, value }): Item[] => {
+  const documents = documentsOf(path, text)
+  return documents.flatMap(({ document, lineOf, value }): Item[] => {
+    const line = lineOf(document.contents)
     if (documents.length > 1 && isObject(value)) return [{ line, value }]
     const key = isObject(value) ? listKey(path, value) : undefined
     const list = isObject(value) && key !== undefined ? value[key] : value
     if (!Array.isArray(list))
       throw badRow(path, line, 'this is one value, and a list of rows is needed. Start each row with "- ".')
     const node = key === undefined ? document.contents : document.get(key, true)
+    const items = loadYaml().isSeq(node) ? node.items : undefined
     return list.map((each: unknown, index) => ({
-      line: isSeq(node) ? lineOf(node.items[index]) : line,
+      line: items === undefined ? line : lineOf(items[index]),
       value: each,
     }))
   })

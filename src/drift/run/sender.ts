@@ -2,6 +2,7 @@ import { noteRequestSecrets } from '../../cassette/secrets.ts'
 import { elapsed, sleep } from '../../core/clock.ts'
 import { decodeBody, encodeBody } from '../../core/body.ts'
 import { LlmhError, messageOf } from '../../core/errors.ts'
+import { LIMITS, MOST_BODY_BYTES } from '../../core/limits.ts'
 import type { RecordedRequest, RecordedResponse } from '../../core/message.ts'
 import type { Output } from '../../core/output.ts'
 import { credentialHeaders } from '../../providers/build-request.ts'
@@ -32,7 +33,6 @@ interface Setback {
 const ATTEMPTS = 4
 const FIRST_WAIT_MS = 250
 const LONGEST_WAIT_MS = 300_000
-const MOST_REPLY_MEGABYTES = 64
 const HOPELESS: Record<number, string> = {
   401: 'Check the key in the environment.',
   403: 'Check that the key may use this model.',
@@ -64,8 +64,7 @@ async function readBody({ body }: Response): Promise<Uint8Array> {
   let size = 0
   for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
     size += chunk.length
-    if (size > MOST_REPLY_MEGABYTES * 2 ** 20)
-      throw new Error(`its reply is larger than ${MOST_REPLY_MEGABYTES} MB`)
+    if (size > MOST_BODY_BYTES) throw new Error(`its reply is larger than ${LIMITS.bodyMegabytes} MB`)
     chunks.push(chunk)
   }
   return Buffer.concat(chunks)
