@@ -49,6 +49,15 @@ export function isError({ request, response, metadata }: Interaction): boolean {
   return response.events !== undefined && streamEnding(request, response) === 'error'
 }
 
+// A client that has heard enough hangs up at once. One that hangs up after a silence has timed out.
+const SILENCE_MS = 250
+
+/** The reply began, and the client gave up waiting for the rest. */
+export function hasStalled({ response, metadata }: Interaction): boolean {
+  if (metadata.cutShort !== 'cancelled' || response.status === 0) return false
+  return metadata.durationMs - (metadata.eventsAtMs?.at(-1) ?? 0) > SILENCE_MS
+}
+
 /** An SDK may try again after this reply, or after the lack of one. */
 export function isRetryable({ response: { status } }: Interaction): boolean {
   return status === 0 || status === 408 || status === 409 || status === 429 || status >= 500

@@ -1,5 +1,5 @@
 import type { Interaction } from '../cassette/cassette.ts'
-import { isError } from '../cassette/reply.ts'
+import { hasStalled, isError } from '../cassette/reply.ts'
 import { rewriteInteraction } from '../cassette/rewrite.ts'
 import { writeCassette } from '../cassette/write-cassette.ts'
 import { removeFile } from '../core/atomic-write.ts'
@@ -63,6 +63,8 @@ function doubtAbout(made: Made[], calls: Interaction[], old: readonly Interactio
   if (old.every((call) => isError(call) || call.metadata.late)) return undefined
   const errors = calls.filter(isError).length + made.filter(({ unanswered }) => unanswered).length
   if (errors > old.filter(isError).length) return 'it got errors where its cassette has good replies'
+  if (calls.filter(hasStalled).length > old.filter(({ metadata }) => metadata.cutShort).length)
+    return 'a reply stalled where its cassette has whole ones'
   if (made.some(isRunning)) return 'a call had not ended by the time that the test did'
   return calls.length === 0 ? 'it made none of the calls in its cassette' : undefined
 }

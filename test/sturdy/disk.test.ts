@@ -35,16 +35,13 @@ const query = (project, sql) =>
 test('a full disk or a read-only folder fails the test with the fix, and changes nothing', async (t) => {
   const { project, tracked } = await recorded(t)
   const before = tracked()
-  for (const [env, message] of [
-    [{ DISK: 'ENOSPC' }, /Cannot write cassettes\/a.test.js\/one.yaml. The disk is full: free some space/],
-    [{ DISK: 'EROFS' }, /Cannot write cassettes\/a.test.js\/one.yaml. The folder is read-only/],
-    [
-      { DISK: 'EACCES', DISK_FOLDER: 'cassettes' },
-      /Cannot write cassettes\/a.test.js\/one.yaml. Permission was denied/,
-    ],
+  for (const [DISK, DISK_FOLDER, message] of [
+    ['ENOSPC', '.', /Cannot write cassettes\/a.test.js.d\/one.yaml. The disk is full: free some space/],
+    ['EROFS', '.', /Cannot write cassettes\/a.test.js.d\/one.yaml. The folder is read-only/],
+    ['EACCES', 'cassettes', /Cannot write cassettes\/a.test.js.d\/one.yaml. Permission was denied/],
   ]) {
     assert.match(
-      expectExit(await project.node([...FAILING_DISK, ...TESTS], { ...UPDATE, ...env }), 1).output,
+      expectExit(await project.node([...FAILING_DISK, ...TESTS], { ...UPDATE, DISK, DISK_FOLDER }), 1).output,
       message,
     )
     assert.deepEqual(tracked(), before)
@@ -93,11 +90,11 @@ test(
 
 test('cassettes on another disk are written beside themselves, where leftovers are cleared too', async (t) => {
   const { project } = await recorded(t)
-  const [old, running] = [1, 2].map((number) => `cassettes/a.test.js/.llmh-${process.pid}-${number}.tmp`)
+  const [old, running] = [1, 2].map((number) => `cassettes/a.test.js.d/.llmh-${process.pid}-${number}.tmp`)
   for (const path of [old, running]) project.write(path, '')
   utimesSync(project.path(old), 0, 0)
   expectExit(await project.node([...FAILING_DISK, ...TESTS], { ...UPDATE, DISK: 'EXDEV' }), 0)
-  assert.deepEqual(project.list('cassettes'), [running, 'cassettes/a.test.js/one.yaml'])
+  assert.deepEqual(project.list('cassettes'), [running, 'cassettes/a.test.js.d/one.yaml'])
   expectExit(await project.node(TESTS, { ROUND: 'new' }), 0)
 })
 

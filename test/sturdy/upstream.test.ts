@@ -30,8 +30,17 @@ const TROUBLES = {
 const BODY = `import { describe } from 'node:test'
 describe('with', { concurrency: true }, () => {
   for (const name of ${JSON.stringify(Object.keys(TROUBLES))}) test(name, async () => {
-    const signal = AbortSignal.timeout(/stall|no reply/.test(name) && ROUND !== 'good' ? 1000 : 60_000)
-    await ask(name, {}, { signal }).catch((error) => { if (!process.env.SWALLOW) throw error })
+    const timeout = new AbortController()
+    const giveUp = (when) => ROUND !== 'good' && when.test(name) && setTimeout(() => timeout.abort(), 500)
+    try {
+      giveUp(/no reply/)
+      const reply = await chat(name, {}, { signal: timeout.signal })
+      const json = reply.json()
+      setTimeout(giveUp, 50, /stalled/)
+      await json
+    } catch (error) {
+      if (!process.env.SWALLOW) throw error
+    }
   })
 })`
 
@@ -46,7 +55,7 @@ test('an upstream that stalls, resets or sends rubbish never costs a good casset
   const swallowed = expectExit(await project.node(TESTS, { LLMH_MODE: 'record', SWALLOW: '1' }), 0)
   assert.deepEqual(approved(), good)
   assert.equal(
-    swallowed.output.match(/because it got errors where its cassette has good replies/g).length,
+    swallowed.output.match(/because (?:it got errors|a reply stalled) where its cassette has/g).length,
     count,
   )
 
@@ -70,7 +79,7 @@ test('a test that ends while a call stalls keeps its cassette', async (t) => {
     else await new Promise((resolve) => process.stdin.once('data', resolve))
     process.exit(0)`,
   )
-  const path = 'cassettes/a.test.js/_top-level.yaml'
+  const path = 'cassettes/a.test.js.d/_top-level.yaml'
   expectExit(await project.node(TESTS, { LLMH_MODE: 'record', ROUND: 'good' }), 0)
   const good = tracked().get(path)
   const child = project.start(TESTS, { LLMH_MODE: 'record' })
