@@ -34,6 +34,7 @@ const options: BuildOptions = {
   splitting: true,
   format: 'esm',
   platform: 'node',
+  mainFields: ['module', 'main'],
   target: 'node20.19',
   sourcemap: 'linked',
   // msw would bring graphql along for handlers that llmh does not use.
@@ -59,6 +60,14 @@ await build({
   format: 'cjs',
   define: { 'import.meta.url': '__filename' },
 })
+
+// Importing a built-in module reads all its exports, and these load much else behind getters.
+const EAGER_IMPORT = /^import \{([^}\n]+)\} from ("node:(?:buffer|crypto|module|util|worker_threads)");$/gm
+for (const path of Object.keys(metafile.outputs).filter((each) => each.endsWith('.js'))) {
+  const taken = (_line: string, names: string, module: string): string =>
+    `var {${names.replaceAll(' as ', ': ')}} = process.getBuiltinModule(${module});`
+  writeFileSync(path, readFileSync(path, 'utf8').replace(EAGER_IMPORT, taken))
+}
 
 const bundled = Object.values(metafile.outputs)
   .flatMap((output) => Object.entries(output.inputs))

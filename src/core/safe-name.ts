@@ -18,11 +18,9 @@ export function foldCase(name: string): string {
  * alone, and two titles never share one, even on a disk that ignores letter case.
  */
 export function safeName(title: string): string {
-  const words =
-    title
-      .normalize('NFC')
-      .toLowerCase()
-      .match(/[\p{L}\p{N}\p{M}]+/gu) ?? []
+  // Compiling the pattern for every script would cost each test file a hundredth of its time.
+  const word = /^[ -~]*$/.test(title) ? /[a-z\d]+/g : new RegExp(String.raw`[\p{L}\p{N}\p{M}]+`, 'gu')
+  const words = title.normalize('NFC').toLowerCase().match(word) ?? []
   let name = ''
   for (const character of words.join('-')) {
     if (Buffer.byteLength(name + character) > LONGEST_BYTES) break
