@@ -2,6 +2,7 @@ import { decodeWhole, refuseDeepJson } from '../core/body.ts'
 import { bodyTooLarge, MOST_BODY_BYTES } from '../core/limits.ts'
 import type { Body, RecordedRequest, RecordedResponse } from '../core/message.ts'
 import { readForm } from '../core/multipart.ts'
+import { rememberLast } from '../core/remember-last.ts'
 import { asBuffer } from '../core/utf8.ts'
 import { hideAccountIds } from '../providers/account-ids.ts'
 import { answerHeaders } from '../providers/request-identity.ts'
@@ -27,13 +28,14 @@ const KEPT_HEADER =
   /^(?:content-type|content-disposition|location|operation-location|retry-after(?:-ms)?|x-should-retry|(?:x-)?request-id|x-amzn-(?:errortype|requestid|bedrock-.+)|x-goog-upload-(?:url|status))$/
 const NEVER_KEPT = /^(?:content-encoding|content-length|transfer-encoding|date|set-cookie)$/
 
-function withoutCredentials(url: URL): string {
+const withoutCredentials = rememberLast((href) => {
+  const url = new URL(href)
   const query = url.search
     .slice(1)
     .split('&')
     .filter((pair) => pair !== '' && !isSecretParameter(pair.split('=', 1)[0] ?? ''))
   return url.origin + hideAccountIds(url.pathname) + (query.length > 0 ? `?${query.join('&')}` : '')
-}
+})
 
 function requestBody({ url, headers, body }: WireRequest): Body {
   if (body.length > MOST_BODY_BYTES) throw bodyTooLarge('request', url)
@@ -55,7 +57,7 @@ export function captureRequest(request: WireRequest, rules: CaptureRules): Recor
   return rewriteRequest(
     {
       method: request.method.toUpperCase(),
-      url: withoutCredentials(request.url),
+      url: withoutCredentials(request.url.href),
       ...(Object.keys(headers).length > 0 && { headers }),
       ...body,
     },

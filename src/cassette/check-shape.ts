@@ -1,5 +1,6 @@
 import type { Path } from '../core/json-path.ts'
 import { isObject } from '../core/json.ts'
+import { rememberLast } from '../core/remember-last.ts'
 import { didYouMean } from '../core/suggest.ts'
 import { CUTS } from './cassette.ts'
 
@@ -33,9 +34,11 @@ function mapOf(
   oneOf: string[] = [],
 ): Check {
   const checks = { ...required, ...optional }
+  const requiredKeys = Object.keys(required)
   return (value) => {
     if (!isObject(value)) return is('a mapping', () => false)(value)
-    for (const key of new Set([...Object.keys(value), ...Object.keys(required)])) {
+    const missing = requiredKeys.filter((key) => !Object.hasOwn(value, key))
+    for (const key of Object.keys(value).concat(missing)) {
       if (!Object.hasOwn(checks, key)) {
         return {
           path: [key],
@@ -75,7 +78,8 @@ const status = is(
   'an HTTP status',
   (value) => value === 0 || (Number.isInteger(value) && /^[2-5]\d\d$/.test(String(value))),
 )
-const url = is('a whole URL', (value) => typeof value === 'string' && URL.canParse(value))
+const isUrl = rememberLast((href) => URL.canParse(href))
+const url = is('a whole URL', (value) => typeof value === 'string' && isUrl(value))
 const body = { headers, json: anything, text, bytes }
 const BODIES = ['json', 'text', 'bytes', 'form', 'events']
 

@@ -1,3 +1,4 @@
+import { sha256 } from '../core/sha256.ts'
 import type { Interaction } from './cassette.ts'
 import { keyOf, type MatchRules } from './request-key.ts'
 import { templateOf, type Tolerance, type Variable } from './tolerance.ts'
@@ -13,7 +14,15 @@ interface Loose {
   variables: Variable[]
 }
 
-function enqueue<Entry>(queues: Map<string, Queue<Entry>>, key: string, entry: Entry): void {
+// V8 hashes a longer text by its length alone, and a key that holds an image is not worth keeping.
+const LONGEST_KEY = 16_000
+
+function shortened(key: string): string {
+  return key.length > LONGEST_KEY ? sha256(key) : key
+}
+
+function enqueue<Entry>(queues: Map<string, Queue<Entry>>, whole: string, entry: Entry): void {
+  const key = shortened(whole)
   if (!queues.get(key)?.entries.push(entry)) queues.set(key, { entries: [entry], first: 0 })
 }
 
@@ -32,6 +41,7 @@ export class Matcher {
   readonly #exact = new Map<string, Queue<Interaction>>()
   readonly #loose = new Map<string, Queue<Loose>>()
   readonly #used = new Set<Interaction>()
+  #firstUnused = 0
 
   constructor(calls: readonly Interaction[], rules: MatchRules, tolerance: Tolerance) {
     this.calls = calls
@@ -57,20 +67,29 @@ export class Matcher {
   /** Every call that matches, used or not. */
   matching(key: string): Interaction[] {
     const { frame, variables } = templateOf(key)
-    const loose = (this.#loose.get(frame)?.entries ?? [])
+    const loose = (this.#loose.get(shortened(frame))?.entries ?? [])
       .filter(
         (entry) => this.#tolerance.compare(entry.variables, entry.call.metadata, variables) !== undefined,
       )
       .map(({ call }) => call)
-    return [...new Set([...(this.#exact.get(key)?.entries ?? []), ...loose])]
+    return [...new Set([...(this.#exact.get(shortened(key))?.entries ?? []), ...loose])]
   }
 
   unused(): Interaction[] {
-    return this.calls.filter((call) => !this.#used.has(call))
+    return [...this.remaining()]
+  }
+
+  /** The same one by one, for a search that mostly ends at the first. */
+  *remaining(): Generator<Interaction> {
+    for (let index = this.#firstUnused; index < this.calls.length; index++) {
+      const call = this.calls[index] as Interaction
+      if (!this.#used.has(call)) yield call
+      else if (index === this.#firstUnused) this.#firstUnused++
+    }
   }
 
   #takeExact(key: string): Interaction | undefined {
-    const queue = this.#exact.get(key)
+    const queue = this.#exact.get(shortened(key))
     while (queue !== undefined && queue.first < queue.entries.length) {
       const call = queue.entries[queue.first++]
       if (call !== undefined && !this.#used.has(call)) return call
@@ -81,7 +100,7 @@ export class Matcher {
   #takeLoose(key: string, lane: string): Interaction | undefined {
     if (this.#loose.size === 0) return undefined
     const { frame, variables } = templateOf(key)
-    const queue = this.#loose.get(lane + frame)
+    const queue = this.#loose.get(shortened(lane + frame))
     for (let index = queue?.first ?? 0; queue !== undefined && index < queue.entries.length; index++) {
       const entry = queue.entries[index]
       if (entry === undefined || this.#used.has(entry.call)) {

@@ -1,6 +1,7 @@
 import { omitPath } from '../core/json-path.ts'
 import { canonicalJson, mapStrings, type Json, type JsonObject } from '../core/json.ts'
 import type { FormPart, RecordedRequest } from '../core/message.ts'
+import { rememberLast } from '../core/remember-last.ts'
 import { sha256 } from '../core/sha256.ts'
 import { endpointOf } from '../providers/request-identity.ts'
 
@@ -35,13 +36,18 @@ function bodyOf({ json, text, bytes, form }: RecordedRequest): JsonObject {
   return text === undefined ? {} : { text }
 }
 
+const targetOf = rememberLast((href) => {
+  const url = new URL(href)
+  return { endpoint: endpointOf(url), query: byName(url.searchParams) }
+})
+
 /** All of a request that decides its answer, less what the user chose to ignore. */
 export function identityOf(request: RecordedRequest, rules: MatchRules): JsonObject {
-  const url = new URL(request.url)
+  const { endpoint, query } = targetOf(request.url)
   const identity: JsonObject = {
     method: request.method,
-    endpoint: endpointOf(url),
-    query: byName(url.searchParams),
+    endpoint,
+    query,
     headers: request.headers ?? {},
     ...bodyOf(request),
   }

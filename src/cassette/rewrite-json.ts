@@ -1,4 +1,4 @@
-import type { Json } from '../core/json.ts'
+import type { Json, JsonObject } from '../core/json.ts'
 
 export type TextChange = (text: string) => string
 
@@ -7,14 +7,16 @@ export function rewriteJson(value: Json, change: TextChange, changeValue: TextCh
   if (typeof value === 'string') return changeValue(value)
   if (typeof value !== 'object' || value === null) return value
   if (Array.isArray(value)) return value.map((each) => rewriteJson(each, change, changeValue))
-  const members = new Map<string, Json>()
-  for (const [key, member] of Object.entries(value)) {
+  let copy: JsonObject = {}
+  let count = 0
+  for (const key of Object.keys(value)) {
     const changed = change(key)
+    const member = rewriteJson(value[key] as Json, change, changeValue)
     // Two keys that are scrubbed alike must both stay.
-    members.set(
-      members.has(changed) ? `${changed} ${members.size}` : changed,
-      rewriteJson(member, change, changeValue),
-    )
+    const name = Object.hasOwn(copy, changed) ? `${changed} ${count}` : changed
+    if (name === '__proto__') copy = { ...copy, [name]: member }
+    else copy[name] = member
+    count++
   }
-  return Object.fromEntries(members)
+  return copy
 }

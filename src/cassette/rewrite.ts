@@ -1,5 +1,6 @@
 import type { Json } from '../core/json.ts'
 import type { Body, RecordedRequest, RecordedResponse } from '../core/message.ts'
+import { rememberLast } from '../core/remember-last.ts'
 import type { Interaction } from './cassette.ts'
 import { rewriteEvents } from './rewrite-events.ts'
 import { rewriteJson, type TextChange } from './rewrite-json.ts'
@@ -28,8 +29,11 @@ function rewriteBody<Message extends Body & { headers?: Record<string, string> }
   }
 }
 
+const parseUrl = rememberLast((href) => new URL(href))
+
 function rewriteUrl(href: string, change: TextChange): string {
-  const url = new URL(href)
+  const url = parseUrl(href)
+  if (url.search === '') return url.origin + change(url.pathname)
   const query = [...url.searchParams]
   const changed = query.map(([name, value]): [string, string] => [name, change(value)])
   const same = changed.every(([, value], index) => value === query[index]?.[1])

@@ -26,21 +26,30 @@ const SECRET_FIELD =
   /"(?:(?:x-)?api[-_]?key|authorization(?:_token)?|access_token|client_secret)"\s*:\s*"([^"\\]+)"/gi
 const SECRET_VARIABLE = /(?:API_?KEY|ADMIN_KEY|ACCESS_KEY|_TOKEN|_SECRET|BEARER_TOKEN_\w+)$/
 
-// Longest first, so that a secret which holds another is replaced whole.
-const known = sharedState('secrets', () => ({ seen: new Set<string>(), longestFirst: [] as string[] }))
+const SHORTEST = 8
+
+// Grouped by how they begin: AWS signs each request anew, and a text is searched once for all such signatures.
+const known = sharedState('secrets', () => ({
+  seen: new Set<string>(),
+  byStart: new Map<string, Set<string>>(),
+}))
 
 function noteSecret(value: string): void {
   if (known.seen.has(value)) return
   known.seen.add(value)
   const secret = value.replace(/^(?:bearer|basic|token|key)\s+/i, '').trim()
   // Local servers take any word as a key, and "ollama" or "anything" must stay readable in a prompt.
-  if (secret.length < 8 || /^(?:[a-z]{1,15}|\d{1,11})$/.test(secret) || REDACTED.includes(secret)) return
+  if (secret.length < SHORTEST || /^(?:[a-z]{1,15}|\d{1,11})$/.test(secret) || REDACTED.includes(secret))
+    return
   const spellings = [
     secret,
     encodeURIComponent(Buffer.from(secret).toString()),
     JSON.stringify(secret).slice(1, -1),
   ]
-  known.longestFirst = [...new Set([...known.longestFirst, ...spellings])].sort((a, b) => b.length - a.length)
+  for (const spelling of spellings) {
+    const start = spelling.slice(0, SHORTEST)
+    known.byStart.set(start, (known.byStart.get(start) ?? new Set<string>()).add(spelling))
+  }
 }
 
 export function isSecretParameter(name: string): boolean {
@@ -72,8 +81,13 @@ export function hideKeyShapes(text: string, replacement = REDACTED): string {
 
 /** Replaces the credentials that this process has seen, and anything shaped like one. */
 export function hideSecrets(text: string): string {
-  if (text.length < 8) return text
+  if (text.length < SHORTEST) return text
+  let suspects: string[] = []
+  for (const start of known.byStart.keys())
+    if (text.includes(start)) suspects = [...suspects, ...(known.byStart.get(start) ?? [])]
   let hidden = text
-  for (const secret of known.longestFirst) hidden = hidden.replaceAll(secret, REDACTED)
+  // Longest first, so that a secret which holds another is replaced whole.
+  for (const secret of suspects.sort((a, b) => b.length - a.length))
+    hidden = hidden.replaceAll(secret, REDACTED)
   return hideKeyShapes(hidden)
 }

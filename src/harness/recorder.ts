@@ -22,7 +22,8 @@ import type { Outcome, Scope } from './scope.ts'
 /** One call of the application, however often its SDK tried. */
 export interface Made {
   source: Source | 'live'
-  key: string
+  /** For finding it again when it is retried. A good replayed call lets go of it. */
+  key?: string
   /** As the application met it, scrubbed. Absent while the call runs. */
   seen?: Interaction
   /** As it is or will be in the cassette. */
@@ -129,8 +130,8 @@ export class Recorder {
       const response = tolerance.hasPairs
         ? rewriteResponse(stored.response, tolerance.toLive)
         : stored.response
-      const seen = { ...stored, request, response }
-      this.#note({ source, key, stored, seen, origin })
+      const seen = { ...stored, request: this.recordings.sharingBody(request, stored), response }
+      this.#note({ source, key: isRetryable(seen) ? key : undefined, stored, seen, origin })
       this.#scope.afterCall()
       return this.#replay(call, seen)
     }
@@ -142,6 +143,7 @@ export class Recorder {
     const refusal = placeholderRefusal(this.#scope, call)
     if (refusal !== undefined) throw refusal
     if (retried !== undefined) this.#forget(retried)
+    noteLiveRequest(key)
     return this.#record(call, request, { source: 'live', key, origin }, retries)
   }
 
@@ -169,7 +171,6 @@ export class Recorder {
     this.#running.add(promise)
     made.ended = promise
     this.#note(made)
-    noteLiveRequest(made.key)
     const keep = (heard: Heard): void => {
       made.seen = interactionOf(request, heard, settings)
       if (retries > 0 && isRetryable(made.seen)) made.seen.metadata.attempts = retries + 1

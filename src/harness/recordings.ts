@@ -44,7 +44,7 @@ export class Recordings {
     const matcher = this[source]
     if (this.#settings.config.onBeforeRecord === undefined) return matcher.take(key, run)
     const tried = new Set<string>()
-    for (const candidate of matcher.unused()) {
+    for (const candidate of matcher.remaining()) {
       const storedKey = keyOf(this.asStored(request, candidate), this.#settings)
       const found = tried.has(storedKey) ? undefined : matcher.take(storedKey, run)
       if (found !== undefined) return found
@@ -57,6 +57,17 @@ export class Recordings {
   unusedNumbers(): number[] {
     const unused = new Set(this.cassette.unused().filter(({ metadata }) => !metadata.late))
     return this.cassette.calls.flatMap((call, index) => (unused.has(call) ? index + 1 : []))
+  }
+
+  /** `request` with the body of the call that it matched, where the two must be equal, so that only one is kept. */
+  sharingBody(request: RecordedRequest, { request: { json }, metadata }: Interaction): RecordedRequest {
+    const { ignoreFields, ignorePatterns, config } = this.#settings
+    const mayDiffer =
+      ignoreFields.length + ignorePatterns.length > 0 ||
+      config.onBeforeRecord ||
+      metadata.now ||
+      metadata.uuids
+    return mayDiffer || json === undefined || request.json === undefined ? request : { ...request, json }
   }
 
   /** The request as `onBeforeRecord` would store it. The hook needs a reply, so it borrows a recorded one. */

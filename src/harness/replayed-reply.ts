@@ -14,6 +14,8 @@ export interface Playback {
 
 // How much longer than in the recording a client may take to give up.
 const GRACE_MS = 2000
+// A turn through the stream's machinery costs more than an event does.
+const EVENTS_AT_ONCE = 256
 
 export function hasNoBody(status: number): boolean {
   return status === 204 || status === 205 || status === 304
@@ -48,7 +50,9 @@ function eventByEvent(call: Interaction, playback: Playback, startedAt: number):
   const cancelled = new AbortController()
   const stopped = (): AbortSignal => (signal ? AbortSignal.any([signal, cancelled.signal]) : cancelled.signal)
   let next = 0
+  let onAbort = (): void => {}
   async function pull(controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> {
+    signal?.removeEventListener('abort', onAbort)
     if (pace > 0)
       await sleep(
         startedAt + (metadata.eventsAtMs?.[next] ?? metadata.durationMs) * pace - elapsed(),
@@ -58,15 +62,23 @@ function eventByEvent(call: Interaction, playback: Playback, startedAt: number):
     if (cancelled.signal.aborted) return
     signal?.throwIfAborted()
     if (next < count) {
-      const event = events?.[next]
-      next++
-      return controller.enqueue(event === undefined ? encodeBody(response) : encodeEvent(framing, event))
+      // Each event is still a chunk of its own, and an abort takes away those that were not read.
+      signal?.addEventListener('abort', (onAbort = () => controller.error(signal.reason)))
+      for (const end = Math.min(count, next + (pace > 0 ? 1 : EVENTS_AT_ONCE)); next < end; next++) {
+        const event = events?.[next]
+        controller.enqueue(event === undefined ? encodeBody(response) : encodeEvent(framing, event))
+      }
+      return
     }
     if (metadata.cutShort === 'reset')
       throw new TypeError('terminated', { cause: new Error('other side closed') })
     controller.close()
   }
-  return new ReadableStream({ pull, cancel: () => cancelled.abort() }, { highWaterMark: 0 })
+  function cancel(): void {
+    signal?.removeEventListener('abort', onAbort)
+    cancelled.abort()
+  }
+  return new ReadableStream({ pull, cancel }, { highWaterMark: 0 })
 }
 
 /** A recorded reply as its client first met it, down to where it was cut short. */

@@ -67,8 +67,7 @@ export function isUnderBaseUrl(url: URL): boolean {
     if (!value) return false
     // Ollama's variable is often a bare `host:port`.
     const text = /^[^/]+:\d+$/.test(value) ? `http://${value}` : value
-    if (!URL.canParse(text)) return false
-    const base = new URL(text)
-    return base.origin === url.origin && `${url.pathname}/`.startsWith(base.pathname.replace(/\/?$/, '/'))
+    const base = URL.parse(text)
+    return base?.origin === url.origin && `${url.pathname}/`.startsWith(base.pathname.replace(/\/?$/, '/'))
   })
 }

@@ -1,24 +1,27 @@
 // Every test process loads this at start-up, so it imports no library and none of the readers.
 import { isObject } from '../core/json.ts'
+import { rememberLast } from '../core/remember-last.ts'
 import { isUnderBaseUrl, providerAt } from './hosts.ts'
 import { registeredProviderOf } from './registry.ts'
 import { routesAt } from './routes.ts'
 
+const asUrl = (url: URL | string): URL => (typeof url === 'string' ? new URL(url) : url)
+
 /** Whether every request to `url` is LLM traffic: a known host, a base URL of an SDK, or a registered API. */
 export function isProviderUrl(url: URL | string): boolean {
-  const target = new URL(url)
+  const target = asUrl(url)
   return providerAt(target) !== undefined || isUnderBaseUrl(target) || !!registeredProviderOf(target)
 }
 
 /** Whether a request to any host could be for an LLM API, so that its body is worth reading. */
 export function hasLlmPath(method: string, url: URL | string): boolean {
   const isPost = method.toUpperCase() === 'POST'
-  return routesAt(new URL(url)).some((route) => isPost || route.body === undefined)
+  return routesAt(asUrl(url)).some((route) => isPost || route.body === undefined)
 }
 
 /** Whether path and body are those of a known LLM API. `json` is absent for a body that is not JSON. */
 export function isLlmRequest(method: string, url: URL | string, json: unknown): boolean {
-  const target = new URL(url)
+  const target = asUrl(url)
   const body = method.toUpperCase() === 'POST' && isObject(json) ? json : undefined
   return routesAt(target).some(
     (route) => route.body === undefined || (body !== undefined && route.body(body, target.pathname)),
@@ -42,9 +45,11 @@ const TOKEN_URLS = [
   /\/v1\/oauth\/token$/,
 ]
 
+const isTokenAddress = rememberLast((address) => TOKEN_URLS.some((pattern) => pattern.test(address)))
+
 /** Whether `url` hands out credentials. Such calls are never stored. */
 export function isTokenExchange(url: URL | string): boolean {
-  const target = new URL(url)
-  if (TOKEN_URLS.some((pattern) => pattern.test(target.hostname + target.pathname))) return true
+  const target = asUrl(url)
+  if (isTokenAddress(target.hostname + target.pathname)) return true
   return /\/oauth2?\/(?:v[\d.]+\/)?token$/.test(target.pathname) && isProviderUrl(target)
 }

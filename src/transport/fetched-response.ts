@@ -7,9 +7,10 @@ let prototype: object | undefined
 function makePrototype(): object {
   const base = Response.prototype
   const readers = READERS.filter((name) => name in base).map((name) => {
-    async function read(this: Response): Promise<unknown> {
-      facts.get(this)?.signal?.throwIfAborted()
-      return Reflect.apply(Reflect.get(base, name) as () => unknown, this, [])
+    function read(this: Response): Promise<unknown> {
+      const signal = facts.get(this)?.signal
+      if (signal?.aborted) return Promise.reject(signal.reason as Error)
+      return Reflect.apply(Reflect.get(base, name) as () => Promise<unknown>, this, [])
     }
     return [name, { value: read, writable: true, configurable: true }]
   })

@@ -20,9 +20,17 @@ class LlmHandler extends RequestHandler {
 
 const handlers = [new LlmHandler()]
 
+/** Requests that are between calls, by method and origin. Making one, and MSW's clone of it, is a tenth of a call. */
+const spare = new Map<string, Request>()
+
 export async function handleWithMsw(call: Call, scope: Scope): Promise<Response> {
   // MSW clones each request. Without a body or a signal, there is nothing to copy or to keep alive.
-  const request = new Request(call.url.origin, { method: call.method })
+  const kind = `${call.method} ${call.url.origin}`
+  const request = spare.get(kind) ?? new Request(call.url.origin, { method: call.method })
+  spare.delete(kind)
   waiting.set(request, () => scope.handle(call))
-  return (await getResponse(handlers, request)) as Response
+  const response = await getResponse(handlers, request)
+  waiting.delete(request)
+  spare.set(kind, request)
+  return response as Response
 }

@@ -1,0 +1,62 @@
+import assert from 'node:assert/strict'
+import { statSync } from 'node:fs'
+import { test } from 'node:test'
+import { createProject, expectExit } from '../support/project.ts'
+import { RECORD, sendJson, startUpstream } from '../support/upstream.ts'
+
+const FILE = `
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import OpenAI from 'openai'
+const client = new OpenAI()
+
+test('image', async () => {
+  const picture = Buffer.alloc(5_000_000, '\\x89PNG', 'latin1')
+  if (process.env.RETOUCH) picture[4_000_000] = 0
+  const url = 'data:image/png;base64,' + picture.toString('base64')
+  const messages = [{ role: 'user', content: [{ type: 'image_url', image_url: { url } }] }]
+  for (let turn = 1; turn <= 10; turn++) {
+    const { choices } = await client.chat.completions.create({ model: 'scripted', messages })
+    assert.equal(choices[0].message.content, 'Turn ' + turn)
+    messages.push(choices[0].message, { role: 'user', content: 'And then?' })
+  }
+})
+
+test('embeddings', { skip: !!process.env.RETOUCH }, async () => {
+  for (let first = 0; first < 1000; first += 10) {
+    const input = Array.from({ length: 10 }, (_, index) => String(first + index))
+    const { data } = await client.embeddings.create({ model: 'scripted', input })
+    assert.deepEqual(data.map(({ embedding }) => String(embedding[1535])), input)
+  }
+})`
+
+function answer({ json }, response) {
+  if (json.messages) return `Turn ${(json.messages.length + 1) / 2}`
+  const embeddingOf = (text) =>
+    Buffer.from(new Float32Array(1536).fill(Number(text)).buffer).toString('base64')
+  return sendJson(response, 200, { data: json.input.map((text) => ({ embedding: embeddingOf(text) })) })
+}
+
+test('an image in ten turns is stored once, and a thousand embeddings draw a warning', async (t) => {
+  const upstream = await startUpstream(t, answer)
+  const project = createProject({ 'a.test.js': FILE }, upstream.env)
+  const run = (env) => project.node(['--test-reporter=spec', '--import', 'llmh/register', 'a.test.js'], env)
+
+  const { output } = expectExit(await run(RECORD), 0)
+  const sizeOf = (ending) =>
+    project
+      .list('cassettes')
+      .filter((name) => name.endsWith(ending))
+      .map((name) => statSync(project.path(name)).size)
+  assert.deepEqual(sizeOf('.png'), [5_000_000])
+  assert.deepEqual(sizeOf('.bin'), [])
+  assert.ok(sizeOf('image.yaml')[0] < 30_000)
+  assert.match(output, /embeddings\.yaml is 8 MB, which is slow to load and hard to review/)
+  assert.doesNotMatch(output, /image\.yaml/)
+
+  upstream.close()
+  expectExit(await run(), 0)
+  const miss = expectExit(await run({ RETOUCH: '1' }), 1).output
+  assert.match(miss, /The request has changed[^]*image_url\.url/)
+  assert.ok(miss.length < 20_000)
+})
