@@ -19,6 +19,8 @@ export class Recordings {
   readonly cassette: Matcher
   readonly #settings: Settings
   #pending: Matcher | undefined
+  /** The cassette's calls for which a pending one was replayed. */
+  readonly #replaced = new Map<Interaction, Interaction>()
 
   constructor(path: string, settings: Settings) {
     const file = readCassette(path)
@@ -41,7 +43,28 @@ export class Recordings {
   }
 
   take(source: Source, request: RecordedRequest, key: string, run?: string): Interaction | undefined {
-    const matcher = this[source]
+    const call = this.#takeFrom(this[source], request, key, run)
+    if (call === undefined || source === 'cassette') return call
+    // Both files answer the same turn of this request, so the next equal one must get the cassette's next.
+    const twin = this.#takeFrom(this.cassette, request, key, run)
+    if (twin !== undefined) this.#replaced.set(twin, call)
+    return call
+  }
+
+  /** The cassette with the whole pending recording worked in, for a run that saw only some of the calls. */
+  withPending(): Interaction[] {
+    const replaced = new Map(this.#replaced)
+    const rest = new Matcher(this.cassette.unused(), this.#settings, new Tolerance([]))
+    for (const call of this.pending.unused()) {
+      const twin = rest.take(keyOf(call.request, this.#settings), call.metadata.run)
+      if (twin !== undefined) replaced.set(twin, call)
+    }
+    return [
+      ...new Set([...this.cassette.calls.map((call) => replaced.get(call) ?? call), ...this.pending.calls]),
+    ]
+  }
+
+  #takeFrom(matcher: Matcher, request: RecordedRequest, key: string, run?: string): Interaction | undefined {
     if (this.#settings.config.onBeforeRecord === undefined) return matcher.take(key, run)
     const tried = new Set<string>()
     for (const candidate of matcher.remaining()) {

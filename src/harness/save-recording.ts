@@ -95,7 +95,7 @@ function saveFailed(scope: Scope, recordings: Recordings, made: Made[], calls: I
   if (live.length === 0 || (live.every(isError) && recordings.pending.calls.length > 0))
     return { warnings: [] }
   const earlier = scope.mode === 'hybrid' ? recordings.pending.unused() : []
-  return holdBack(scope, recordings, [...calls, ...earlier], 'the test failed')
+  return holdBack(scope, recordings, [...new Set([...calls, ...earlier])], 'the test failed')
 }
 
 /** Brings the cassette in line with a test that has ended. It can run again, after a late call. */
@@ -107,7 +107,9 @@ export function saveRecording(scope: Scope, recordings: Recordings, made: Made[]
     return outcome === 'passed' ? reportUnused(scope, recordings) : { warnings: [] }
   const keepsOld = scope.onlyAdds || settings.config.noOverwrite === true
   const own = callsOf(made, recordings)
-  const calls = keepsOld ? [...new Set([...old, ...own])] : own
+  // Other tests may quote the pending answers, so the old ones must not come before them.
+  const usedPending = made.some(({ source }) => source === 'pending')
+  const calls = keepsOld ? [...new Set([...(usedPending ? recordings.withPending() : old), ...own])] : own
   if (outcome !== 'passed') return saveFailed(scope, recordings, made, calls)
   const doubt = doubtAbout(made, calls, old)
   if (doubt !== undefined) {

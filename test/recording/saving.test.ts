@@ -197,3 +197,22 @@ test('a suite with its own fake LLM server stays green and unrecorded', async (t
   await suite.replay()
   assert.deepEqual(suite.cassettes(), [])
 })
+
+test('a pending answer takes the place of the recorded one, also beside a shared call in a filtered run', async (t) => {
+  const suite = await createSuite(
+    t,
+    `const topic = await ask('topic')
+    test('other', () => ask('more on ' + topic))
+    test('one', async () => {
+      const answers = [await ask('again')]
+      assert.ok(!process.env.FAIL)
+      console.log('got', [...answers, await ask('again'), await ask('again')].join())
+    })`,
+  )
+  await suite.record()
+  await suite.record(1, { FAIL: '1' })
+  await suite.record(0, { LLMH_MODE: 'hybrid' }, ['--test-name-pattern=one'])
+  assert.equal(suite.upstream.requests.length, 8)
+  assert.match((await suite.replay()).stdout, /got Answer 8,Answer 4,Answer 5/)
+  assert.equal(prompts(suite.cassette('_top-level.yaml')), 'topic')
+})
