@@ -6,7 +6,7 @@ import { loadRun } from './store/load-run.ts'
 import type { Run } from './store/run.ts'
 
 export interface CompareVersionsOptions extends DriftOptions {
-  /** The database. Default `.llmh/results.db` in the working folder. */
+  /** The database. Default `.llmh/results.db` in the root. */
   db?: string
 }
 

@@ -82,12 +82,13 @@ const CHECKS: Record<keyof Config, Check> = {
   pace: is('a number, 0 or more', (value) => typeof value === 'number' && value >= 0 && value < Infinity),
 }
 
+export const SETTINGS = Object.keys(CHECKS)
+
 /** The first key that is unknown or has a wrong value, with a sentence about it. */
 export function findConfigFlaw(config: object): { key: string; message: string } | undefined {
-  const known = Object.keys(CHECKS)
   for (const [key, value] of Object.entries(config)) {
-    if (!known.includes(key)) {
-      const hint = didYouMean(key, known) || ` The settings are ${known.join(', ')}.`
+    if (!SETTINGS.includes(key)) {
+      const hint = didYouMean(key, SETTINGS) || ` The settings are ${SETTINGS.join(', ')}.`
       return { key, message: `"${key}" is not a setting.${hint}` }
     }
     const problem = value === undefined ? undefined : CHECKS[key as keyof Config](value)

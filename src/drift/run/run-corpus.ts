@@ -34,7 +34,7 @@ export interface RunCorpusOptions extends ModelOptions, CallOptions {
   shard?: string
   /** Replace a stored run of this tag, once the first new answer is in. Default false. */
   overwrite?: boolean
-  /** The database. Default `.llmh/results.db` in the working folder. */
+  /** The database. Default `.llmh/results.db` in the root. */
   db?: string
   /** Told the calls to make, and how many answers an interrupted run left. Default: none. */
   onStart?: (plan: { model: string; calls: number; resumed: number }) => void

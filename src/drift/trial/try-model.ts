@@ -15,7 +15,7 @@ import { readProbes } from './probes.ts'
 import type { TrialReport } from './trial-report.ts'
 
 export interface TrialOptions extends CallOptions, Pick<DriftOptions, 'distance' | 'threshold'> {
-  /** Default `cassettes` in the working folder. */
+  /** Default: the config's. */
   cassettesDir?: string
   /** Default: the model of each recording, to see whether it has changed. */
   model?: string
