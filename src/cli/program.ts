@@ -36,8 +36,7 @@ const COMMANDS: ((program: Command) => void)[] = [
   addTryModelCommand,
 ]
 
-/** Exit codes: 0 is fine, 1 a failed check (the command sets it), 2 bad usage or input. */
-export async function runCli(argv: string[]): Promise<void> {
+export function createProgram(): Command {
   const { version, description } = createRequire(import.meta.url)('llmh/package.json') as {
     version: string
     description: string
@@ -48,8 +47,13 @@ export async function runCli(argv: string[]): Promise<void> {
     .enablePositionalOptions()
     .version(version)
   for (const addCommand of COMMANDS) addCommand(program)
+  return program
+}
+
+/** Exit codes: 0 is fine, 1 a failed check (the command sets it), 2 bad usage or input. */
+export async function runCli(argv: string[]): Promise<void> {
   try {
-    await program.parseAsync(argv)
+    await createProgram().parseAsync(argv)
   } catch (error) {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : 2

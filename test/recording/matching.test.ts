@@ -203,7 +203,7 @@ test('each kind of miss reads differently', async (t) => {
   assert.match(changed, /messages\[0\]\.content\s+….* \[-cat-\]\{\+cut\+\} .*…/)
   assert.match(
     changed,
-    /LLMH_MODE=record node --test --import llmh\/register --test-name-pattern='\^changed\$' a.test.js.d/,
+    /LLMH_MODE=record node --test --import llmh\/register --test-name-pattern='\^changed\$' a.test.js/,
   )
   assert.ok(changed.length < 1000, changed)
   const line = Number(/line (\d+)/.exec(changed)[1])
