@@ -4,13 +4,13 @@ import { printable } from '../core/printable.ts'
 import { didYouMean } from '../core/suggest.ts'
 
 export function checkOption(name: string, value: unknown, valid: boolean, expected: string): void {
-  if (!valid) throw new LlmhError('LLMH_BAD_OPTION', `${name} must be ${expected}, not ${inspect(value)}.`)
+  if (!valid) throw new LlmhError('LLMH_BAD_ARGUMENT', `${name} must be ${expected}, not ${inspect(value)}.`)
 }
 
 export function checkChoice(name: string, value: string, choices: readonly string[]): void {
   if (choices.includes(value)) return
   throw new LlmhError(
-    'LLMH_BAD_OPTION',
+    'LLMH_BAD_ARGUMENT',
     printable(
       `${name} must be one of ${choices.join(', ')}, not ${inspect(value)}.${didYouMean(String(value), choices)}`,
     ),

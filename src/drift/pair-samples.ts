@@ -20,7 +20,7 @@ function problemOf(sample: unknown): string | undefined {
 
 function badSamples(problem: string): LlmhError {
   return new LlmhError(
-    'LLMH_BAD_SAMPLE',
+    'LLMH_BAD_ARGUMENT',
     `${problem}. Each side is a list of { promptId, taskType, prompt, response, passed? }, without the calls that failed.`,
   )
 }

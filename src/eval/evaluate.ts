@@ -26,7 +26,7 @@ export async function runMetric(metric: Metric, text: string, context: MetricCon
   try {
     result = await metric.evaluate(text, context)
   } catch (error) {
-    const code = isLlmhError(error) ? (codeOf(error) as `LLMH_${string}`) : 'LLMH_METRIC_FAILED'
+    const code = isLlmhError(error) ? (codeOf(error) as `LLMH_${string}`) : 'LLMH_NO_SCORE'
     throw new LlmhError(code, printable(`Metric ${metric.name} gave no score: ${messageOf(error)}`), {
       cause: error,
     })
@@ -34,7 +34,7 @@ export async function runMetric(metric: Metric, text: string, context: MetricCon
   const { name, pass, score, reason, about } = isObject(result) ? result : ({} as Record<string, unknown>)
   if (typeof score !== 'number' || !Number.isFinite(score) || typeof pass !== 'boolean') {
     throw new LlmhError(
-      'LLMH_METRIC_FAILED',
+      'LLMH_NO_SCORE',
       printable(
         `Metric ${metric.name} returned ${show(result)}. It must return a finite number as \`score\`, and true or false as \`pass\`.`,
       ),

@@ -8,7 +8,7 @@ import { tryToOutput } from '../providers/to-output.ts'
 
 function refuse(path: Path, what: string, fix: string): never {
   const where = path.length === 0 ? 'The value' : `The value at ${formatPath(path.slice(0, 12))}`
-  throw new LlmhError('LLMH_BAD_VALUE', `${where} ${what}, which a golden cannot hold. ${fix}`)
+  throw new LlmhError('LLMH_BAD_ARGUMENT', `${where} ${what}, which a golden cannot hold. ${fix}`)
 }
 
 /** Unlike `JSON.stringify`, this refuses what it would lose: every `Map` would equal every other. */
@@ -83,7 +83,7 @@ export function goldenOfCalls(calls: LlmCall[]): Json {
         ? 'it has made no LLM call'
         : `its calls gave none (${calls.at(-1)?.unreadable ?? `status ${calls.at(-1)?.status}`})`
     throw new LlmhError(
-      'LLMH_BAD_VALUE',
+      'LLMH_BAD_ARGUMENT',
       `With no value, the snapshot is of the model's answers in this test, but ${why}. Await the call first, or pass a value.`,
     )
   }

@@ -87,5 +87,5 @@ export function optionsProblem(options: unknown, extra?: 'name' | 'directory'): 
 
 export function checkOptions(options: unknown, extra?: 'name' | 'directory'): void {
   const problem = optionsProblem(options, extra)
-  if (problem !== undefined) throw new LlmhError('LLMH_BAD_OPTION', problem)
+  if (problem !== undefined) throw new LlmhError('LLMH_BAD_ARGUMENT', problem)
 }

@@ -21,7 +21,7 @@ function refuseSlips(args: SnapshotArguments): void {
   if (args.length !== 1) return
   if (value === undefined) {
     throw new LlmhError(
-      'LLMH_BAD_VALUE',
+      'LLMH_BAD_ARGUMENT',
       "The value to snapshot is undefined. For the model's answers and tool calls, pass no argument at all.",
     )
   }
@@ -31,7 +31,7 @@ function refuseSlips(args: SnapshotArguments): void {
     Object.keys(value).every((key) => /^(?:name|mode|threshold|ignore|guards|model)$/.test(key))
   if (!isOptions) return
   throw new LlmhError(
-    'LLMH_BAD_VALUE',
+    'LLMH_BAD_ARGUMENT',
     'The value to snapshot looks like options, which come second: snapshotLLM(undefined, options). If it is the value, pass {} after it.',
   )
 }

@@ -91,7 +91,7 @@ export class Version1 implements Answerer {
 
   #damaged(cassette: V1Cassette, entry: Entry): LlmhError {
     return new LlmhError(
-      'LLMH_DAMAGED_RECORDING',
+      'LLMH_BAD_CASSETTE',
       `${cassette.placeOf(entry)}: llm-test-harness damaged entry ${entry.number} (${printable(entry.id)}) when it recorded: ${entry.damage}.\n\n${this.#fix()}`,
     )
   }

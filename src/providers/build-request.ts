@@ -71,7 +71,7 @@ function callOf(provider: BuildableProvider, base: URL, question: Question): [pa
 export function buildRequest(provider: BuildableProvider, question: Question): RecordedRequest {
   if (!Object.hasOwn(BASES, provider)) {
     throw new LlmhError(
-      'LLMH_BAD_PROVIDER',
+      'LLMH_BAD_ARGUMENT',
       `"${provider}" is not one of ${Object.keys(BASES).join(', ')}. For a compatible server, use openai with its base URL.`,
     )
   }

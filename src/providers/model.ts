@@ -27,7 +27,7 @@ export function withModel(request: RecordedRequest, model: string): RecordedRequ
   const { url, json, form, headers } = request
   if (modelOf(request) === undefined) {
     throw new LlmhError(
-      'LLMH_NO_MODEL',
+      'LLMH_BAD_ARGUMENT',
       `Cannot send ${request.method} ${new URL(url).pathname} to "${model}": the request names no model.`,
     )
   }

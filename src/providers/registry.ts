@@ -61,7 +61,7 @@ function faultOf(provider: Provider): string | undefined {
  */
 export function registerProvider(provider: Provider): void {
   const fault = faultOf(provider)
-  if (fault !== undefined) throw new LlmhError('LLMH_BAD_PROVIDER', `registerProvider: ${fault}.`)
+  if (fault !== undefined) throw new LlmhError('LLMH_BAD_ARGUMENT', `registerProvider: ${fault}.`)
   providers().set(provider.name, provider)
 }
 

@@ -37,7 +37,7 @@ export function toMatchLLMSnapshot(
   }
   if (value === undefined) {
     throw new LlmhError(
-      'LLMH_BAD_VALUE',
+      'LLMH_BAD_ARGUMENT',
       "The value to snapshot is undefined. For the model's answers and tool calls, use expect(llmCalls()).",
     )
   }

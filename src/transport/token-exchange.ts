@@ -36,7 +36,7 @@ export function answerTokenExchange(
   if (isPlaceholder) return placeholderError(url)
   if (!isProviderUrl(url)) return undefined
   return new LlmhError(
-    'LLMH_LOGIN_REFRESH',
+    'LLMH_UNREPLAYABLE',
     `The client tried to renew its login at ${url.host}. Replay reaches no provider, and a made-up reply could overwrite the stored login.\n` +
       '  Let the client take an API key from the environment in tests: llmh supplies a placeholder there.',
   )

@@ -119,7 +119,7 @@ test('a tag that exists is kept, also by an overwrite that gets no answer', asyn
   )
   const { run, responses } = setUp()
   await run({ caller: () => 'old' })
-  await assert.rejects(run({ caller: () => 'new' }), { code: 'LLMH_RUN_EXISTS', message: /--overwrite/ })
+  await assert.rejects(run({ caller: () => 'new' }), { code: 'LLMH_ALREADY_EXISTS', message: /--overwrite/ })
   await assert.rejects(run({ caller: () => 'new', samples: 2 }), /exists with samples 1, not 2/)
   await assert.rejects(
     run({ ...openai(upstream), overwrite: true, concurrency: 1 }),
@@ -199,6 +199,6 @@ test('bad options are refused before any call', async () => {
     [{ caller, samples: 0 }, /samples must be a whole number/],
     [{ caller, version: 'run.json' }, /version must be a tag/],
   ]) {
-    await assert.rejects(setUp().run(options), { code: 'LLMH_BAD_OPTION', message })
+    await assert.rejects(setUp().run(options), { code: 'LLMH_BAD_ARGUMENT', message })
   }
 })

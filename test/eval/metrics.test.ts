@@ -260,7 +260,7 @@ test('a metric that throws or returns no number is an error that names it, negat
   ]
   const metrics = [...rules.map((rule) => M.custom('Mine', rule)), { name: 'Mine', evaluate: () => null }]
   for (const metric of [...metrics, ...metrics.map(M.not)]) {
-    await assert.rejects(scoreOf('a', metric), { code: 'LLMH_METRIC_FAILED', message: /Metric Mine/ })
+    await assert.rejects(scoreOf('a', metric), { code: 'LLMH_NO_SCORE', message: /Metric Mine/ })
   }
   await assert.rejects(scoreOf('a', M.notRefusal), /Metrics\.notRefusal\(\)/)
 })
@@ -302,7 +302,7 @@ test('scorers from autoevals are metrics', async () => {
   await assert.rejects(scoreOf('a', Levenshtein), /Metric Levenshtein gave no score: .*expected/)
   await assert.rejects(
     scoreOf('a', () => ({ name: 'Skipped', score: null })),
-    { code: 'LLMH_METRIC_FAILED' },
+    { code: 'LLMH_NO_SCORE' },
   )
 })
 

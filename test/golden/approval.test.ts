@@ -81,7 +81,7 @@ test('nothing is approved after a miss, even one that the application swallowed'
   const project = projectOf(AGENT, {}, upstream.env)
   const { output } = expectExit(await project.run(UPDATE), 1)
   assert.match(output, /cassettes\/a\.test\.js.d\/refund\.yaml/)
-  assert.doesNotMatch(output, /golden\/|LLMH_BAD_VALUE/)
+  assert.doesNotMatch(output, /golden\/|LLMH_BAD_ARGUMENT/)
   assert.deepEqual(project.contents(), [])
 })
 

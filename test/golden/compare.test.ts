@@ -200,7 +200,7 @@ test('bad options are refused with the fix', async () => {
     [{ guards: ['numbers'] }, /a list from negation/],
     ['fuzzy', /must be an object/],
   ]) {
-    await assert.rejects(compareOutputs('a', 'a', options), { code: 'LLMH_BAD_OPTION', message })
+    await assert.rejects(compareOutputs('a', 'a', options), { code: 'LLMH_BAD_ARGUMENT', message })
   }
 })
 
@@ -217,7 +217,7 @@ test('a value that JSON would lose is refused', async () => {
     [undefined, /is undefined/],
     [deep, /nested more than 200 deep/],
   ]) {
-    await assert.rejects(compareOutputs('a', value), { code: 'LLMH_BAD_VALUE', message })
+    await assert.rejects(compareOutputs('a', value), { code: 'LLMH_BAD_ARGUMENT', message })
   }
   const shared = { at: new Date(0) }
   await passes([shared, shared], [{ at: '1970-01-01T00:00:00.000Z' }, shared])

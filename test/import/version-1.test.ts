@@ -51,7 +51,7 @@ test(
       const { cassette, id, recordedBy, providerAnswered: real } = sample
       const lostCalls = recordedBy === 'typescript-wrap' && real.choices?.[0].message.tool_calls
       if (recordedBy === 'typescript-fetch' || lostCalls) {
-        assert.equal(code, 'LLMH_DAMAGED_RECORDING')
+        assert.equal(code, 'LLMH_BAD_CASSETTE')
         assert.match(message, new RegExp(`${cassette}:\\d+: .*${id}`))
         continue
       }

@@ -50,7 +50,7 @@ test("no client's name for a cassette leads out of the folder", () => {
     try {
       name = cassetteName(given.join(''))
     } catch (error) {
-      return assert.equal(error.code, 'LLMH_BAD_CASSETTE_NAME')
+      return assert.equal(error.code, 'LLMH_BAD_NAME')
     }
     assert.ok(resolve('cassettes', name).startsWith(resolve('cassettes') + sep))
     assert.doesNotMatch(name, /[\\:\p{Cc}]|(?:^|\/)CON(?:\/|$)/u)

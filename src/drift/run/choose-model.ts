@@ -38,7 +38,7 @@ const DEFAULT_MODELS: Record<BuildableProvider, string> = {
 }
 
 function misuse(message: string): LlmhError {
-  return new LlmhError('LLMH_BAD_OPTION', message)
+  return new LlmhError('LLMH_BAD_ARGUMENT', message)
 }
 
 async function askWithin(timeoutMs: number, caller: Caller, prompt: string): Promise<string> {

@@ -17,7 +17,7 @@ async function runsIn(file: string): Promise<Run[]> {
     ? `${displayPath(file)} holds no runs`
     : `There is no file ${displayPath(file)}`
   throw new LlmhError(
-    'LLMH_UNKNOWN_RUN',
+    'LLMH_NOT_FOUND',
     `${problem}. Name the shards' databases, or the files that llmh export wrote.`,
   )
 }
@@ -49,7 +49,7 @@ export async function mergeRuns(
         const conflict = conflictOf(database, run)
         if (conflict !== undefined) {
           throw new LlmhError(
-            'LLMH_RUN_EXISTS',
+            'LLMH_ALREADY_EXISTS',
             printable(
               `Cannot merge ${displayPath(file)}: the run "${run.version}" so far has ${conflict}. Nothing was merged. Name only the shards of one run, and pass --overwrite to replace a stored run of that tag.`,
             ),

@@ -58,7 +58,7 @@ export function readRunFile(path: string): Run {
   const text = readText(path)
   if (text === undefined) {
     throw new LlmhError(
-      'LLMH_UNKNOWN_RUN',
+      'LLMH_NOT_FOUND',
       `There is no file ${name}. Check the path, or write it with llmh export.`,
     )
   }

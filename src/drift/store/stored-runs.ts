@@ -52,14 +52,14 @@ export function requireRun(database: Database, version: string): Run {
       ? 'It has no runs yet: make one with llmh run.'
       : `Its newest are: ${tags.slice(-10).join(', ')}.${didYouMean(version, tags)}`
   throw new LlmhError(
-    'LLMH_UNKNOWN_RUN',
+    'LLMH_NOT_FOUND',
     printable(`There is no run tagged "${version}" in ${displayPath(database.path)}. ${fix}`),
   )
 }
 
 export function tagExists(version: string, how: string): LlmhError {
   return new LlmhError(
-    'LLMH_RUN_EXISTS',
+    'LLMH_ALREADY_EXISTS',
     printable(
       `A run tagged "${version}" exists ${how}. Choose another tag, or pass --overwrite to replace it.`,
     ),

@@ -32,7 +32,7 @@ export function chooseProbes(probes: readonly Probe[], model?: string, from?: st
   const chosen = probes.filter((probe) => familyOfProbe(probe) === family)
   if (chosen.length > 0) return chosen
   throw new LlmhError(
-    'LLMH_BAD_OPTION',
+    'LLMH_BAD_ARGUMENT',
     `The cassettes use several protocols, and a request goes only to a model of its own. Say which model "${printable(model)}" replaces, with --from and one of: ${modelsOf(probes)}.`,
   )
 }

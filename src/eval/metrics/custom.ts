@@ -22,7 +22,7 @@ function toScore(name: string, result: unknown, threshold: number): Score {
   const { score } = given
   if (typeof score !== 'number' || !Number.isFinite(score)) {
     throw new LlmhError(
-      'LLMH_METRIC_FAILED',
+      'LLMH_NO_SCORE',
       `it returned ${show(result)}. Return a finite number, or an object with one as \`score\`.`,
     )
   }
@@ -78,10 +78,7 @@ export function scorer(
         output: output === undefined ? value : text,
       })
       if (isObject(result) && typeof result.evaluate === 'function') {
-        throw new LlmhError(
-          'LLMH_METRIC_FAILED',
-          `it makes a metric, and is not one. Call it: Metrics.${name}().`,
-        )
+        throw new LlmhError('LLMH_NO_SCORE', `it makes a metric, and is not one. Call it: Metrics.${name}().`)
       }
       if (!isObject(result)) return toScore(name, result, threshold)
       const reason = isObject(result.metadata) ? result.metadata.rationale : undefined

@@ -29,7 +29,7 @@ export function notTruncated(): Metric {
     const reasons = (source === undefined ? all : [source]).flatMap((output) => output.finishReason ?? [])
     if (reasons.length === 0) {
       throw new LlmhError(
-        'LLMH_METRIC_FAILED',
+        'LLMH_NO_SCORE',
         "nothing says why the model stopped. Evaluate the SDK's whole response, or read its stream to the end.",
       )
     }

@@ -46,7 +46,7 @@ function refuseClash({ from, to }: Move): void {
   // On a disk that ignores letter case, a name that differs only in that is the file itself.
   if (!existsSync(to) || (from !== to && statSync(from).ino === statSync(to).ino)) return
   throw new LlmhError(
-    'LLMH_FILE_EXISTS',
+    'LLMH_ALREADY_EXISTS',
     `${displayPath(to)} exists already, so nothing was moved. Delete it first if ${displayPath(from)} should take its place.`,
   )
 }

@@ -61,7 +61,7 @@ async function download(model: string, file: string, folder: string): Promise<vo
   } catch (error) {
     if (error instanceof LlmhError) throw error
     throw new LlmhError(
-      'LLMH_MODEL_UNAVAILABLE',
+      'LLMH_EMBEDDINGS_UNAVAILABLE',
       `Cannot download the embedding model ${model}: ${messageOf((error as Error).cause ?? error)}. Check its name and the network, set HF_ENDPOINT to a mirror, or give the folder of a downloaded ONNX model as the \`model\` option.`,
       { cause: error },
     )
@@ -80,7 +80,7 @@ export async function modelFolder(model: string): Promise<string> {
   if (missing.length === 0) return folder
   if (!fromHub) {
     throw new LlmhError(
-      'LLMH_MODEL_UNAVAILABLE',
+      'LLMH_EMBEDDINGS_UNAVAILABLE',
       `No embedding model in ${displayPath(folder)}: ${existsSync(folder) ? `it lacks ${missing.join(', ')}` : 'there is no such folder'}. Give the folder of an ONNX model, or a Hugging Face name such as Xenova/all-MiniLM-L6-v2.`,
     )
   }

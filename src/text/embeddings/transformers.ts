@@ -78,7 +78,7 @@ export async function loadModel(
     return async (chunk) => (await extract(chunk, { pooling: 'mean', normalize: true })).data
   } catch (error) {
     throw new LlmhError(
-      'LLMH_MODEL_UNAVAILABLE',
+      'LLMH_EMBEDDINGS_UNAVAILABLE',
       `Cannot load the embedding model in ${displayPath(folder)}: ${messageOf(error)}\nIf its files are damaged, delete the folder and get the model again.`,
       { cause: error },
     )

@@ -28,7 +28,7 @@ export function cassetteName(given: unknown): string {
       : ['']
   if (parts.some((part) => /^\.{0,2}$/.test(part)) || /^[a-z]:$/i.test(parts[0] ?? '')) {
     throw new LlmhError(
-      'LLMH_BAD_CASSETTE_NAME',
+      'LLMH_BAD_NAME',
       `${printable(JSON.stringify(given) ?? 'Nothing')} cannot name a cassette. Give a path inside the cassettes folder, such as "checkout/refund".`,
     )
   }

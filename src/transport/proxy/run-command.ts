@@ -44,6 +44,8 @@ export async function runCommand(
       EACCES: 'it is not executable',
     }
     const cause = causes[codeOf(error) ?? ''] ?? messageOf(error)
-    throw new LlmhError('LLMH_BAD_COMMAND', `Cannot run "${printable(program)}": ${cause}.`, { cause: error })
+    throw new LlmhError('LLMH_BAD_ARGUMENT', `Cannot run "${printable(program)}": ${cause}.`, {
+      cause: error,
+    })
   }
 }
