@@ -238,3 +238,19 @@ test("a request is addressed to the provider's host or a base URL, never to a ho
   for (const url of [OPENAI, 'https://gateway.example/v1/chat/completions'])
     assert.equal(to(url), 'https://mine.example/v1/chat/completions')
 })
+
+test("a gateway gets the key of the provider that a call was recorded from, and not OpenAI's", async (t) => {
+  const { env } = process
+  t.after(() => (process.env = env))
+  process.env = { OPENAI_API_KEY: 'Key-of-OpenAI', MISTRAL_API_KEY: 'Key-of-Mistral' }
+  const upstream = await startUpstream(t, () => 'Hello')
+  const calls = ['api.mistral.ai', 'api.groq.com/openai', 'api.openai.com'].map((host) => {
+    const call = recorded(host, 'Hello')
+    return { ...call, request: { ...call.request, url: `https://${host}/v1/chat/completions` } }
+  })
+  await trialOf({ 'a.test.js.d/keys': calls }, upstream, { samples: 1 }).run()
+  assert.deepEqual(
+    upstream.requests.map(({ headers }) => headers.authorization),
+    ['Bearer Key-of-Mistral', undefined, 'Bearer Key-of-OpenAI'],
+  )
+})

@@ -89,9 +89,9 @@ export function chooseModel(options: ModelOptions): ChosenModel {
     model,
     async connect(timeoutMs) {
       headersFor(buildRequest(provider, { model, prompt: '', baseUrl }), provider)
-      const send = createSender(timeoutMs, provider)
+      const send = createSender(timeoutMs)
       return async (prompt) =>
-        answerOf((await send(buildRequest(provider, { model, prompt, baseUrl, maxTokens }))).output)
+        answerOf((await send(buildRequest(provider, { model, prompt, baseUrl, maxTokens }), provider)).output)
     },
   }
 }

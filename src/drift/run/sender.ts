@@ -40,7 +40,7 @@ const HOPELESS: Record<number, string> = {
 }
 
 /** Throws where a needed key is missing. From here on the keys are hidden in every text. */
-export function headersFor(request: RecordedRequest, provider?: string): Headers {
+export function headersFor(request: RecordedRequest, provider: string): Headers {
   const given = {
     'content-type': 'application/json',
     ...request.headers,
@@ -73,7 +73,7 @@ async function readBody({ body }: Response): Promise<Uint8Array> {
 async function attempt(
   request: RecordedRequest,
   timeoutMs: number,
-  provider?: string,
+  provider: string,
 ): Promise<Reply | Setback> {
   const url = new URL(request.url)
   const headers = headersFor(request, provider)
@@ -131,10 +131,9 @@ async function attempt(
 /** Sends requests, and tries again what may pass. A `retry-after` holds back all its calls, not one alone. */
 export function createSender(
   timeoutMs: number,
-  provider?: string,
-): (request: RecordedRequest) => Promise<Reply> {
+): (request: RecordedRequest, provider: string) => Promise<Reply> {
   let resumeAt = 0
-  return async (request) => {
+  return async (request, provider) => {
     for (let count = 1; ; count++) {
       while (elapsed() < resumeAt) await sleep(resumeAt - elapsed())
       const result = await attempt(request, timeoutMs, provider)

@@ -25,7 +25,8 @@ const VARIABLES: Record<string, string> = {
 // Their paths hold a project, a deployment or a version, so only the origin is replaced.
 const KEEP_PATH = ['azure', 'vertex', 'bedrock', 'cohere', 'vercel']
 
-function providerOf(url: URL): string {
+/** Whose key a recorded call takes, wherever it is sent. */
+export function providerOf(url: URL): string {
   if (url.pathname.includes('/openai/deployments/')) return 'azure'
   return providerAt(url) ?? (url.pathname.includes('/publishers/') ? 'vertex' : familyOf(url))
 }

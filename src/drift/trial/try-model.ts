@@ -9,7 +9,7 @@ import { criteriaOf, type DriftOptions } from '../measure-drift.ts'
 import { callEach, type CallOptions, policyOf } from '../run/call-each.ts'
 import { createSender, headersFor, type Reply } from '../run/sender.ts'
 import { chooseProbes } from './choose-probes.ts'
-import { addressed } from './destination.ts'
+import { addressed, providerOf } from './destination.ts'
 import { judgeFiles } from './judge-files.ts'
 import { readProbes } from './probes.ts'
 import type { TrialReport } from './trial-report.ts'
@@ -68,6 +68,7 @@ export function planTrial(options: TrialOptions): Trial {
       probe,
       request,
       url: request.url,
+      provider: providerOf(new URL(probe.request.url)),
       sameModel: (model ?? probe.model) === probe.model,
       replies: [] as Reply[],
     }
@@ -82,7 +83,7 @@ export function planTrial(options: TrialOptions): Trial {
   ].filter((note) => note !== false)
 
   async function run(onCall?: () => void): Promise<TrialReport> {
-    for (const { request } of tried) headersFor(request)
+    for (const { request, provider } of tried) headersFor(request, provider)
     // An embedding model that cannot load must fail now, and not once the calls are paid for.
     await distancesAmong(['one', 'other'], criteria.distance)
     const send = createSender(policy.timeoutMs)
@@ -93,7 +94,7 @@ export function planTrial(options: TrialOptions): Trial {
     await callEach(
       jobs,
       policy,
-      ({ request }) => send(request),
+      ({ request, provider }) => send(request, provider),
       ({ probe, replies }, outcome) => {
         if ('result' in outcome) replies.push(scrubbed(outcome.result, policy.scrub))
         else
