@@ -54,12 +54,15 @@ function toolCallsOf({ toolCalls }: Output): unknown[] {
   return toolCalls.map((call) => ({ name: call.name, arguments: call.arguments }))
 }
 
+function endedBadly({ finishReason }: Output): boolean {
+  return finishReason === 'length' || finishReason === 'refusal' || finishReason === 'error'
+}
+
 /** What the model said, without what differs from call to call: ids, model, usage and reasoning. */
 function saidIn(output: Output): unknown {
   const { text, finishReason } = output
-  const endedBadly = finishReason === 'length' || finishReason === 'refusal' || finishReason === 'error'
-  if (output.toolCalls.length === 0 && !endedBadly) return text
-  return { text, toolCalls: toolCallsOf(output), ...(endedBadly && { finishReason }) }
+  if (output.toolCalls.length === 0 && !endedBadly(output)) return text
+  return { text, toolCalls: toolCallsOf(output), ...(endedBadly(output) && { finishReason }) }
 }
 
 function unwrap(value: unknown): unknown {
@@ -88,7 +91,9 @@ export function goldenOfCalls(calls: LlmCall[]): Json {
     )
   }
   const answers = outputs.map(({ text }) => text).filter((text) => text !== '')
-  return toJson({ answers, toolCalls: outputs.flatMap(toolCallsOf) }, [], new Set())
+  const finishReasons = outputs.filter(endedBadly).map(({ finishReason }) => finishReason)
+  const toolCalls = outputs.flatMap(toolCallsOf)
+  return toJson({ answers, toolCalls, ...(finishReasons.length > 0 && { finishReasons }) }, [], new Set())
 }
 
 /** Whether `path` is where a model's whole answer is kept, as opposed to one field of some JSON. */

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { goldenOfCalls } from '../../src/golden/golden-value.ts'
 import { compareOutputs } from '../../src/index.ts'
 import { completion, message } from '../support/upstream.ts'
 
@@ -221,4 +222,10 @@ test('a value that JSON would lose is refused', async () => {
   }
   const shared = { at: new Date(0) }
   await passes([shared, shared], [{ at: '1970-01-01T00:00:00.000Z' }, shared])
+})
+
+test("a snapshot of a test's calls fails once an answer is cut off, however little it lost", async () => {
+  const said = (text, finishReason) => goldenOfCalls([{ output: { text, toolCalls: [], finishReason } }])
+  for (const mode of [fuzzy, structure])
+    await fails(said(WORDED, 'stop'), said(WORDED.slice(0, -5), 'length'), mode, /^finishReasons: .* new$/)
 })
