@@ -202,3 +202,20 @@ test('assertGolden needs no runner, and follows the same rules', async () => {
   expectExit(await project.cli(['review', '--accept']), 0)
   expectExit(await project.node(['check.js', 'no']), 0)
 })
+
+test("a snapshot of a test's calls leaves out its judge's", async (t) => {
+  const upstream = await startUpstream(t, ({ number }) => (number === 1 ? 'Paris' : '{"score": 1}'))
+  const project = projectOf(`
+    const client = (content) =>
+      fetch('${upstream.url}/v1/chat/completions', {
+        method: 'POST',
+        headers: { 'content-type': 'application/json' },
+        body: JSON.stringify({ model: 'm', messages: [{ role: 'user', content }] }),
+      }).then((reply) => reply.json())
+    test('judged', async (t) => {
+      await llmh.assertMetrics(await client('Capital?'), [llmh.Metrics.llmJudge({ rubric: 'Right', client })])
+      await t.snapshotLLM(undefined, 'judged')
+    })`)
+  expectExit(await project.run(RECORD), 0)
+  assert.deepEqual(project.valueOf('judged.json'), { answers: ['Paris'], toolCalls: [] })
+})
