@@ -33,6 +33,14 @@ function undo({ path, held }: Claim, scopes: Scope[]): void {
   else if (readText(path) !== held) writeAtomically(path, held)
 }
 
+/** After `recordGolden`, what was claimed before is no conflict, and must not be brought back. */
+export function releaseName(path: string): void {
+  const known = claims.get(path.toLowerCase())
+  if (known?.claim.path !== path) return
+  known.scope.unstage(path)
+  claims.delete(path.toLowerCase())
+}
+
 /** Notes that this test gives the golden at `path` this value. Throws where another gave it another. */
 export async function claimName(scope: Scope, path: string, { value, options }: Golden): Promise<void> {
   const mine: Claim = { test: scope.name, title: scope.title, path, value, held: readText(path) ?? null }

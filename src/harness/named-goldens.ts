@@ -8,6 +8,7 @@ import { checkOptions, type CompareOptions, type Comparison } from '../golden/op
 import { writeApproved } from './approval.ts'
 import { currentSettings } from './current-scope.ts'
 import { refuseOtherSpelling } from './letter-case.ts'
+import { releaseName } from './golden-claims.ts'
 import { pendingPath } from './pending.ts'
 import { compareWithGolden, verifyGolden } from './verify-golden.ts'
 
@@ -31,6 +32,7 @@ export function record(value: unknown, path: string, options: CompareOptions): v
   refuseOtherSpelling(path)
   const golden = { value: prepare(value), options }
   const old = readGolden(path)
+  releaseName(path)
   if (old === undefined || !isSameGolden(old, golden)) writeApproved(path, formatGolden(golden))
   else removeFile(pendingPath(path))
 }

@@ -219,3 +219,15 @@ test("a snapshot of a test's calls leaves out its judge's", async (t) => {
   expectExit(await project.run(RECORD), 0)
   assert.deepEqual(project.valueOf('judged.json'), { answers: ['Paris'], toolCalls: [] })
 })
+
+test('recordGolden replaces a golden that the test has already asserted', async () => {
+  const project = projectOf(`
+    test('twice', async () => {
+      for (const value of ['one', 'two']) {
+        await llmh.recordGolden(value, 'kept')
+        await llmh.assertGolden(value, 'kept')
+      }
+    })`)
+  expectExit(await project.run(), 0)
+  assert.equal(project.valueOf('kept.json'), 'two')
+})
