@@ -94,6 +94,11 @@ export function formatGolden({ value, options, automatic }: Golden): string {
   return `${stringifyJson(file, 2)}\n`
 }
 
+/** A pending golden's text, approved now. Any other file's stays as it is. */
+export function approvedNow(text: string): string {
+  return text.replace(/(?<=^ {2}"approvedAt": ")[^"\n]*/m, new RealDate(now()).toISOString())
+}
+
 function damaged(path: string, line: number | undefined, problem: string): LlmhError {
   return new LlmhError(
     'LLMH_BAD_GOLDEN',

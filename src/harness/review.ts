@@ -1,7 +1,9 @@
 import { readCassette } from '../cassette/read-cassette.ts'
-import { moveFile, removeFile } from '../core/atomic-write.ts'
+import { moveFile, removeFile, writeAtomically } from '../core/atomic-write.ts'
 import { displayPath } from '../core/display-path.ts'
 import { listFiles } from '../core/list-files.ts'
+import { readText } from '../core/read-text.ts'
+import { approvedNow } from '../golden/golden-file.ts'
 import { notedGroups, PENDING_ENDING, type PendingGroup } from './pending.ts'
 import type { Settings } from './settings.ts'
 
@@ -33,6 +35,7 @@ export function findPending({ root, cassettesDir, goldenDir }: Settings): Pendin
 export function acceptGroup({ files }: PendingGroup): void {
   const empty = files.filter((file) => isPendingCassette(file) && readCassette(file)?.calls.length === 0)
   for (const file of files) {
+    if (!isPendingCassette(file)) writeAtomically(file, approvedNow(readText(file) ?? ''))
     moveFile(file, targetOf(file))
     if (empty.includes(file)) removeFile(targetOf(file))
   }

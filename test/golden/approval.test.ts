@@ -231,3 +231,13 @@ test('recordGolden replaces a golden that the test has already asserted', async 
   expectExit(await project.run(), 0)
   assert.equal(project.valueOf('kept.json'), 'two')
 })
+
+test('a golden that is accepted in review holds the time of that', async () => {
+  const pending = '{\n  "version": 1,\n  "approvedAt": "2001-01-01T00:00:00.000Z",\n  "value": "a"\n}\n'
+  const project = createProject({ 'golden/late.json.new': pending })
+  const startedAt = Date.now()
+  expectExit(await project.cli(['review', '--accept']), 0)
+  const { approvedAt, value } = JSON.parse(project.read('golden/late.json'))
+  assert.ok(Date.parse(approvedAt) >= startedAt, approvedAt)
+  assert.equal(value, 'a')
+})
