@@ -1,6 +1,6 @@
 import type { Path } from '../core/json-path.ts'
 import { isJsonObject, type Json } from '../core/json.ts'
-import { embeddedJson } from './embedded-json.ts'
+import { embeddedJson, wholeJson } from './embedded-json.ts'
 import type { Finding } from './finding.ts'
 import { holdsAnswer } from './golden-value.ts'
 import type { Ignoring } from './ignoring.ts'
@@ -19,6 +19,8 @@ function unfold(value: Json, path: Path): Json {
 }
 
 function shapeOf(value: Json): string {
+  const held = typeof value === 'string' ? wholeJson(value) : undefined
+  if (held !== undefined) return `text of ${shapeOf(held)}`
   if (Array.isArray(value)) return `[${[...new Set(value.map(shapeOf))].sort().join()}]`
   if (!isJsonObject(value)) return typeOf(value)
   const members = Object.entries(value).map(([key, each]) => `${JSON.stringify(key)}:${shapeOf(each)}`)
@@ -45,6 +47,12 @@ export function compareStructure(golden: Json, value: Json, ignore: Ignoring, pa
     const found =
       typeof actual === 'string' && holdsAnswer(path) ? 'text that holds no valid JSON' : typeOf(actual)
     return [{ path, reason: `expected ${typeOf(expected)}, got ${found}` }]
+  }
+  const held = typeof expected === 'string' ? wholeJson(expected) : undefined
+  if (held !== undefined && typeof actual === 'string') {
+    const found = embeddedJson(actual)?.json
+    if (found !== undefined) return compareStructure(held, found, ignore, path)
+    return [{ path, reason: `expected ${typeOf(held)}, got text that holds no valid JSON` }]
   }
   if (Array.isArray(expected) && Array.isArray(actual)) return compareElements(expected, actual, path, ignore)
   if (!isJsonObject(expected) || !isJsonObject(actual)) return []

@@ -3,7 +3,7 @@ import type { Path } from '../core/json-path.ts'
 import type { Json } from '../core/json.ts'
 import { wordDiff } from '../core/word-diff.ts'
 import { wordsOf } from '../text/words.ts'
-import { embeddedJson } from './embedded-json.ts'
+import { embeddedJson, wholeJson } from './embedded-json.ts'
 import { brief, type Finding } from './finding.ts'
 import { holdsAnswer } from './golden-value.ts'
 import type { Ignoring } from './ignoring.ts'
@@ -68,7 +68,9 @@ export function compareValues(expected: Json, actual: Json, ignore: Ignoring, lo
   function compareTexts(path: Path, golden: string, text: string): void {
     const texts = { path, before: ignore.mask(golden), after: ignore.mask(text) }
     if (texts.before === texts.after) return
-    if (loose && isProse(texts)) found.prose.push(texts)
+    const [before, after] = loose ? [golden, text].map(wholeJson) : []
+    if (before !== undefined && after !== undefined) walk(before, after, path)
+    else if (loose && before === undefined && isProse(texts)) found.prose.push(texts)
     else found.findings.push(describe(texts))
   }
 

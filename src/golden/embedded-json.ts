@@ -30,3 +30,9 @@ export function embeddedJson(text: string): EmbeddedJson | undefined {
   const json = start < 0 || !text.includes('"', start) ? undefined : parse(text.slice(from, to))
   return json === undefined ? undefined : { json, around: `${text.slice(0, from)}\n${text.slice(to)}`.trim() }
 }
+
+/** The object or array that a field's text is, bare or fenced, such as a message's `content`. */
+export function wholeJson(text: string): Json | undefined {
+  const found = /^\s*(?:[[{]|```)/.test(text) ? embeddedJson(text) : undefined
+  return found?.around === '' ? found.json : undefined
+}

@@ -229,3 +229,16 @@ test("a snapshot of a test's calls fails once an answer is cut off, however litt
   for (const mode of [fuzzy, structure])
     await fails(said(WORDED, 'stop'), said(WORDED.slice(0, -5), 'length'), mode, /^finishReasons: .* new$/)
 })
+
+test('JSON that a field holds as text is compared as JSON', async () => {
+  const said = (content) => [{ role: 'assistant', content }]
+  const golden = said(`{"plan": "basic", "note": "${WORDED}"}`)
+  await passes(golden, said('```json\n{"plan": "gold", "note": ""}\n```'), structure)
+  await fails(golden, said('{"plan": 1, "note": ""}'), structure, /^\[0\].content.plan: expected a string/)
+  await fails(golden, said('Sorry.'), structure, /expected an object, got text that holds no valid JSON/)
+  await fails(golden, said({ plan: 'gold', note: '' }), structure, /expected a string, got an object/)
+  await passes(said('Free text'), said('[1]'), structure)
+  await passes(golden, said(`{"plan": "basic", "note": "${REWORDED}"}`), fuzzy)
+  await fails(golden, said(`{"plan": "extra", "note": "${WORDED}"}`), fuzzy, /plan: "basic" became "extra"/)
+  await fails(golden, said(`{"plan": "basic", "note": "${WORDED}"`), fuzzy, /the text differs/)
+})
