@@ -58,6 +58,18 @@ export function defineMetric(name: string, about: string | undefined, check: Che
   }
 }
 
+const alwaysPassing = new WeakSet<Metric>()
+
+/** Marks a metric that looks for an empty text, which every answer holds. */
+export function markIfEmpty(isEmpty: boolean, metric: Metric): Metric {
+  if (isEmpty) alwaysPassing.add(metric)
+  return metric
+}
+
+export function seeksEmptyText(metric: Metric): boolean {
+  return alwaysPassing.has(metric)
+}
+
 export const PASSED: Verdict = { pass: true, score: 1 }
 
 export function failed(reason: string, score = 0): Verdict {

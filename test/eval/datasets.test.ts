@@ -148,3 +148,14 @@ test('options that would check nothing, or never pass, are refused', async () =>
     await assert.rejects(run(options), { code: 'LLMH_BAD_ARGUMENT', message })
   }
 })
+
+test('a blank cell does not make a case that always passes', async () => {
+  const file = createProject({ 'c.csv': 'input,expected\nFrance,Paris\nChile,\n' }).path('c.csv')
+  const listed = (metric) => (cell) => metric(cell.split('|'))
+  for (const metric of [M.contains, M.regex, listed(M.containsAll), listed(M.containsAny)]) {
+    await assert.rejects(
+      evaluateDataset(file, () => assert.fail('it ran'), { metrics: ({ expected }) => [metric(expected)] }),
+      { code: 'LLMH_BAD_ARGUMENT', message: /c\.csv:3: case "Chile".*looks for an empty text/ },
+    )
+  }
+})

@@ -4,7 +4,7 @@ import { printable } from '../../core/printable.ts'
 import { startProgress } from '../../core/progress.ts'
 import { badArgument, need, needOptions } from '../arguments.ts'
 import { toMetrics } from '../evaluate.ts'
-import type { Metric, MetricContext } from '../metric.ts'
+import { type Metric, type MetricContext, seeksEmptyText } from '../metric.ts'
 import type { Scorer } from '../metrics/custom.ts'
 import { show } from '../show.ts'
 import { type Case, readCases } from './cases.ts'
@@ -51,7 +51,13 @@ function metricsOf<Row>(each: Case, given: DatasetOptions<Row>['metrics']): Metr
   try {
     const metrics = toMetrics(WHERE, typeof given === 'function' ? given(each.values as Row) : given)
     if (metrics.length === 0) throw badArgument(WHERE, 'there are no metrics, so nothing would be checked.')
-    return metrics
+    // A blank cell would otherwise make a case that always passes.
+    const empty = typeof given === 'function' ? metrics.find(seeksEmptyText) : undefined
+    if (empty === undefined) return metrics
+    throw badArgument(
+      WHERE,
+      `${empty.name} looks for an empty text, so it cannot fail. Fill in the case, or leave that metric out for it.`,
+    )
   } catch (error) {
     throw typeof given === 'function' ? caseError(each, error) : error
   }

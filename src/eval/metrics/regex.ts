@@ -1,7 +1,7 @@
 import { isRegExp } from 'node:util/types'
 import { messageOf } from '../../core/errors.ts'
 import { badArgument, need } from '../arguments.ts'
-import { defineMetric, failed, type Metric, PASSED } from '../metric.ts'
+import { defineMetric, failed, markIfEmpty, type Metric, PASSED } from '../metric.ts'
 import { show } from '../show.ts'
 
 /** Whether the pattern matches anywhere. `test` would remember its place in a global pattern. */
@@ -26,7 +26,8 @@ export function regex(pattern: string | RegExp, flags?: string): Metric {
       error,
     )
   }
-  return defineMetric('Regex', show(compiled, 40), (text) =>
+  const metric = defineMetric('Regex', show(compiled, 40), (text) =>
     matches(compiled, text) ? PASSED : failed(`no match for ${show(compiled)}`),
   )
+  return markIfEmpty(compiled.source === '(?:)', metric)
 }

@@ -1,5 +1,5 @@
 import { need } from '../arguments.ts'
-import { defineMetric, failed, type Metric, PASSED } from '../metric.ts'
+import { defineMetric, failed, markIfEmpty, type Metric, PASSED } from '../metric.ts'
 import { excerpt, show } from '../show.ts'
 
 function folding(where: string, caseSensitive: boolean): (text: string) => string {
@@ -54,11 +54,12 @@ export function exactMatch(expected: string, caseSensitive = true): Metric {
 export function contains(substring: string, caseSensitive = true): Metric {
   need('Metrics.contains', 'substring', substring, 'a string')
   const fold = folding('Metrics.contains', caseSensitive)
-  return defineMetric('Contains', show(substring, 40), (text) => {
+  const metric = defineMetric('Contains', show(substring, 40), (text) => {
     if (fold(text).includes(fold(substring))) return PASSED
     const nearly = text.toLowerCase().includes(substring.toLowerCase())
     return failed(`${show(substring)} is missing${nearly ? ', except in another letter case' : ''}`)
   })
+  return markIfEmpty(substring === '', metric)
 }
 
 /**
@@ -68,12 +69,13 @@ export function contains(substring: string, caseSensitive = true): Metric {
  */
 export function containsAll(substrings: readonly string[], caseSensitive = true): Metric {
   const find = finder('Metrics.containsAll', substrings, caseSensitive)
-  return defineMetric('ContainsAll', excerpt(listed(substrings), 40), (text) => {
+  const metric = defineMetric('ContainsAll', excerpt(listed(substrings), 40), (text) => {
     const { found, missing } = find(text)
     return missing.length === 0
       ? PASSED
       : failed(`missing: ${listed(missing)}`, found.length / substrings.length)
   })
+  return markIfEmpty(substrings.length > 0 && substrings.join('') === '', metric)
 }
 
 /**
@@ -83,9 +85,10 @@ export function containsAll(substrings: readonly string[], caseSensitive = true)
  */
 export function containsAny(substrings: readonly string[], caseSensitive = true): Metric {
   const find = finder('Metrics.containsAny', substrings, caseSensitive)
-  return defineMetric('ContainsAny', excerpt(listed(substrings), 40), (text) =>
+  const metric = defineMetric('ContainsAny', excerpt(listed(substrings), 40), (text) =>
     find(text).found.length > 0 ? PASSED : failed(`found none of ${listed(substrings)}`),
   )
+  return markIfEmpty(substrings.includes(''), metric)
 }
 
 /**
