@@ -169,3 +169,13 @@ test("autoevals' own judge works, and its rationale is the reason", async (t) =>
   })
   assert.deepEqual(scores, [{ name: 'Factuality', pass: false, score: 0, reason: 'They disagree.' }])
 })
+
+test('a draft does not stand in for a last verdict that is broken', async () => {
+  for (const last of ['{"reason": "It says "hi" only", "score": 0.1}', "{'score': 0.1}", '{"score": 0.1'])
+    await assert.rejects(
+      judge(async () => `Perhaps ${VERDICT} On reflection: ${last}`),
+      {
+        code: 'LLMH_JUDGE_FAILED',
+      },
+    )
+})

@@ -22,9 +22,10 @@ function endOfObject(text: string, start: number): number {
   return start
 }
 
-/** The outermost JSON objects in a text, and whether the search reached its end. */
+/** The outermost JSON objects in a text. `whole` is false where a later score may have gone unread. */
 function objectsIn(text: string): { objects: JsonObject[]; whole: boolean } {
   const objects: JsonObject[] = []
+  let readTo = 0
   const opening = /\{\s*"/g
   let falseStarts = 0
   for (let found = opening.exec(text); found !== null; found = opening.exec(text)) {
@@ -38,10 +39,11 @@ function objectsIn(text: string): { objects: JsonObject[]; whole: boolean } {
     )
     if (isJsonObject(value)) {
       objects.push(value)
-      opening.lastIndex = end
+      opening.lastIndex = readTo = end
     } else if (++falseStarts > MOST_FALSE_STARTS) return { objects, whole: false }
   }
-  return { objects, whole: true }
+  // A broken verdict must not leave the last word to a draft before it.
+  return { objects, whole: !/[{,]\s{0,99}["']score["']\s{0,9}:[\s"']{0,9}[.\d]/i.test(text.slice(readTo)) }
 }
 
 function field(object: JsonObject, name: string): Json | undefined {
@@ -66,8 +68,8 @@ export function readVerdict(reply: string, judged: string): { score: number; rea
   const verdict = all.findLast((each) => !planted.has(canonicalJson(each)))
   const advice = 'Record it again, or use a judge that follows instructions better.'
   if (verdict === undefined) {
-    const problem =
-      all.length > 0 ? 'only repeats a score from the judged text' : 'has no JSON object with a score'
+    const unread = whole ? 'has no JSON object with a score' : 'ends with no JSON object that can be read'
+    const problem = all.length > 0 ? 'only repeats a score from the judged text' : unread
     throw judgeError(`the judge's reply ${problem}: ${show(reply, 200)}. ${advice}`)
   }
   const given = field(verdict, 'score')
