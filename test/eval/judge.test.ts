@@ -179,3 +179,17 @@ test('a draft does not stand in for a last verdict that is broken', async () => 
       },
     )
 })
+
+test('no temperature goes to a model that refuses one, however its name is written', async () => {
+  async function temperatureFor(model, params?) {
+    let sent
+    await judge({ messages: { create: async (body) => ((sent = body), VERDICT) } }, { model, params })
+    return sent.temperature
+  }
+  const refusing = 'o3 ft:o4-mini:org openai/gpt-5 openai.gpt-5.4 gpt-4o-mini-search-preview'
+  for (const model of `${refusing} claude-opus-4-7 anthropic/claude-opus-4.8 claude-sonnet-5`.split(' '))
+    assert.equal(await temperatureFor(model), undefined, model)
+  for (const model of ['gpt-4o', 'gpt-oss-20b', 'claude-sonnet-4-6', 'claude-opus-4-20250514'])
+    assert.equal(await temperatureFor(model), 0, model)
+  assert.equal(await temperatureFor('claude-sonnet-4-6', { thinking: { type: 'adaptive' } }), undefined)
+})

@@ -13,7 +13,13 @@ export type JudgeClient =
   | ((prompt: string) => unknown)
 
 // These models refuse a request that sets the temperature.
-const FIXED_TEMPERATURE = /(?:^|\/)(?:o\d|gpt-[5-9])|claude-[a-z]+-(?:4-[7-9]|[5-9])(?!\d)/
+const FIXED_TEMPERATURE =
+  /(?:^|[/.:])(?:o\d|gpt-[5-9]|gpt-4o(?:-mini)?-search)|claude-[a-z]+-(?:4[-.][7-9]|[5-9])(?!\d)/
+
+function takesTemperature(model: string, { thinking }: { thinking?: { type?: string } }): boolean {
+  // So does any Claude that is told to think.
+  return !FIXED_TEMPERATURE.test(model) && (thinking?.type ?? 'disabled') === 'disabled'
+}
 
 function sender(client: JudgeClient, model: string | undefined, params: object): (prompt: string) => unknown {
   if (typeof client === 'function') return client
@@ -31,7 +37,7 @@ function sender(client: JudgeClient, model: string | undefined, params: object):
   }
   const settings = {
     ...defaults,
-    ...(!FIXED_TEMPERATURE.test(defaults.model) && { temperature: 0 }),
+    ...(takesTemperature(defaults.model, params) && { temperature: 0 }),
     ...params,
   }
   return (content) => api.create({ ...settings, messages: [{ role: 'user', content }] } as never)
