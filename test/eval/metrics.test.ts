@@ -312,3 +312,10 @@ test('with the default model, a paraphrase passes and another topic fails', asyn
   assert.equal((await scoreOf('You will get your money back within five business days.', metric)).pass, true)
   assert.equal((await scoreOf('Penguins huddle to keep warm.', metric)).pass, false)
 })
+
+test('a bare function that takes its argument for the text is an error, and no pass', async () => {
+  await assert.rejects(evaluate('This is bad', [(text) => !/bad/.test(text)]), {
+    code: 'LLMH_METRIC_FAILED',
+    message: /use Metrics\.custom/,
+  })
+})

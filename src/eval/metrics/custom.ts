@@ -50,6 +50,14 @@ export function custom(
   return { name, evaluate: async (text, context = {}) => toScore(name, await rule(text, context), threshold) }
 }
 
+/** `(text) => !/bad/.test(text)` would test "[object Object]", and always pass. */
+function refuseAsText(): never {
+  throw new LlmhError(
+    'LLMH_METRIC_FAILED',
+    'a scorer is given { output, input, expected }, and not the text. For a rule on the text, use Metrics.custom(name, rule).',
+  )
+}
+
 /**
  * A scorer written for autoevals. It passes at `threshold` (default 0.7). The other options are its arguments.
  * @example Metrics.scorer(Levenshtein, { expected: 'Paris', threshold: 0.9 })
@@ -72,11 +80,14 @@ export function scorer(
       const columns = Object.entries(row ?? {}).filter(([key]) =>
         ['context', 'criteria', 'metadata'].includes(key),
       )
-      const result: unknown = await score({
+      const given = {
         ...Object.fromEntries([...columns, ...known]),
         ...rest,
         output: output === undefined ? value : text,
-      })
+      }
+      const result: unknown = await score(
+        Object.defineProperty(given, Symbol.toPrimitive, { value: refuseAsText }),
+      )
       if (isObject(result) && typeof result.evaluate === 'function') {
         throw new LlmhError('LLMH_NO_SCORE', `it makes a metric, and is not one. Call it: Metrics.${name}().`)
       }
