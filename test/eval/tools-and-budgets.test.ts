@@ -180,3 +180,9 @@ test('a figure that is unknown is an error, and never counted as zero', async ()
     await assert.rejects(scoreOf(value, metric), { code: 'LLMH_BUDGET_UNKNOWN', message })
   }
 })
+
+test('a forbidden tool is not taken as uncalled where no call was seen', async () => {
+  const metric = M.toolTrajectory([], { forbidden: ['delete_order'] })
+  await assert.rejects(scoreOf('I deleted it.', metric), { message: /no LLM call was seen/ })
+  assert.equal((await scoreOf('Kept.', metric, { calls: [call({ text: 'Kept.' })] })).pass, true)
+})

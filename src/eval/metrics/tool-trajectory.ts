@@ -1,5 +1,6 @@
 import { isRegExp } from 'node:util/types'
-import { isObject } from '../../core/json.ts'
+import { LlmhError } from '../../core/errors.ts'
+import { isObject, tryParseJson } from '../../core/json.ts'
 import type { ToolCall } from '../../core/output.ts'
 import { outputsOf } from '../answer.ts'
 import { badArgument, need, needOneOf, needOptions } from '../arguments.ts'
@@ -83,7 +84,15 @@ export function toolTrajectory(
     40,
   )
   return defineMetric('ToolTrajectory', about === '' ? undefined : `(${about})`, async (text, context) => {
-    const made = (await outputsOf(context)).flatMap((output) => output.toolCalls)
+    const outputs = await outputsOf(context)
+    // With nothing to read, no forbidden tool would ever be found.
+    if (steps.length === 0 && outputs.length === 0 && typeof tryParseJson(text) !== 'object') {
+      throw new LlmhError(
+        'LLMH_METRIC_FAILED',
+        "no LLM call was seen, and plain text does not say which tools were called. Make the call in this test, with llmh active, or evaluate the SDK's whole response.",
+      )
+    }
+    const made = outputs.flatMap((output) => output.toolCalls)
     const calls = made.length > 0 ? made : toolCallsOf(text, context)
     const banned = calls.find((call) => forbidden.includes(call.name))
     if (banned !== undefined)
