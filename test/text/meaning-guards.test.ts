@@ -141,3 +141,13 @@ test('any two texts can be compared, and none differs from itself with other spa
     { seed: 4, numRuns: 100 },
   )
 })
+
+test('in a long text of like sentences, each is held against its own counterpart', () => {
+  const lines = Array.from({ length: 300 }, (_, at) => `Parcel ${at} goes to depot ${at + 1000} by van`)
+  const after = lines.map((line, at) => `${at === 170 ? line.replace('goes', 'never goes') : line} today.`)
+  const found = changes(lines.join('.\n'), after.toSpliced(100, 5).join('\n'))
+  assert.deepEqual(
+    found.map(({ guard, before }) => [guard, before]),
+    [['negation', `${lines[170]}.`]],
+  )
+})

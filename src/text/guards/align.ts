@@ -32,12 +32,29 @@ function similarity({ before, after }: Pair<Sentence[]>): number {
   return first.length === 0 ? 0 : overlap(first, second)
 }
 
+/** As `overlap`, for sorted numbers. Each sentence meets fifty others, so this is most of the work. */
+function sortedOverlap(first: number[], second: number[]): number {
+  let shared = 0
+  for (let a = 0, b = 0; a < first.length && b < second.length;) {
+    const order = first[a]! - second[b]!
+    if (order === 0) shared++
+    if (order <= 0) a++
+    if (order >= 0) b++
+  }
+  return shared === 0 ? 0 : (2 * shared) / (first.length + second.length)
+}
+
 function pairUp(changed: Pair<Sentence[]>): Pair<Sentence[]>[] {
-  const candidates = changed.before.flatMap((old, index) => {
+  const ids = new Map<string, number>()
+  const idOf = (stem: string): number => ids.get(stem) ?? ids.set(stem, ids.size).size - 1
+  const coded = bothWays(changed, (mine) =>
+    mine.map((sentence) => ({ sentence, stems: sentence.stems.map(idOf).sort((a, b) => a - b) })),
+  )
+  const candidates = coded.before.flatMap((old, index) => {
     const centre = Math.round((index * changed.after.length) / changed.before.length)
-    return changed.after
+    return coded.after
       .slice(Math.max(0, centre - WINDOW), centre + WINDOW)
-      .map((now) => ({ old, now, score: similarity({ before: [old], after: [now] }) }))
+      .map((now) => ({ old: old.sentence, now: now.sentence, score: sortedOverlap(old.stems, now.stems) }))
       .filter(({ score }) => score >= LEAST_OVERLAP)
   })
   candidates.sort(
