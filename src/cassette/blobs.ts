@@ -53,7 +53,9 @@ function mapMembers(
 ): unknown {
   if (Array.isArray(value)) return value.map(change)
   if (!isObject(value)) return value
-  return Object.fromEntries(Object.entries(value).map(([key, member]) => [rename(key), change(member)]))
+  return Object.fromEntries(
+    Object.entries(value).map(([key, member]) => [key.startsWith('$') ? rename(key) : key, change(member)]),
+  )
 }
 
 /** A copy of `value` with references in place of its large and binary parts, and those parts by name. */

@@ -14,7 +14,7 @@ interface Loose {
   variables: Variable[]
 }
 
-// V8 hashes a longer text by its length alone, and a key that holds an image is not worth keeping.
+// V8 hashes a longer text by its length alone, which would make a search among long prompts linear.
 const LONGEST_KEY = 16_000
 
 function shortened(key: string): string {

@@ -1,5 +1,5 @@
 import { omitPath } from '../core/json-path.ts'
-import { canonicalJson, mapStrings, type Json, type JsonObject } from '../core/json.ts'
+import { canonicalJsonWith, mapStrings, type Json, type JsonObject } from '../core/json.ts'
 import type { FormPart, RecordedRequest } from '../core/message.ts'
 import { rememberLast } from '../core/remember-last.ts'
 import { sha256 } from '../core/sha256.ts'
@@ -60,7 +60,20 @@ export function identityOf(request: RecordedRequest, rules: MatchRules): JsonObj
   ) as JsonObject
 }
 
+const LARGE_TEXT = 24_000
+
+// Each turn of a conversation sends its image again. It holds no date or id, so its digest says as much.
+const quoteLarge = rememberLast((text) =>
+  /[^A-Za-z\d+/=]/.test(text.replace(/^data:[\w/+.-]+;base64,/, ''))
+    ? JSON.stringify(text)
+    : `<${sha256(text)}>`,
+)
+
+function quote(text: string): string {
+  return text.length < LARGE_TEXT ? JSON.stringify(text) : quoteLarge(text)
+}
+
 /** Equal for requests that match exactly. It is never stored, so the rules can change under a cassette. */
 export function keyOf(request: RecordedRequest, rules: MatchRules): string {
-  return canonicalJson(identityOf(request, rules))
+  return canonicalJsonWith(identityOf(request, rules), quote)
 }

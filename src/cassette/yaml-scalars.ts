@@ -1,4 +1,5 @@
 // The values of the scalars in `yaml-subset.ts`, by YAML 1.2's core schema.
+import { endOfString } from '../core/json.ts'
 
 /** Thrown, without a stack to capture, at the first thing outside the subset. */
 export const OUTSIDE = Symbol('outside the subset')
@@ -37,14 +38,11 @@ export function numbersValue(list: string | undefined): unknown {
 
 /** The offset after the quote that closes the one at `start`. */
 export function endOfQuoted(text: string, start: number): number {
-  const quote = text[start] ?? ''
-  for (let end = text.indexOf(quote, start + 1); end >= 0; end = text.indexOf(quote, end + 1)) {
-    let isEscaped = quote === "'" && text[end + 1] === "'"
-    if (isEscaped) end++
-    if (quote === '"') for (let at = end - 1; text[at] === '\\'; at--) isEscaped = !isEscaped
-    if (!isEscaped) return end + 1
-  }
-  throw OUTSIDE
+  if (text[start] === '"') return endOfString(text, start)
+  let end = text.indexOf("'", start + 1)
+  while (end >= 0 && text[end + 1] === "'") end = text.indexOf("'", end + 2)
+  if (end < 0) throw OUTSIDE
+  return end + 1
 }
 
 function joinLines(quoted: string, indent: number | undefined): string {

@@ -19,10 +19,12 @@ const MAY_HOLD_BIG_INTEGER = /(?:^|[\s,:[])-?\d{16,}(?![\d.eE])/
 const BIG = '\u0000big-7f3a9c:'
 const BIG_IN_JSON = JSON.stringify(BIG).slice(1, -1)
 
-function endOfString(text: string, open: number): number {
-  for (let at = open + 1; at < text.length; at++) {
-    if (text[at] === '\\') at++
-    else if (text[at] === '"') return at + 1
+/** The offset after the quote that closes the one at `open`, or else the end. */
+export function endOfString(text: string, open: number): number {
+  for (let end = text.indexOf('"', open + 1); end >= 0; end = text.indexOf('"', end + 1)) {
+    let slashes = 0
+    while (text[end - 1 - slashes] === '\\') slashes++
+    if (slashes % 2 === 0) return end + 1
   }
   return text.length
 }
@@ -88,13 +90,19 @@ export function stringifyJson(value: unknown, indent?: number): string {
 
 /** One text for all values that are equal but for the order of their keys. */
 export function canonicalJson(value: Json): string {
+  return canonicalJsonWith(value, JSON.stringify)
+}
+
+/** The same, with `quote` to write each string that is a value. */
+export function canonicalJsonWith(value: Json, quote: (text: string) => string): string {
+  if (typeof value === 'string') return quote(value)
   if (typeof value === 'bigint') return value.toString()
   if (typeof value !== 'object' || value === null) return JSON.stringify(value)
-  if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`
+  if (Array.isArray(value)) return `[${value.map((each) => canonicalJsonWith(each, quote)).join(',')}]`
   let members = ''
   for (const key of Object.keys(value).sort()) {
     const member = value[key]
-    if (member !== undefined) members += `,${JSON.stringify(key)}:${canonicalJson(member)}`
+    if (member !== undefined) members += `,${JSON.stringify(key)}:${canonicalJsonWith(member, quote)}`
   }
   return `{${members.slice(1)}}`
 }

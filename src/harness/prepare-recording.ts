@@ -46,11 +46,13 @@ export function afterHook(interaction: Interaction, { config, scrubText }: Setti
   )
 }
 
-/** The interaction as it goes into a cassette. */
-export function recordingOf(interaction: Interaction, settings: Settings): Interaction {
+/** The interaction as it goes into a cassette. `key` is its request's, which spares working it out again. */
+export function recordingOf(interaction: Interaction, settings: Settings, key?: string): Interaction {
   const stored = afterHook(interaction, settings)
+  const isWhole =
+    stored === interaction && settings.ignoreFields.length + settings.ignorePatterns.length === 0
   const variables = describeVariables(
-    keyOf(stored.request, { ...settings, ignoreFields: [], ignorePatterns: [] }),
+    (isWhole && key) || keyOf(stored.request, { ...settings, ignoreFields: [], ignorePatterns: [] }),
   )
   return { ...stored, metadata: { ...stored.metadata, ...variables } }
 }

@@ -177,7 +177,7 @@ export class Recorder {
       if (made.origin?.run !== undefined) made.seen.metadata.run = made.origin.run
       if (late) made.seen.metadata.late = true
       if (isShared) noteSharedReply(made.seen)
-      if (this.#scope.mode !== 'passthrough') made.stored = recordingOf(made.seen, settings)
+      if (this.#scope.mode !== 'passthrough') made.stored = recordingOf(made.seen, settings, made.key)
     }
     return liveReply(call, (heard) => {
       try {

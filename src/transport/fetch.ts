@@ -8,8 +8,6 @@ import { hasMockAgent } from './user-mocks.ts'
 
 type Input = Parameters<typeof fetch>[0]
 
-const encoder = new TextEncoder()
-
 const decided = sharedState('decidedFetch', () => new AsyncLocalStorage<true>())
 
 /** Whether the running code is Node's `fetch`, sending a request that llmh has let through. */
@@ -32,7 +30,7 @@ async function answerFetch(
     ;({ method } = init)
     headers = new Headers(init.headers)
     if (!headers.has('content-type')) headers.set('content-type', 'text/plain;charset=UTF-8')
-    body = encoder.encode(init.body)
+    body = Buffer.from(init.body)
     send = () => decided.run(true, native, input, init)
   } else {
     const request = new Request(input, init)

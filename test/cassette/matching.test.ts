@@ -88,3 +88,13 @@ test('every English way to print now is current then, and not 40 days and 3 hour
     { seed: 3, numRuns: 600 },
   )
 })
+
+test('one changed character in a large image or a long prompt is a miss', () => {
+  const now = new Date().toISOString()
+  for (const large of [`data:image/png;base64,${'QUJD'.repeat(9000)}`, 'word '.repeat(9000)]) {
+    assert.ok(matches({ large, now }, { now: now.replace(/\.\d+/, ''), large }))
+    assert.ok(!matches({ large, now }, { large: `${large.slice(0, 30_000)}x${large.slice(30_001)}`, now }))
+  }
+  const prompt = 'word '.repeat(9000)
+  assert.ok(matches(prompt + now, prompt + now.replace(/\.\d+/, '')))
+})
