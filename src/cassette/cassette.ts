@@ -16,6 +16,8 @@ export interface Metadata {
   attempts?: number
   /** The call began after its test had ended. */
   late?: boolean
+  /** A later `withCassette` of the same name made the call, so no one use makes all the calls of this file. */
+  shared?: boolean
   /** What "now" was, in the local offset: from the start of the run to the call. Only where the request holds it. */
   now?: [from: string, to: string]
   /** The UUIDs in the request that the run made up. */

@@ -108,6 +108,7 @@ export const checkCall: Check = mapOf(
         cutShort: oneOf(CUTS),
         attempts: amount,
         late: oneOf([true, false]),
+        shared: oneOf([true, false]),
         now: (value) =>
           listOf(time)(value) ?? is('two times', (each) => (each as unknown[]).length === 2)(value),
         uuids: listOf(text),

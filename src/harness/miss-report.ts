@@ -30,6 +30,11 @@ interface Report {
 
 const times = (count: number): string => ['once', 'twice'][count - 1] ?? `${count} times`
 
+/** `record` would drop the calls of a cassette's other uses. */
+function recordAgain(scope: Scope, recordings: Recordings): string {
+  return scope.command(recordings.hasSeveralUses ? 'hybrid' : 'record')
+}
+
 function pendingReport(scope: Scope, recordings: Recordings, key: string): Report | undefined {
   const path = pendingPath(recordings.path)
   if (!existsSync(path) || (recordings.exists && recordings.pending.matching(key).length === 0))
@@ -66,7 +71,7 @@ function changedReport(
   const { cassette, tolerance, path } = recordings
   const among = unused.length > 0 ? unused : cassette.calls
   const nearest = findNearest(identityOf(request, scope.settings), among, scope.settings, tolerance)
-  const fix = `If the change is meant, record this test again:\n  ${scope.command('record')}`
+  const fix = `If the change is meant, record this test again:\n  ${recordAgain(scope, recordings)}`
   if (nearest === undefined) return { headline: 'The cassette for this test holds no calls.', fix }
   const index = cassette.calls.indexOf(nearest.call)
   const place = `call ${index + 1} of ${cassette.calls.length}, line ${lineOfCall(path, index)}`
@@ -95,7 +100,7 @@ function reportOf(scope: Scope, recordings: Recordings, facts: MissFacts): Repor
   if (recorded === 0) return changedReport(scope, recordings, request, facts.unused)
   return {
     headline: `This request was recorded ${times(recorded)}, and the test has now made it ${times(recorded + 1)}. Its recordings are used up.`,
-    fix: `If the extra call is meant, record this test again:\n  ${scope.command('record')}`,
+    fix: `If the extra call is meant, record this test again:\n  ${recordAgain(scope, recordings)}`,
   }
 }
 

@@ -76,8 +76,14 @@ export class Recordings {
     return undefined
   }
 
+  /** Several uses of one name fill this cassette, and each makes only some of its calls. */
+  get hasSeveralUses(): boolean {
+    return this.cassette.calls.some(({ metadata }) => metadata.shared)
+  }
+
   /** The cassette's calls that were not asked for, from 1. A late call may yet be. */
   unusedNumbers(): number[] {
+    if (this.hasSeveralUses) return []
     const unused = new Set(this.cassette.unused().filter(({ metadata }) => !metadata.late))
     return this.cassette.calls.flatMap((call, index) => (unused.has(call) ? index + 1 : []))
   }

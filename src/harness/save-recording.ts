@@ -15,6 +15,8 @@ import type { Outcome, Scope } from './scope.ts'
 export interface Saved {
   /** Why a new recording was left pending, if one was. */
   heldBack?: string
+  /** The pending recording may be that of calls which this run did not see. */
+  keepsPending?: boolean
   warnings: string[]
   failure?: LlmhError
 }
@@ -31,6 +33,11 @@ function callsOf(made: Made[], { tolerance }: Recordings): Interaction[] {
       metadata: { ...stored.metadata, ...(uuids && { uuids }) },
     }
   })
+}
+
+/** For a later use of a named cassette: the first use of the next run must leave these calls alone. */
+function markAsShared(made: Made[]): void {
+  for (const { source, stored } of made) if (source !== 'cassette' && stored) stored.metadata.shared = true
 }
 
 function write(scope: Scope, path: string, calls: Interaction[]): string[] {
@@ -105,7 +112,9 @@ export function saveRecording(scope: Scope, recordings: Recordings, made: Made[]
   const isNew = made.some(({ source }) => source !== 'cassette')
   if (mode === 'replay' && !isNew)
     return outcome === 'passed' ? reportUnused(scope, recordings) : { warnings: [] }
-  const keepsOld = scope.onlyAdds || settings.config.noOverwrite === true
+  const keepsOld =
+    scope.onlyAdds || settings.config.noOverwrite || (recordings.hasSeveralUses && mode !== 'record')
+  if (scope.onlyAdds && !scope.isShared && recordings.cassette.unused().length > 0) markAsShared(made)
   const own = callsOf(made, recordings)
   // Other tests may quote the pending answers, so the old ones must not come before them.
   const usedPending = made.some(({ source }) => source === 'pending')
@@ -121,5 +130,5 @@ export function saveRecording(scope: Scope, recordings: Recordings, made: Made[]
   else if (isNew || calls.length !== old.length || scope.ended) {
     warnings.push(...write(scope, recordings.path, (isNew && redated(old, calls, settings)) || calls))
   }
-  return { warnings }
+  return { warnings, keepsPending: scope.onlyAdds && !usedPending }
 }

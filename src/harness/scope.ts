@@ -213,7 +213,14 @@ export class Scope {
     const recorder = new Recorder(this)
     const path = this.#version1Path
     const replays = this.mode === 'replay' || this.mode === 'hybrid'
-    if (path !== undefined && replays && !existsSync(this.cassettePath) && existsSync(path)) {
+    // The first use of a name has converted only its own calls.
+    const isConverting = this.onlyAdds && this.settings.mode === 'hybrid'
+    if (
+      path !== undefined &&
+      replays &&
+      (isConverting || !existsSync(this.cassettePath)) &&
+      existsSync(path)
+    ) {
       const { Version1 } = await import('./version-1.ts')
       this.#answerer = new Version1(this, path, recorder)
     }

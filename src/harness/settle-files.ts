@@ -28,7 +28,7 @@ export function settleFiles(
   scope: Scope,
   staged: StagedFile[],
   outcome: Outcome,
-  { heldBack }: Saved,
+  { heldBack, keepsPending }: Saved,
 ): string[] {
   const { root, update } = scope.settings
   const cassette = pendingPath(scope.cassettePath)
@@ -46,7 +46,9 @@ export function settleFiles(
   if (waits) stale.add(cassette)
   if (stale.size + written.length === 0) return []
   for (const file of written) stale.delete(file)
-  const keepsEarlier = heldBack === undefined && (outcome !== 'passed' || (scope.onlyAdds && !scope.hasCalls))
+  const keepsEarlier =
+    heldBack === undefined &&
+    (outcome !== 'passed' || (keepsPending && waits) || (scope.onlyAdds && !scope.hasCalls))
   if (!keepsEarlier) for (const file of stale) removeFile(file)
   noteGroup(root, scope.name, { title: scope.title, files: keepsEarlier ? [...written, ...stale] : written })
   return written.length === 0 ? [] : [describe(scope, written, heldBack)]

@@ -1,7 +1,6 @@
 import { join } from 'node:path'
 import { watchUuids } from '../core/generated-uuids.ts'
 import { LlmhError } from '../core/errors.ts'
-import { sharedState } from '../core/shared-state.ts'
 import { findConfigFlaw } from '../harness/check-config.ts'
 import { combineFailures } from '../harness/combine-failures.ts'
 import type { Config } from '../harness/config.ts'
@@ -13,9 +12,7 @@ import { Scope } from '../harness/scope.ts'
 import { resolveSettings } from '../harness/settings.ts'
 import { intercept } from '../transport/intercept.ts'
 import { supplyPlaceholders } from '../transport/placeholders.ts'
-
-/** Cassettes that this process has recorded. A second use of one must not erase the first. */
-const recorded = sharedState('namedCassettes', () => new Set<string>())
+import { inTurn, wasRecorded } from './named-uses.ts'
 
 function scopeFor(name: string, options: Config): Scope {
   const flaw = findConfigFlaw(options)
@@ -28,7 +25,8 @@ function scopeFor(name: string, options: Config): Scope {
     { ...around.config, ...Object.fromEntries(given) },
     around.update,
   )
-  refuseOtherSpelling(join(settings.cassettesDir, `${name}.yaml`))
+  const path = join(settings.cassettesDir, `${name}.yaml`)
+  refuseOtherSpelling(path)
   const outer = currentScope()
   const scope = new Scope({
     settings,
@@ -36,11 +34,22 @@ function scopeFor(name: string, options: Config): Scope {
     title: name,
     version1Path: `${settings.cassettesDir}/${name}.yml`,
     command: (mode) => outer?.command(mode) ?? `LLMH_MODE=${mode} in front of the command that you ran`,
-    onlyAdds: recorded.has(`${settings.cassettesDir}/${name}`) && settings.mode !== 'replay',
+    // A second use must not erase the first.
+    onlyAdds: wasRecorded(path) && settings.mode !== 'replay',
   })
-  if (settings.mode !== 'replay') recorded.add(`${settings.cassettesDir}/${name}`)
   outer?.include(scope)
   return scope
+}
+
+async function runToEnd<Result>(scope: Scope, run: () => Result | PromiseLike<Result>): Promise<Result> {
+  const [result] = await Promise.allSettled([runInScope(scope, async () => run())])
+  await scope.settle()
+  const { failures, warnings } = scope.finish(result.status === 'fulfilled' ? 'passed' : 'failed')
+  for (const warning of warnings) warn(warning)
+  if (failures.length > 0)
+    throw combineFailures(failures, result.status === 'rejected' ? result.reason : undefined)
+  if (result.status === 'rejected') throw result.reason
+  return result.value
 }
 
 /**
@@ -64,12 +73,5 @@ export async function withCassette<Result>(
   intercept()
   watchUuids()
   supplyPlaceholders(scope.settings)
-  const [result] = await Promise.allSettled([runInScope(scope, async () => run())])
-  await scope.settle()
-  const { failures, warnings } = scope.finish(result.status === 'fulfilled' ? 'passed' : 'failed')
-  for (const warning of warnings) warn(warning)
-  if (failures.length > 0)
-    throw combineFailures(failures, result.status === 'rejected' ? result.reason : undefined)
-  if (result.status === 'rejected') throw result.reason
-  return result.value
+  return inTurn(scope, currentScope(), () => runToEnd(scope, run))
 }

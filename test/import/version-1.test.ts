@@ -126,8 +126,9 @@ test('a hand-written cassette replays, says what changed, and converts in hybrid
   assert.match(project.read('cassettes/greeting.yaml'), /^version: 2[^]*1e3/)
   assert.equal(upstream.connections, 0)
   project.remove('cassettes/greeting.yaml')
-  const recorded = await project.node(['changed.js'], { ...RECORD, LLMH_MODE: 'hybrid' })
-  assert.equal(expectExit(recorded, 0).stdout, 'Answer 1\n')
+  project.write('both.js', "await import('./changed.js')\nawait import('./greeting.js')")
+  const recorded = await project.node(['both.js'], { ...RECORD, LLMH_MODE: 'hybrid' })
+  assert.equal(expectExit(recorded, 0).stdout, 'Answer 1\n1e3\n')
   assert.equal(project.read('cassettes/greeting.yml'), GREETING)
 })
 

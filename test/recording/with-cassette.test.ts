@@ -72,3 +72,20 @@ test('importing llmh changes nothing in the process', async (t) => {
   const { project } = await createSuite(t, '', { files: { 'script.js': script } })
   assert.equal(expectExit(await project.node(['script.js']), 0).output, 'true\n')
 })
+
+test('uses of one name keep each other’s calls, also at once, and hybrid pays for none again', async (t) => {
+  const script = `${SCRIPT}
+    const use = (prompt) => withCassette('a', () => ask(prompt), { failOnUnused: true })
+    const answers = await Promise.all(['first', 'second'].map(use))
+    await withCassette('a', () => ask('third').then(() => assert.ok(!process.env.FAIL))).catch(() => {})
+    console.log(answers, await use('fourth'))
+    if (process.env.LLMH_MODE) await assert.rejects(withCassette('a', () => use('inner')), /cannot record inside itself/)
+    else await assert.rejects(use('new'), /LLMH_MODE=hybrid/)`
+  const { project, upstream } = await createSuite(t, '', { files: { 'script.js': script } })
+  const run = async (env) => expectExit(await project.node(['script.js'], env), 0)
+  const { stdout } = await run({ ...RECORD, FAIL: '1' })
+  await run({ ...RECORD, LLMH_MODE: 'hybrid' })
+  assert.equal(upstream.requests.length, 4)
+  assert.equal((await run({ OPENAI_API_KEY: 'any' })).output, stdout)
+  assert.deepEqual(project.list('cassettes'), ['cassettes/a.yaml'])
+})
