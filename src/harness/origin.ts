@@ -12,7 +12,7 @@ export interface Origin {
   made: Set<Made>
 }
 
-const storage = sharedState('origin', () => new AsyncLocalStorage<Origin>())
+const storage = sharedState('origin', () => new AsyncLocalStorage<Origin | undefined>())
 
 export function currentOrigin(): Origin | undefined {
   return storage.getStore()
@@ -20,4 +20,9 @@ export function currentOrigin(): Origin | undefined {
 
 export function runAs<Result>(origin: Omit<Origin, 'made'>, work: () => Result): Result {
   return storage.run({ ...origin, made: new Set() }, work)
+}
+
+/** Carries on as an origin that `currentOrigin` gave earlier. */
+export function runFrom<Result>(origin: Origin | undefined, work: () => Result): Result {
+  return origin === currentOrigin() ? work() : storage.run(origin, work)
 }

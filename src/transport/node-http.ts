@@ -5,6 +5,7 @@ import type { Socket } from 'node:net'
 import { currentScope } from '../harness/current-scope.ts'
 import type { Claim } from './answer.ts'
 import { connectInProcess, type Connect, IDLE_AGENT } from './node-http-call.ts'
+import { traceHttpRequest } from './own-requests.ts'
 import { ownerOf, patch } from './patch.ts'
 import { trafficOf } from './traffic.ts'
 import { refuseUnreplayable } from './unreplayable.ts'
@@ -98,6 +99,7 @@ const interceptingAgentless = (onSocket: OnSocket): OnSocket =>
 
 /** For a request whose constructor has just begun. */
 export function watchHttpRequest(request: ClientRequest): void {
+  traceHttpRequest(request)
   const prototype = ownerOf(request, 'onSocket') as object
   patch(prototype, 'onSocket', interceptingAgentless)
   // Agents need not extend `http.Agent`, so each kind is patched when a request names it.

@@ -1,4 +1,5 @@
 import type { Server } from 'node:net'
+import { serveAsSender } from './own-requests.ts'
 import { patch } from './patch.ts'
 
 const servers = new Set<Server>()
@@ -9,6 +10,7 @@ export function watchOwnPorts(): void {
   const remember = (server: Server): void => {
     if (servers.has(server)) return
     servers.add(server)
+    serveAsSender(server)
     server.once('close', () => servers.delete(server))
   }
   const { _getActiveHandles } = process as { _getActiveHandles?: () => unknown[] }

@@ -276,3 +276,39 @@ test('a Node whose runner llmh cannot follow stops with a clear error', async (t
   assert.match(result.output, /cannot tell which test is running on Node/)
   assert.equal(upstream.connections, 0)
 })
+
+test('the calls of an app under test belong to the test that sent it the request', async (t) => {
+  const suite = await createSuite(
+    t,
+    `import { createServer, request } from 'node:http'
+    import { llmCalls } from 'llmh'
+    const app = createServer((incoming, out) => {
+      let prompt = ''
+      incoming.on('data', (text) => (prompt += text)).on('end', async () => out.end(await ask(prompt).catch(() => 'Sorry')))
+    })
+    await new Promise((resolve) => app.listen(0, '127.0.0.1', resolve))
+    const url = 'http://127.0.0.1:' + app.address().port
+    const clients = {
+      fetch: async (body) => (await fetch(url, { method: 'POST', body })).text(),
+      http: (body) => new Promise((resolve) => request(url, { method: 'POST' }, (reply) => reply.resume().on('end', resolve)).end(body)),
+    }
+    describe('app', () => {
+      after(() => app.close().closeAllConnections())
+      // The second round reuses the connections of the first.
+      for (const round of ['one', 'two']) describe(round, { concurrency: true }, () => {
+        for (const [name, post] of Object.entries(clients)) test(name, async () => {
+          const isChanged = !process.env.LLMH_MODE && round + name === 'twofetch'
+          await post(isChanged ? 'changed' : round + name)
+          if (!isChanged) assert.deepEqual(llmCalls().map(({ output }) => output.text), ['Re: ' + round + name])
+        })
+      })
+    })`,
+    { answer: echo },
+  )
+  await suite.record()
+  assert.deepEqual(
+    suite.cassettes(),
+    ['one--fetch', 'one--http', 'two--fetch', 'two--http'].map((name) => `app--${name}.yaml`),
+  )
+  assert.match((await suite.replay(1)).output, /pass 3\n. fail 1[^]*app--two--fetch\.yaml/)
+})
