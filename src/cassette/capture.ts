@@ -44,15 +44,19 @@ function requestBody({ url, headers, body }: WireRequest): Body {
   return form === undefined ? decodeWhole(body, 'application/json') : { form }
 }
 
+/** The body's named fields as JSON, in which credentials are looked for. */
+function fieldsOf({ headers, body }: WireRequest, { json, form, text }: Body): string {
+  if (json !== undefined) return asBuffer(body).toString()
+  if (form !== undefined) return JSON.stringify(form.map((part) => ({ [part.name]: part.text })))
+  const isUrlEncoded = text !== undefined && headers.get('content-type')?.includes('urlencoded')
+  return isUrlEncoded ? JSON.stringify(Object.fromEntries(new URLSearchParams(text))) : ''
+}
+
 /** A request as it is stored and matched: readable, scrubbed, and without credentials. */
 export function captureRequest(request: WireRequest, rules: CaptureRules): RecordedRequest {
   const body = requestBody(request)
   if (body.text !== undefined) refuseDeepJson(body.text, request.url)
-  noteRequestSecrets(
-    request.url,
-    request.headers,
-    body.json === undefined ? '' : asBuffer(request.body).toString(),
-  )
+  noteRequestSecrets(request.url, request.headers, fieldsOf(request, body))
   const headers = answerHeaders(request.headers)
   return rewriteRequest(
     {

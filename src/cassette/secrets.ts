@@ -12,6 +12,7 @@ const KEY_SHAPES = new RegExp(
     String.raw`sk-[\w-]{0,20}\*{3,}[\w-]*`,
     String.raw`(?:gsk_|xai-|pplx-|hf_|vck_|gh[opsu]_)[A-Za-z\d]{30,}`,
     String.raw`(?<!/)(?:AIza[\w-]{35}|A[KS]IA[A-Z\d]{16})(?![\w+])`,
+    String.raw`ek_[a-f\d]{30,}`,
     String.raw`ya29\.[\w.-]{20,}`,
   ].join('|')})`,
   'g',
@@ -22,8 +23,12 @@ const SECRET_HEADER =
   /auth(?:orization)?$|key$|token$|secret|password|^cookie$|^openai-(?:organization|project)$/
 const SECRET_PARAMETER =
   /^(?:(?:api[-_]?|subscription-)?key|(?:access[-_]?|auth[-_]?)?token|sig|signature|client_secret|x-(?:amz|goog)-.+)$/i
-const SECRET_FIELD =
-  /"(?:(?:x-)?api[-_]?key|authorization(?:_token)?|access_token|client_secret)"\s*:\s*"([^"\\]+)"/gi
+const SECRET_NAME = String.raw`(?:x-)?api[-_]?key(?:_?string)?|encoded_api_key|authorization(?:_token)?|access_token|client_secret|connection_string`
+const SECRET_FIELD = new RegExp(
+  // Azure's data sources call theirs just "key".
+  String.raw`"(?:${SECRET_NAME}|authentication"\s*:\s*\{[^{}]{0,200}"key)"\s*:\s*"([^"\\]+)"`,
+  'gi',
+)
 const SECRET_VARIABLE = /(?:API_?KEY|ADMIN_KEY|ACCESS_KEY|_TOKEN|_SECRET|BEARER_TOKEN_\w+)$/
 
 const SHORTEST = 8
@@ -52,6 +57,11 @@ function noteSecret(value: string): void {
   }
 }
 
+/** A tool's result may have `authorization: "refused by the bank"`, and hiding that would hide a change to it. */
+function isSentence(value: string): boolean {
+  return !value.includes('=') && value.trim().split(/\s+/).length > 2
+}
+
 export function isSecretParameter(name: string): boolean {
   return SECRET_PARAMETER.test(name)
 }
@@ -65,7 +75,7 @@ export function noteRequestSecrets(url: URL, headers: Headers, body: string): vo
   if (url.search !== '') {
     for (const [name, value] of url.searchParams) if (isSecretParameter(name)) noteSecret(value)
   }
-  for (const [, value = ''] of body.matchAll(SECRET_FIELD)) noteSecret(value)
+  for (const [, value = ''] of body.matchAll(SECRET_FIELD)) if (!isSentence(value)) noteSecret(value)
 }
 
 export function noteEnvironmentSecrets(): void {

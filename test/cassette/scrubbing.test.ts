@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import fc from 'fast-check'
+import { captureRequest } from '../../src/cassette/capture.ts'
 import { rewriteEvents } from '../../src/cassette/rewrite-events.ts'
 import { Scrubbers } from '../../src/cassette/scrubbers.ts'
 import { hideSecrets } from '../../src/cassette/secrets.ts'
@@ -77,4 +78,35 @@ test('each scrubber has its pattern and its default', () => {
   ]
   for (const [scrubber, text, scrubbed] of cases) assert.equal(scrubber(text), scrubbed)
   assert.throws(() => Scrubbers.custom(''), { code: 'LLMH_BAD_ARGUMENT' })
+})
+
+async function stored(body) {
+  const url = new URL('https://example.test/v1/chat/completions')
+  const sent = new Request(url, { method: 'POST', body })
+  const request = {
+    method: 'POST',
+    url,
+    headers: sent.headers,
+    body: new Uint8Array(await sent.arrayBuffer()),
+  }
+  return JSON.stringify(captureRequest(request, { scrubText: hideSecrets, keepHeaders: [] }))
+}
+
+test('credentials in forms and data sources are hidden, and a sentence in such a field is not', async () => {
+  const form = new FormData()
+  form.set('api_key', 'MARKER-form-01')
+  for (const body of [
+    form,
+    new URLSearchParams({ api_key: 'MARKER/encoded-02' }),
+    JSON.stringify({ authentication: { type: 'api_key', key: 'MARKER-azure-03' } }),
+    JSON.stringify({ connection_string: 'User Id=me; Password=MARKER 04' }),
+    JSON.stringify({ authorization: 'Bot MARKER-05' }),
+  ]) {
+    assert.doesNotMatch(await stored(body), /MARKER/)
+  }
+  assert.equal(hideSecrets(`ek_${'68af'.repeat(8)}`), '[REDACTED]')
+  assert.match(
+    await stored('{"authorization":"refused by the bank","key":"favourite-tea"}'),
+    /by the bank.*favourite-tea/,
+  )
 })
