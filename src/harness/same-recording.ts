@@ -1,12 +1,14 @@
 import type { Interaction } from '../cassette/cassette.ts'
 import { Matcher } from '../cassette/matcher.ts'
 import { readingOf } from '../cassette/reply.ts'
-import { keyOf, type MatchRules } from '../cassette/request-key.ts'
-import { rewriteResponse } from '../cassette/rewrite.ts'
+import { keyOf } from '../cassette/request-key.ts'
+import { rewriteInteraction, rewriteResponse } from '../cassette/rewrite.ts'
 import { Tolerance } from '../cassette/tolerance.ts'
 import { encodeBody } from '../core/body.ts'
 import { stringifyJson } from '../core/json.ts'
 import { asBuffer } from '../core/utf8.ts'
+import { afterHook } from './prepare-recording.ts'
+import type { Settings } from './settings.ts'
 
 // A test may send on the id of a reply that a `before` hook got. The hook's old reply, with its old
 // id, then no longer fits the test's new cassette.
@@ -40,6 +42,23 @@ function meaningOf(call: Interaction): string {
   return stringifyJson([call.response.status, call.metadata.cutShort, saysAll ? output : textOf(call)])
 }
 
+// Cloned, since a `Buffer` that went through the hook comes back as a `Uint8Array`.
+const partsOf = ({ request, response }: Interaction): object => structuredClone({ request, response })
+
+/** Whether today's scrubbers, hook and kept headers would store `old` as it is. */
+function fitsSettings(old: Interaction, fresh: Interaction, settings: Settings): boolean {
+  const kept = ({ response }: Interaction): string =>
+    settings.keepHeaders.filter((name) => response.headers?.[name] !== undefined).join()
+  const { isDeepStrictEqual } = process.getBuiltinModule('node:util')
+  try {
+    const again = afterHook(rewriteInteraction(old, settings.scrubText), settings)
+    return kept(old) === kept(fresh) && isDeepStrictEqual(partsOf(again), partsOf(old))
+  } catch {
+    // The hook need not accept what it has already changed.
+    return false
+  }
+}
+
 /**
  * The old calls with the new dates, where the new ones asked and were told the very same. It is all or
  * nothing, since a later request may quote an id from an earlier reply.
@@ -47,7 +66,7 @@ function meaningOf(call: Interaction): string {
 export function redated(
   old: readonly Interaction[],
   fresh: Interaction[],
-  rules: MatchRules,
+  rules: Settings,
 ): Interaction[] | undefined {
   if (old.length !== fresh.length) return undefined
   if (sharedIds.size > 0 && fresh.flatMap(idsIn).some((id) => sharedIds.get(id)?.quoted)) return undefined
@@ -59,6 +78,7 @@ export function redated(
     if (twin === undefined || twin.metadata.run !== call.metadata.run) return undefined
     const response = tolerance.hasPairs ? rewriteResponse(twin.response, tolerance.toLive) : twin.response
     if (meaningOf({ ...twin, response }) !== meaningOf(call)) return undefined
+    if (!fitsSettings(twin, call, rules)) return undefined
     dates.set(twin, call.metadata.recordedAt)
   }
   return old.map((call) => ({ ...call, metadata: { ...call.metadata, recordedAt: dates.get(call) ?? '' } }))

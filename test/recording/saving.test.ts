@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { parse } from 'yaml'
 import { expectExit } from '../support/project.ts'
 import { createSuite, echo } from '../support/suite.ts'
-import { RECORD, sendJson } from '../support/upstream.ts'
+import { completion, RECORD, sendJson } from '../support/upstream.ts'
 
 // Each run says in its environment what the one test asks and how it ends.
 const SCRIPTED = `test('one', async (t) => {
@@ -215,4 +215,20 @@ test('a pending answer takes the place of the recorded one, also beside a shared
   assert.equal(suite.upstream.requests.length, 8)
   assert.match((await suite.replay()).stdout, /got Answer 8,Answer 4,Answer 5/)
   assert.equal(prompts(suite.cassette('_top-level.yaml')), 'topic')
+})
+
+test('recording the same answer again applies a new scrubber and a new kept header', async (t) => {
+  const suite = await createSuite(t, `for (const name of ['scrub', 'header']) test(name, () => ask(name))`, {
+    answer(request, out) {
+      const reply = completion(request, { text: 'The same' })
+      if (request.json.messages[0].content === 'scrub')
+        sendJson(out, 200, { ...reply, by: 'ann@example.com' })
+      else sendJson(out, 200, reply, { 'x-left': '7' })
+    },
+  })
+  await suite.record()
+  suite.project.write('llmh.config.json', '{ "scrub": ["email"], "keepHeaders": ["x-left"] }')
+  await suite.record()
+  assert.doesNotMatch(suite.cassette('scrub.yaml'), /ann@/)
+  assert.match(suite.cassette('header.yaml'), /x-left/)
 })
