@@ -69,7 +69,8 @@ function isRunning({ source, seen, unanswered }: Made): boolean {
 function doubtAbout(made: Made[], calls: Interaction[], old: readonly Interaction[]): string | undefined {
   if (old.every((call) => isError(call) || call.metadata.late)) return undefined
   const errors = calls.filter(isError).length + made.filter(({ unanswered }) => unanswered).length
-  if (errors > old.filter(isError).length) return 'it got errors where its cassette has good replies'
+  if (errors > old.filter(isError).length || (errors > 0 && calls.every(isError)))
+    return 'it got errors where its cassette has good replies'
   if (calls.filter(hasStalled).length > old.filter(({ metadata }) => metadata.cutShort).length)
     return 'a reply stalled where its cassette has whole ones'
   if (made.some(isRunning)) return 'a call had not ended by the time that the test did'

@@ -232,3 +232,12 @@ test('recording the same answer again applies a new scrubber and a new kept head
   assert.doesNotMatch(suite.cassette('scrub.yaml'), /ann@/)
   assert.match(suite.cassette('header.yaml'), /x-left/)
 })
+
+test('nothing but an error does not replace a cassette that has an error and a good reply', async (t) => {
+  const suite = await createSuite(t, SCRIPTED, {
+    answer: (request, out) => (request.json.messages[0].content === 'a' ? wrongKey(request, out) : 'Fine'),
+  })
+  await suite.record(0, { ASK: 'a b' })
+  assert.match((await suite.record(0, { ASK: 'a' })).output, /pending, because it got errors/)
+  assert.equal(prompts(suite.cassette('one.yaml')), 'a b')
+})
