@@ -3,6 +3,10 @@ const READERS = ['arrayBuffer', 'blob', 'bytes', 'formData', 'json', 'text']
 const facts = new WeakMap<Response, { url: string; signal: AbortSignal | undefined }>()
 let prototype: object | undefined
 
+export function reasonFor(status: number): string {
+  return status === 200 ? 'OK' : (process.getBuiltinModule('node:http').STATUS_CODES[status] ?? '')
+}
+
 // Made on first use: touching `Response` loads Node's whole fetch implementation.
 function makePrototype(): object {
   const base = Response.prototype
@@ -19,6 +23,12 @@ function makePrototype(): object {
     url: {
       get(this: Response) {
         return facts.get(this)?.url
+      },
+    },
+    // A cassette keeps no reason phrase, and some SDKs put it in their errors.
+    statusText: {
+      get(this: Response) {
+        return Reflect.get(base, 'statusText', this) || reasonFor(this.status)
       },
     },
     clone: {

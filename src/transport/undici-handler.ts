@@ -1,4 +1,5 @@
 // Plays a dispatcher's part towards undici's handlers, in both generations of their interface.
+import { reasonFor } from './fetched-response.ts'
 import { endToEnd } from './headers.ts'
 
 interface OlderHandler {
@@ -68,7 +69,8 @@ export function startHandler(handler: Handler): Client {
 
   async function deliver(response: Response): Promise<void> {
     if (over) return response.body?.cancel()
-    const { status, statusText } = response
+    const { status } = response
+    const statusText = response.statusText || reasonFor(status)
     const headers = endToEnd(response.headers)
     controller.rawHeaders = Object.entries(headers)
       .flatMap(([name, values]) => [values].flat().flatMap((value) => [name, String(value)]))

@@ -49,7 +49,9 @@ test('llmCalls gives this test’s calls, the same live and replayed', async (t)
     test('one', async () => {
       assert.deepEqual(llmCalls(), [])
       for await (const chunk of await chat('first', { stream: true }));
-      await withCassette('inner', () => ask('second'))
+      const reply = await withCassette('inner', () => chat('second').asResponse())
+      assert.equal(reply.statusText, 'OK')
+      await reply.text()
       assert.deepEqual(llmCalls().map((call) => [call.request.json.messages[0].content, call.status, call.output.text]), [
         ['first', 200, 'Answer 2'],
         ['second', 200, 'Answer 3'],
