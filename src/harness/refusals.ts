@@ -27,9 +27,12 @@ export function overwriteRefusal(scope: Scope): LlmhError {
 }
 
 export function overrun(scope: Scope): LlmhError {
+  // For a subtest or a hook the command is a hybrid run, which would replay the same stump.
+  const command = scope.command('record')
+  const fix = command === scope.command('hybrid') ? 'Delete that file, and record' : 'Record'
   return new LlmhError(
     'LLMH_MISS',
     `The test waits for more of a reply than was recorded: in ${displayPath(scope.cassettePath)} the client stopped it early.\n` +
-      `Record this test again:\n  ${scope.command('record')}`,
+      `${fix} this test again:\n  ${command}`,
   )
 }

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { overrun } from '../../src/harness/refusals.ts'
 import { createSuite, echo, HEAD } from '../support/suite.ts'
 import { sendJson } from '../support/upstream.ts'
 
@@ -249,4 +250,16 @@ test('pace replays events in their recorded rhythm', async (t) => {
   assert.match((await suite.replay()).output, /order slow,quick/)
   suite.project.write('llmh.config.json', '{ "pace": 1 }')
   assert.match((await suite.replay()).output, /order quick,slow/)
+})
+
+test('reading on in a subtest says to delete the recording that hybrid would replay again', () => {
+  const advice = (command) => overrun({ cassettePath: 'one.yaml', command }).message
+  assert.match(
+    advice(() => 'LLMH_MODE=hybrid'),
+    /Delete that file, and record/,
+  )
+  assert.doesNotMatch(
+    advice((mode) => `LLMH_MODE=${mode}`),
+    /Delete/,
+  )
 })
