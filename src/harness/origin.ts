@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
+import type { LlmCall } from '../core/llm-call.ts'
 import { sharedState } from '../core/shared-state.ts'
 import type { Made } from './recorder.ts'
 
@@ -8,8 +9,8 @@ export interface Origin {
   run?: string
   /** A metric is at work, so its calls count towards no budget. */
   isMetric: boolean
-  /** Its calls so far. The recorder fills it. */
-  made: Set<Made>
+  /** Its calls so far. Whatever answers a call adds it. */
+  made: Set<Pick<Made, 'seen' | 'view' | 'ended'>>
 }
 
 const storage = sharedState('origin', () => new AsyncLocalStorage<Origin | undefined>())
@@ -25,4 +26,17 @@ export function runAs<Result>(origin: Omit<Origin, 'made'>, work: () => Result):
 /** Carries on as an origin that `currentOrigin` gave earlier. */
 export function runFrom<Result>(origin: Origin | undefined, work: () => Result): Result {
   return origin === currentOrigin() ? work() : storage.run(origin, work)
+}
+
+/** A call that was answered without the recorder. */
+export interface Answered {
+  view: LlmCall
+  isMetric: boolean
+}
+
+/** Lists such a call with the part of the test that is making it. */
+export function noteAnswered(view: LlmCall): Answered {
+  const origin = currentOrigin()
+  origin?.made.add({ view })
+  return { view, isMetric: origin?.isMetric ?? false }
 }

@@ -38,8 +38,8 @@ export interface Made {
 }
 
 /** The call as a test sees it, once it has ended. */
-export function viewOf(made: Made): LlmCall | [] {
-  if (made.seen === undefined) return []
+export function viewOf(made: Pick<Made, 'seen' | 'view'>): LlmCall | [] {
+  if (made.seen === undefined) return made.view ?? []
   const { request, response, metadata } = made.seen
   return (made.view ??= {
     request,

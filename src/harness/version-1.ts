@@ -18,6 +18,7 @@ import { type Fields, fields } from '../providers/fields.ts'
 import { answerHeaders, endpointOf } from '../providers/request-identity.ts'
 import type { Answerer } from './answerer.ts'
 import type { Call } from './call.ts'
+import { type Answered, noteAnswered } from './origin.ts'
 import type { Recorder } from './recorder.ts'
 import { plainReply } from './replayed-reply.ts'
 import type { Scope } from './scope.ts'
@@ -36,7 +37,7 @@ export class Version1 implements Answerer {
   readonly #scope: Scope
   readonly #path: string
   readonly #recorder: Recorder
-  readonly #calls: LlmCall[] = []
+  readonly #calls: Answered[] = []
   #cassette: V1Cassette | undefined
 
   constructor(scope: Scope, path: string, recorder: Recorder) {
@@ -57,7 +58,8 @@ export class Version1 implements Answerer {
   }
 
   calls(withMetrics: boolean): LlmCall[] {
-    return [...this.#calls, ...this.#recorder.calls(withMetrics)]
+    const own = this.#calls.filter(({ isMetric }) => withMetrics || !isMetric).map(({ view }) => view)
+    return [...own, ...this.#recorder.calls(withMetrics)]
   }
 
   #answer(call: Call, request: RecordedRequest): Response | Promise<Response> {
@@ -81,7 +83,7 @@ export class Version1 implements Answerer {
       request,
       response: rewriteResponse(response, this.#scope.settings.scrubText),
     })
-    this.#calls.push({ request, status: 200, ...reading, durationMs: entry.durationMs })
+    this.#calls.push(noteAnswered({ request, status: 200, ...reading, durationMs: entry.durationMs }))
     return plainReply(response)
   }
 

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import Anthropic from '@anthropic-ai/sdk'
-import { injectFault, llmCalls, toOutput, withCassette } from 'llmh'
+import { assertDataset, assertMetrics, injectFault, Metrics, llmCalls, toOutput, withCassette } from 'llmh'
 import OpenAI from 'openai'
 
 const ANSWER = 'One two three four five six.'
@@ -116,4 +116,23 @@ test('a fault that does not fit fails, even if swallowed', async () => {
   await assert.rejects(withCassette('unfit', run, { mode: 'replay' }), (error) =>
     process.env.LLMH_MODE ? /its reply is not a stream/.test(error.message) : error.code === 'LLMH_MISS',
   )
+})
+
+test('a case lists the calls that faults answered, and a budget leaves out those of a metric', async () => {
+  const refused = () => (injectFault({ refusal: 'No.' }), ask())
+  const listed = []
+  async function run() {
+    await refused()
+    injectFault({ truncate: true })
+    return ask()
+  }
+  async function list(_text, { calls }) {
+    listed.push(...(await calls()).map(({ output }) => output.finishReason))
+    return Boolean(await refused())
+  }
+  await assertDataset([{ input: 'one' }], run, { metrics: [Metrics.custom('List', list)] })
+  assert.deepEqual(listed, ['refusal', 'length'])
+  await assertMetrics('text', [
+    Metrics.custom('Two', async (_text, { calls }) => (await calls()).length === 2),
+  ])
 })

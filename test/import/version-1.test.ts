@@ -114,7 +114,19 @@ test('a hand-written cassette replays, says what changed, and converts in hybrid
     upstream.env,
   )
   project.write('changed.js', project.read('greeting.js').replace('Say hello', 'Say goodbye'))
-  const [same, changed] = await Promise.all([project.node(['greeting.js']), project.node(['changed.js'])])
+  project.write(
+    'cases.js',
+    `import { assertDataset, assertMetrics, Metrics, withCassette } from 'llmh'
+    import OpenAI from 'openai'
+    await import('./greeting.js')
+    const ask = () => new OpenAI().chat.completions.create({ model: 'gpt-4o-mini', messages: [{ role: 'user', content: 'Say hello.' }] })
+    await withCassette('greeting', async () => {
+      const judge = async (_text, { calls }) => (await calls()).length === 1 && Boolean(await ask())
+      await assertDataset([{ input: 'one' }], ask, { metrics: [Metrics.custom('Judge', judge)] })
+      await assertMetrics('text', [Metrics.custom('One', async (_text, { calls }) => (await calls()).length === 1)])
+    })`,
+  )
+  const [same, changed] = await Promise.all([project.node(['cases.js']), project.node(['changed.js'])])
   // Python leaves this text unquoted, and YAML 1.2 would take it for a number.
   assert.equal(expectExit(same, 0).stdout, '1e3\n')
   assert.match(

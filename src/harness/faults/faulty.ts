@@ -8,7 +8,8 @@ import type { LlmCall } from '../../core/llm-call.ts'
 import type { RecordedRequest, RecordedResponse } from '../../core/message.ts'
 import type { Answerer } from '../answerer.ts'
 import type { Call } from '../call.ts'
-import type { Recorder } from '../recorder.ts'
+import { type Answered, currentOrigin, noteAnswered } from '../origin.ts'
+import { type Recorder, viewOf } from '../recorder.ts'
 import { plainReply, replayedReply } from '../replayed-reply.ts'
 import type { Scope } from '../scope.ts'
 import type { Fault } from './fault.ts'
@@ -27,7 +28,7 @@ export class Faulty implements Answerer {
   /** Calls behind this that the application saw only in a spoiled form. */
   readonly #hidden = new Set<LlmCall | undefined>()
   /** The calls answered here, each with the number of calls that had ended behind this by then. */
-  readonly #shown: { after: number; call: LlmCall }[] = []
+  readonly #shown: (Answered & { after: number })[] = []
 
   constructor(scope: Scope, behind: Answerer, recorder: Recorder) {
     this.#scope = scope
@@ -53,11 +54,12 @@ export class Faulty implements Answerer {
   }
 
   calls(withMetrics: boolean): LlmCall[] {
-    const behind = this.#behind.calls(true).map((call, after) => ({ after, call }))
+    const behind = this.#behind.calls(true).map((view, after) => ({ after, view }))
     const wanted = new Set(this.#behind.calls(withMetrics))
-    return [...this.#shown, ...behind.filter(({ call }) => wanted.has(call) && !this.#hidden.has(call))]
+    const shown = this.#shown.filter(({ isMetric }) => withMetrics || !isMetric)
+    return [...shown, ...behind.filter(({ view }) => wanted.has(view) && !this.#hidden.has(view))]
       .sort((a, b) => a.after - b.after)
-      .map(({ call }) => call)
+      .map(({ view }) => view)
   }
 
   async #fail(call: Call, request: RecordedRequest, key: string, fault: Fault): Promise<Response> {
@@ -90,11 +92,18 @@ export class Faulty implements Answerer {
       reply.headers.get('content-type') ?? '',
       call.url,
     )
-    this.#hidden.add(
-      this.#behind.calls(true).findLast(({ request }) => keyOf(request, this.#scope.settings) === key),
-    )
+    this.#hide(key)
     const headers = [...reply.headers].filter(([name]) => !/^content-(?:length|encoding)$/.test(name))
     return { status: reply.status, headers: Object.fromEntries(headers), ...body }
+  }
+
+  /** Takes the real call, which has just ended, out of every list. */
+  #hide(key: string): void {
+    const made = currentOrigin()?.made
+    const views = made === undefined ? this.#behind.calls(true) : [...made].flatMap(viewOf)
+    const real = views.findLast(({ request }) => keyOf(request, this.#scope.settings) === key)
+    this.#hidden.add(real)
+    for (const each of made ?? []) if (real !== undefined && each.view === real) made?.delete(each)
   }
 
   #send(
@@ -108,7 +117,10 @@ export class Faulty implements Answerer {
       response: rewriteResponse(response, this.#scope.settings.scrubText),
     })
     const after = this.#behind.calls(true).length
-    this.#shown.push({ after, call: { request, status: response.status, ...reading, durationMs: 0 } })
+    this.#shown.push({
+      after,
+      ...noteAnswered({ request, status: response.status, ...reading, durationMs: 0 }),
+    })
     if (!isCut) return plainReply(response)
     const metadata = { recordedAt: '', durationMs: 0, cutShort: 'reset' } as const
     return replayedReply(
