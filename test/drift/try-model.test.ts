@@ -254,3 +254,12 @@ test("a gateway gets the key of the provider that a call was recorded from, and 
     ['Bearer Key-of-Mistral', undefined, 'Bearer Key-of-OpenAI'],
   )
 })
+
+test('a flipped meaning is a change, however near the texts are', async (t) => {
+  const said = (verb) => `We ${verb} refund order 7 to your card within 30 days.`
+  const report = await tryCases(t, {
+    flipped: [said('can'), said('cannot'), said('will not'), said('cannot')],
+    reworded: [said('can'), said('will')],
+  })
+  assert.deepEqual(changesOf(report), ['flipped: text medium'])
+})

@@ -1,4 +1,7 @@
 import { wordDiff } from '../../core/word-diff.ts'
+import { GUARDS } from '../../golden/options.ts'
+import { meaningChanges } from '../../text/meaning-guards.ts'
+import { sentencesOf } from '../../text/sentences.ts'
 import { distancesAmong } from '../distance.ts'
 import type { DriftReport } from '../drift-report.ts'
 import type { Reply } from '../run/sender.ts'
@@ -12,6 +15,9 @@ export interface Tally extends Difference {
   recurs: boolean
 }
 
+// In a longer answer, some step or aside differs between two runs of one model.
+const MOST_GUARDED_SENTENCES = 3
+
 type Yardstick = Pick<DriftReport, 'distance' | 'threshold'>
 
 /**
@@ -23,6 +29,22 @@ function recurs({ kind, severity }: Difference, seen: number, samples: number): 
   return isChoice ? seen === samples : seen > samples / 2
 }
 
+/** The one new reply that differs from all else, or `samples` where all of them differ only from the recordings. */
+function oddOne(
+  count: number,
+  samples: number,
+  differ: (a: number, b: number) => boolean,
+): number | undefined {
+  const places = Array.from({ length: count }, (_, at) => at)
+  const splitsOff = (odd: number): boolean => {
+    const isOdd = (at: number): boolean => Math.min(at, samples) === odd
+    return places
+      .slice(0, samples)
+      .every((a) => places.slice(a + 1).every((b) => differ(a, b) === (isOdd(a) !== isOdd(b))))
+  }
+  return [samples, ...places.slice(0, samples)].find(splitsOff)
+}
+
 /** Texts are compared where all agree but one. If that one is the recording, the difference recurs. */
 async function textChange(
   { recorded }: Probe,
@@ -32,12 +54,18 @@ async function textChange(
   const samples = replies.length
   if (samples < 2) return []
   const texts = [...replies, ...recorded].map(({ output }) => output.text)
-  const rows = (await distancesAmong(texts, distance)).slice(0, samples)
-  const splitsOff = (isOdd: (at: number) => boolean): boolean =>
-    rows.every((row, at) => row.every((far, other) => far > threshold === (isOdd(at) !== isOdd(other))))
-  const recurs = splitsOff((at) => at >= samples)
-  const shown = recurs ? 0 : rows.findIndex((_, odd) => splitsOff((at) => at === odd))
-  if (shown < 0) return []
+  const rows = await distancesAmong(texts, distance)
+  const isFar = (a: number, b: number): boolean => rows[a]![b]! > threshold
+  const isShort = texts.every((text) => sentencesOf(text).length <= MOST_GUARDED_SENTENCES)
+  // "Can" and "cannot" are near by any distance.
+  const isFlipped = (a: number, b: number): boolean =>
+    isShort && !meaningChanges(texts[a]!, texts[b]!, GUARDS).next().done
+  const odd =
+    oddOne(texts.length, samples, isFar) ??
+    oddOne(texts.length, samples, (a, b) => isFar(a, b) || isFlipped(a, b))
+  if (odd === undefined) return []
+  const recurs = odd === samples
+  const shown = recurs ? 0 : odd
   const detail = wordDiff(texts[samples]!, texts[shown]!, { longest: 100, most: 4 })
   return [
     {
