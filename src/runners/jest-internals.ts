@@ -9,6 +9,8 @@ export interface JestTest {
   fn: Body
   concurrent: boolean
   errors: unknown[]
+  /** Made where the test was declared. */
+  asyncError: Error
 }
 
 export interface JestSuite {
@@ -46,6 +48,13 @@ export interface Jest {
   updates: boolean
   addMatchers(matchers: object): void
   listen(handler: Handler): void
+}
+
+/** Jest takes all but the first line of a message for stack, unless a frame with a line and a column follows it. */
+export function placeError([error]: unknown[], test?: JestTest): void {
+  if (!(error instanceof LlmhError)) return
+  const frames = test?.asyncError.stack?.match(/^\s+at .*$/gm)?.join('\n') ?? '    at llmh:1:1'
+  error.stack = `LlmhError: ${error.message}\n${frames}`
 }
 
 export function findJest(sandbox: object): Jest {

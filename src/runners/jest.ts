@@ -2,7 +2,14 @@ import { runInScope } from '../harness/current-scope.ts'
 import { nodeFlag } from '../harness/environment.ts'
 import type { Scope } from '../harness/scope.ts'
 import { declareTests, type Declared } from './declared-tests.ts'
-import { findJest, type Body, type Jest, type JestSuite, type JestTest } from './jest-internals.ts'
+import {
+  findJest,
+  placeError,
+  type Body,
+  type Jest,
+  type JestSuite,
+  type JestTest,
+} from './jest-internals.ts'
 import { closeFile, openFile } from './open-file.ts'
 import { toMatchLLMSnapshot } from './snapshot-matcher.ts'
 import type { TestFile } from './test-file.ts'
@@ -46,7 +53,8 @@ function follow(jest: Jest, file: TestFile): void {
 
   async function endTest(test: JestTest): Promise<void> {
     const outcome = test.errors.length > 0 ? 'failed' : 'passed'
-    test.errors = (await file.end(scopeOf(test), outcome, test.errors)) ?? test.errors
+    const errors = await file.end(scopeOf(test), outcome, test.errors)
+    if (errors !== undefined) placeError((test.errors = errors), test)
     if (test.errors.length > 0) failed.add(test)
   }
 
@@ -54,8 +62,10 @@ function follow(jest: Jest, file: TestFile): void {
     // Jest leaves out the hooks of a suite in which no test runs.
     const outcome = hasErrors || hasFailed(suite) ? 'failed' : hasRun(suite) ? 'passed' : 'skipped'
     const errors = await file.end(scopeOf(suite), outcome)
-    if (errors !== undefined) failed.add(suite)
-    jest.state.unhandledErrors.push(...(errors ?? []))
+    if (errors === undefined) return
+    failed.add(suite)
+    placeError(errors)
+    jest.state.unhandledErrors.push(...errors)
   }
 
   // Not `async`: Jest also sends events while the file loads, and cannot wait for those.

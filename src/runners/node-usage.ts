@@ -1,5 +1,6 @@
 import { resolve } from 'node:path'
 import { runStartedAt } from '../core/clock.ts'
+import { nodeFlag } from '../harness/environment.ts'
 import { TOP_LEVEL } from '../harness/scope-name.ts'
 import type { Scope } from '../harness/scope.ts'
 import { FileUsage } from '../harness/upkeep/file-usage.ts'
@@ -24,13 +25,11 @@ export class NodeUsage {
 
   save(topLevels: Map<string, Scope>): void {
     if (!this.#ranDry || this.#threw || isFiltered()) return
-    // Without process isolation, a file that fails to load is reported as a test with its name.
-    const titles = new Set(
-      [...this.#files.values()].flatMap((tests) => [...tests.keys()].map(({ name }) => resolve(name))),
-    )
+    // Without process isolation, Node says nothing of a file that throws once it has declared a test.
+    const ownFile = nodeFlag('--test').length > 0 ? undefined : resolve(process.argv[1] ?? '')
     for (const [file, tests] of this.#files) {
       const topLevel = topLevels.get(file)
-      if (topLevel === undefined || topLevel.onlyAdds || titles.has(file)) continue
+      if (topLevel === undefined || topLevel.onlyAdds || file !== ownFile) continue
       const usage = new FileUsage(topLevel.settings, file, runStartedAt)
       usage.add(TOP_LEVEL, topLevel)
       for (const [test, scope] of tests) usage.add(nameOf(test), scope)

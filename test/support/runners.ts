@@ -117,9 +117,12 @@ export async function createRunnerSuite(t, name, bodies, { files = {}, client = 
     project.write(file, convert(`${runner.head}\n${IMPORTS}${own}`))
   }
 
+  const start = (env, args = []) =>
+    project.node([...runner.args(project.path('../node_modules')), ...args], env)
+
   /** Asserts the exit code. `tests` has each test's status and errors by its title, and `said` all the text. */
   async function run(code, env = {}, args = []) {
-    const result = await project.node([...runner.args(project.path('../node_modules')), ...args], env)
+    const result = await start(env, args)
     const report =
       name === 'node' ? result.stdout : project.exists('report.json') ? project.read('report.json') : ''
     expectExit({ ...result, output: result.output + report }, code)
@@ -138,6 +141,7 @@ export async function createRunnerSuite(t, name, bodies, { files = {}, client = 
   return {
     upstream,
     project,
+    start,
     run,
     filter: runner.filter,
     record: (code = 0, args = []) => run(code, RECORD, args),

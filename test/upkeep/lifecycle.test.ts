@@ -2,6 +2,8 @@ import assert from 'node:assert/strict'
 import { describe, test } from 'node:test'
 import { expectExit } from '../support/project.ts'
 import { createRunnerSuite, RUNNERS } from '../support/runners.ts'
+import { echo } from '../support/suite.ts'
+import { RECORD, sendJson } from '../support/upstream.ts'
 
 const BODY = `
 const { EDITED } = process.env
@@ -21,6 +23,7 @@ test('drops a call', async (t) => {
 test('throws early', async (t) => {
   assert.ok(!EDITED)
   await snapshot(t, await ask('early'))
+  if (process.env.DIE) process.kill(process.pid, 'SIGKILL')
 })
 `
 
@@ -41,6 +44,26 @@ for (const runner of Object.keys(RUNNERS)) {
         JSON.parse(expectExit(await project.cli(['prune', '--json', ...args]), 0).stdout)
       await suite.record()
       const recorded = stored()
+
+      await t.test(
+        'recording with a wrong key, and being killed midway, leave the old files as they were',
+        async () => {
+          const { upstream } = suite
+          upstream.answer = ({ json }, response) => {
+            const [{ content }] = json.messages
+            if (content === 'renamed') return sendJson(response, 401, { error: { message: 'Wrong key' } })
+            return content === 'early' ? 'Another answer' : echo({ json })
+          }
+          assert.notEqual((await suite.start({ ...RECORD, DIE: '1' })).code, 0)
+          assert.equal(upstream.requests.at(-1).json.messages[0].content, 'early')
+          for (const path of ['old-name.yaml', 'throws-early.yaml'].map(
+            (name) => `cassettes/a.test.js.d/${name}`,
+          ))
+            assert.equal(project.read(path), recorded[path])
+          project.remove('cassettes/a.test.js.d/old-name.yaml.new')
+          for (const [path, content] of Object.entries(recorded)) project.write(path, content)
+        },
+      )
 
       await t.test('a filtered run makes nothing unused', async () => {
         await suite.run(0, EDITED, suite.filter('drops a call'))
