@@ -1,7 +1,7 @@
-import { cpSync, readFileSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import type { Job } from './job.ts'
-import { cassetteOf, folder, record, runJob, runNode, TOOLS, type Tool } from './workspace.ts'
+import { cassetteOf, fileOf, folder, record, runJob, runNode, TOOLS, type Tool } from './workspace.ts'
 
 export interface Row {
   title: string
@@ -39,12 +39,11 @@ const needs = (tape: Job) => async (tool: Tool) => {
 }
 
 const suiteOf = (tool: Tool): string[] =>
-  Array.from({ length: SUITE_FILES }, (_, index) => `${tool}-suite-${index}.js`)
+  Array.from({ length: SUITE_FILES }, (_, index) => fileOf(tool, `suite-${index}`))
 
 async function prepareSuite(tool: Tool): Promise<void> {
   await needs(one)(tool)
   for (const file of suiteOf(tool)) {
-    cpSync(join(folder, `${tool}-calls.js`), join(folder, file))
     if (tool === 'llmh') cpSync(join(folder, cassetteOf('one')), join(folder, cassetteOf('one', file)))
   }
 }
@@ -56,6 +55,7 @@ async function prepareLarge(tool: Tool): Promise<void> {
   const calls = text.slice(text.indexOf('  - request:'))
   for (let copy = 1; text.length < LARGE_BYTES; copy++)
     text += calls.replaceAll('Question ', `Question ${copy}-`)
+  mkdirSync(dirname(join(folder, cassetteOf('large'))), { recursive: true })
   writeFileSync(
     join(folder, cassetteOf('large')),
     text.slice(0, text.lastIndexOf('  - request:', LARGE_BYTES)),
@@ -115,7 +115,7 @@ export const ROWS: Row[] = [
     ...all,
     rounds: 21,
     prepare: needs(one),
-    measure: (tool) => runNode(tool, [`${tool}-calls.js`], one),
+    measure: (tool) => runNode(tool, [fileOf(tool, 'one')], one),
   },
   {
     title: 'a test file with no call',

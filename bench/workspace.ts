@@ -70,23 +70,29 @@ export async function runNode(tool: Tool, args: string[], job: Job, resultPath?:
   return took
 }
 
+/** A test file for each recording, as in a real project: llmh takes note of a file's unused cassettes. */
+export function fileOf(tool: Tool, name: string): string {
+  const file = `${tool}-${name}.js`
+  if (!fs.existsSync(join(folder, file)))
+    fs.copyFileSync(join(folder, `${tool}-calls.js`), join(folder, file))
+  return file
+}
+
 export async function runJob(tool: Tool, job: Job): Promise<Result> {
   const path = join(folder, 'result.json')
   fs.rmSync(path, { force: true })
-  await runNode(tool, [`${tool}-calls.js`], job, path)
+  await runNode(tool, [fileOf(tool, job.tape)], job, path)
   return JSON.parse(fs.readFileSync(path, 'utf8')) as Result
 }
 
 /** Records `job` from nothing. */
 export function record(tool: Tool, job: Job): Promise<Result> {
   const { tape } = job
-  const polly = fs.globSync(`polly/${tape}_*`, { cwd: folder })
-  for (const path of [cassetteOf(tape), `nock/${tape}.json`, `aimock/${tape}`, ...polly])
-    if (path.startsWith(tool === 'llmh' ? 'cassettes' : tool))
-      fs.rmSync(join(folder, path), { recursive: true, force: true })
+  const earlier = tool === 'llmh' ? cassetteOf(tape) : `${tool}/${tape}{,.json,_*}`
+  for (const path of fs.globSync(earlier, { cwd: folder })) fs.rmSync(join(folder, path), { recursive: true })
   return runJob(tool, { ...job, record: true })
 }
 
-export function cassetteOf(tape: string, file = 'llmh-calls.js'): string {
+export function cassetteOf(tape: string, file = `llmh-${tape}.js`): string {
   return `cassettes/${file}.d/${tape}.yaml`
 }
