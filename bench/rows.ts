@@ -137,7 +137,7 @@ export const ROWS: Row[] = [
     measure: async (tool) => (await runJob(tool, { ...many, kind: 'miss', calls: 1 })).first,
   },
   {
-    title: 'heap kept by each of 10,000 replayed calls',
+    title: 'heap growth a call, over 10,000 replayed',
     ...alone,
     unit: 'bytes',
     prepare: needs(many),

@@ -37,6 +37,7 @@ function lanesOf(run: string | undefined): string[] {
 /** Hands out each recorded call once: equal requests in their recorded order, different ones in any. */
 export class Matcher {
   readonly calls: readonly Interaction[]
+  readonly #rules: MatchRules
   readonly #tolerance: Tolerance
   readonly #exact = new Map<string, Queue<Interaction>>()
   readonly #loose = new Map<string, Queue<Loose>>()
@@ -45,6 +46,7 @@ export class Matcher {
 
   constructor(calls: readonly Interaction[], rules: MatchRules, tolerance: Tolerance) {
     this.calls = calls
+    this.#rules = rules
     this.#tolerance = tolerance
     for (const call of calls) {
       const key = keyOf(call.request, rules)
@@ -72,7 +74,10 @@ export class Matcher {
         (entry) => this.#tolerance.compare(entry.variables, entry.call.metadata, variables) !== undefined,
       )
       .map(({ call }) => call)
-    return [...new Set([...(this.#exact.get(shortened(key))?.entries ?? []), ...loose])]
+    const exact =
+      this.#exact.get(shortened(key))?.entries ??
+      [...this.#used].filter((call) => keyOf(call.request, this.#rules) === key)
+    return [...new Set([...exact, ...loose])]
   }
 
   unused(): Interaction[] {
@@ -88,10 +93,13 @@ export class Matcher {
     }
   }
 
-  #takeExact(key: string): Interaction | undefined {
-    const queue = this.#exact.get(shortened(key))
+  #takeExact(whole: string): Interaction | undefined {
+    const key = shortened(whole)
+    const queue = this.#exact.get(key)
     while (queue !== undefined && queue.first < queue.entries.length) {
       const call = queue.entries[queue.first++]
+      // Letting go of a spent key makes room for the note of its call, so the heap does not grow.
+      if (queue.first === queue.entries.length) this.#exact.delete(key)
       if (call !== undefined && !this.#used.has(call)) return call
     }
     return undefined
