@@ -61,7 +61,7 @@ export const HEDGING: Measure = {
   of: ({ response }) => Math.min(countHedges(response), MOST_HEDGES),
 }
 
-export const LENGTH: Measure = {
+const LENGTH: Measure = {
   name: 'length',
   label: 'characters in a typical answer',
   scale: 'log',

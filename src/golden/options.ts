@@ -5,7 +5,7 @@ import { didYouMean } from '../core/suggest.ts'
 import type { EmbedFunction } from '../text/embed.ts'
 import type { Guard } from '../text/meaning-guards.ts'
 
-export const MODES = ['exact', 'structure', 'fuzzy', 'semantic'] as const
+const MODES = ['exact', 'structure', 'fuzzy', 'semantic'] as const
 export const GUARDS: readonly Guard[] = ['negation', 'number', 'antonym', 'name', 'roles']
 export const DEFAULT_THRESHOLD = 0.8
 

@@ -1,6 +1,6 @@
 import type { SnapshotOptions } from '../golden/options.ts'
 
-export interface SnapshotContext {
+interface SnapshotContext {
   /**
    * Compares a value with its approved golden: a string, JSON, an `Output` or an SDK's response. With no
    * value, it compares the model's answers and tool calls in this test. A mismatch fails the test when it

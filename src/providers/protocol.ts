@@ -21,7 +21,7 @@ export interface StreamReading extends Reading {
   complete: boolean
 }
 
-export interface Stream {
+interface Stream {
   /** The events that are JSON objects. */
   events: Fields[]
   /** Whether `[DONE]` came. */

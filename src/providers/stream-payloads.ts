@@ -21,7 +21,7 @@ function awsPayload(event: string | undefined, value: unknown): unknown {
 }
 
 /** The data of one event, or nothing for a comment or punctuation. */
-export function payloadOf(framing: Framing, stored: StreamEvent): unknown {
+function payloadOf(framing: Framing, stored: StreamEvent): unknown {
   const { event, data } = decodeEvent(framing, stored) ?? {}
   if (data === undefined) return undefined
   const value = tryParseJson(data) ?? data

@@ -14,7 +14,7 @@ export interface EmbedOptions {
   model?: string | EmbedFunction
 }
 
-export const DEFAULT_MODEL = 'Xenova/all-MiniLM-L6-v2'
+const DEFAULT_MODEL = 'Xenova/all-MiniLM-L6-v2'
 
 const loaded = new Map<string, ReturnType<typeof loadModel>>()
 

@@ -1,7 +1,7 @@
 import { wordsOf } from './words.ts'
 
 /** How many items two lists share, each counted as often as both have it. */
-export function countShared(a: readonly string[], b: readonly string[]): number {
+function countShared(a: readonly string[], b: readonly string[]): number {
   const left = new Map<string, number>()
   for (const item of a) left.set(item, (left.get(item) ?? 0) + 1)
   let shared = 0

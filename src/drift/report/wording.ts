@@ -18,7 +18,7 @@ export const COLUMNS = [
   'verdict',
 ]
 
-export function signed(value: number, digits = 0): string {
+function signed(value: number, digits = 0): string {
   const text = Math.abs(value).toFixed(digits)
   return Number(text) === 0 ? text : `${value < 0 ? '-' : '+'}${text}`
 }

@@ -7,7 +7,7 @@ import { truncate } from '../report/plain-text.ts'
 import type { Reply } from '../run/sender.ts'
 import { compareShapes, type Shape, type ShapeChange, shapeOf } from './shape.ts'
 
-export type Severity = 'high' | 'medium' | 'low'
+type Severity = 'high' | 'medium' | 'low'
 
 /** One way in which a new reply differs from the recorded one. Ids and times are never one. */
 export interface Difference {

@@ -15,7 +15,7 @@ export interface CaseResult extends Rate {
   results: CaseRun[]
 }
 
-export interface MetricResult extends Rate {
+interface MetricResult extends Rate {
   /** The second metric of one name is `Contains #2`. */
   name: string
   meanScore: number

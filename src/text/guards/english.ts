@@ -8,7 +8,7 @@ export const ARTICLES = wordSet('a an the')
 export const COPULAS = wordSet('be am is are was were been being')
 export const COORDINATORS = wordSet('and or nor & , ; /')
 
-export const PREPOSITIONS = wordSet(`
+const PREPOSITIONS = wordSet(`
   about above across after against along amid among around as at before behind below beneath beside besides
   between beyond by despite down during for from in inside into near of off on onto out outside over per since
   than through throughout till to toward towards under until up upon via with within without`)
