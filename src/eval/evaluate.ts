@@ -4,7 +4,7 @@ import { printable } from '../core/printable.ts'
 import { badArgument, need } from './arguments.ts'
 import type { Evaluation, Metric, MetricContext, Score } from './metric.ts'
 import { scorer, type Scorer } from './metrics/custom.ts'
-import { labelOf, show, showScore, table } from './show.ts'
+import { indentedTable, labelOf, show, showScore } from './show.ts'
 
 export function toMetric(where: string, given: Metric | Scorer): Metric {
   if (typeof given === 'function') return scorer(given)
@@ -76,7 +76,7 @@ export function describeEvaluation({ scores }: Evaluation, text: string): string
   ])
   return [
     `${failures} of ${scores.length} metrics failed.`,
-    table([['', 'Metric', 'Score', 'Reason'], ...rows]),
+    indentedTable([['', 'Metric', 'Score', 'Reason'], ...rows]),
     `The answer: ${printable(show(text, 400))}`,
   ].join('\n\n')
 }

@@ -1,5 +1,5 @@
 import { inspect } from 'node:util'
-import { printable } from '../core/printable.ts'
+import { table } from '../core/plain-text.ts'
 
 /** The start of a text. It never ends inside a word, where a scrubber would not know half a secret. */
 export function excerpt(text: string, longest = 80): string {
@@ -29,12 +29,6 @@ export function labelOf({ name, about }: { name: string; about?: string }): stri
 }
 
 /** Indented columns, safe to print. The first row is the header. */
-export function table(rows: string[][]): string {
-  const cells = rows.map((row) => row.map((cell) => printable(cell.replace(/\s+/g, ' '))))
-  const widths = (cells[0] ?? []).map((_, column) =>
-    cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
-  )
-  return cells
-    .map((row) => `  ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')}`.trimEnd())
-    .join('\n')
+export function indentedTable(rows: string[][]): string {
+  return table(rows.map((row) => row.map((cell) => cell.replace(/\s+/g, ' ')))).replace(/^(?=.)/gm, '  ')
 }

@@ -1,5 +1,6 @@
 import { formatPath, type Path } from '../core/json-path.ts'
 import { stringifyJson, type Json } from '../core/json.ts'
+import { truncate } from '../core/plain-text.ts'
 import { printable } from '../core/printable.ts'
 
 /** One reason for which a comparison fails. */
@@ -13,8 +14,7 @@ export interface Finding {
 const MOST_SHOWN = 8
 
 export function brief(value: Json): string {
-  const text = stringifyJson(value)
-  return text.length > 120 ? `${text.slice(0, 120)}…` : text
+  return truncate(stringifyJson(value), 120)
 }
 
 export function describeFindings(findings: Finding[]): string {

@@ -1,6 +1,6 @@
+import { oneLine, truncate } from '../../core/plain-text.ts'
 import type { Comparison, TaskDrift } from '../drift-report.ts'
 import { COLOURS, escapeMarkup } from './markup.ts'
-import { oneLine, truncate } from './plain-text.ts'
 import { describeBlindSpot, headlineOf, methodOf, toneOf, verdictOf } from './wording.ts'
 
 export const FONT = 'DejaVu Sans'

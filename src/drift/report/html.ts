@@ -1,7 +1,7 @@
+import { truncate } from '../../core/plain-text.ts'
 import type { Comparison, PromptDrift, TaskDrift } from '../drift-report.ts'
 import { toSvg } from './chart.ts'
 import { COLOURS, escapeMarkup } from './markup.ts'
-import { truncate } from './plain-text.ts'
 import { cellsOf, COLUMNS, reasonsOf, toneOf } from './wording.ts'
 
 // The rest stay folded, which keeps a page of a thousand prompts quick.

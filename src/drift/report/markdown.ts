@@ -1,6 +1,6 @@
+import { oneLine, paragraphs, truncate } from '../../core/plain-text.ts'
 import { printable } from '../../core/printable.ts'
 import type { Comparison, PromptDrift } from '../drift-report.ts'
-import { oneLine, paragraphs, truncate } from './plain-text.ts'
 import { cellsOf, COLUMNS, headlineOf, methodOf, reasonsOf } from './wording.ts'
 
 // A comment on a pull request holds 65,536 characters.

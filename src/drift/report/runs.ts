@@ -1,6 +1,6 @@
+import { labelled, oneLine, table, truncate } from '../../core/plain-text.ts'
 import type { CorpusCall } from '../run/run-corpus.ts'
 import type { Answer, RunSummary } from '../store/run.ts'
-import { labelled, oneLine, table, truncate } from './plain-text.ts'
 
 export function formatRuns(runs: readonly RunSummary[]): string {
   return table([

@@ -1,5 +1,5 @@
+import { oneLine, paragraphs, table } from '../../core/plain-text.ts'
 import type { Comparison } from '../drift-report.ts'
-import { oneLine, paragraphs, table } from './plain-text.ts'
 import { cellsOf, COLUMNS, headlineOf, methodOf, reasonsOf } from './wording.ts'
 
 export function formatScorecard(report: Comparison): string {

@@ -1,9 +1,9 @@
 import { canonicalJson, type Json, tryParseJson } from '../../core/json.ts'
 import type { RecordedRequest } from '../../core/message.ts'
 import type { Output } from '../../core/output.ts'
+import { truncate } from '../../core/plain-text.ts'
 import { payloadsOf } from '../../providers/stream-payloads.ts'
 import { answerOf, declines } from '../declines.ts'
-import { truncate } from '../report/plain-text.ts'
 import type { Reply } from '../run/sender.ts'
 import { compareShapes, type Shape, type ShapeChange, shapeOf } from './shape.ts'
 

@@ -1,4 +1,4 @@
-import { labelOf, showPercent, showScore, table } from '../show.ts'
+import { indentedTable, labelOf, showPercent, showScore } from '../show.ts'
 import { type BaselineChange, type BaselineComparison, compareEntries } from './compare.ts'
 import { readBaseline } from './file.ts'
 
@@ -27,7 +27,7 @@ export function describeChanges(
   const firstColumn = changes.some((change) => change.case !== undefined) ? 0 : 1
   const rows = [['Case', 'Metric', 'Baseline', 'Now', 'Change'], ...changes.slice(0, most).map(rowOf)]
   return (
-    table(rows.map((row) => row.slice(firstColumn))) +
+    indentedTable(rows.map((row) => row.slice(firstColumn))) +
     (changes.length > most ? `\n  … and ${changes.length - most} more.` : '')
   )
 }

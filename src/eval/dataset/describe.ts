@@ -1,5 +1,5 @@
 import { counted, printable } from '../../core/printable.ts'
-import { labelOf, showPercent, showScore, table } from '../show.ts'
+import { indentedTable, labelOf, showPercent, showScore } from '../show.ts'
 import type { Rate } from './rate.ts'
 import type { CaseResult, DatasetResult } from './result.ts'
 
@@ -25,11 +25,13 @@ export function describeDataset({ failures, metrics, cases }: DatasetResult): st
     .map((each) => [each.id, each.place, ...rateCells(each), firstFailure(each)])
   return [
     printable([...failures.slice(0, MOST_LINES), ...rest(failures, 'more missed gate')].join('\n')),
-    table([
+    indentedTable([
       ['Metric', ...rateHeads, 'Mean score'],
       ...metrics.map((each) => [each.name, ...rateCells(each), showScore(each.meanScore)]),
     ]),
-    ...(failing.length === 0 ? [] : [table([['Case', 'From', ...rateHeads, 'First failure'], ...caseRows])]),
+    ...(failing.length === 0
+      ? []
+      : [indentedTable([['Case', 'From', ...rateHeads, 'First failure'], ...caseRows])]),
     ...rest(failing, 'more failing case'),
   ].join('\n\n')
 }

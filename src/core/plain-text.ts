@@ -1,4 +1,4 @@
-import { printable } from '../../core/printable.ts'
+import { printable } from './printable.ts'
 
 /** A name from a user or a model, safe to print on one line. */
 export function oneLine(text: string): string {
