@@ -1,7 +1,7 @@
 import { now, RealDate } from '../core/clock.ts'
 import { displayPath } from '../core/display-path.ts'
-import { isLlmhError, LlmhError, messageOf } from '../core/errors.ts'
-import { jsonComplaint, jsonFaultLine } from '../core/json-fault.ts'
+import { LlmhError, messageOf } from '../core/errors.ts'
+import { readJsonFile } from '../core/json-file.ts'
 import {
   canonicalJson,
   isJsonObject,
@@ -10,9 +10,8 @@ import {
   type Json,
   type JsonObject,
 } from '../core/json.ts'
-import { FILE_DEPTH, TOO_DEEP } from '../core/limits.ts'
+import { FILE_DEPTH } from '../core/limits.ts'
 import { printable } from '../core/printable.ts'
-import { conflictLine, readText } from '../core/read-text.ts'
 import { COMPARE_KEYS, isRegExp, optionsProblem, type CompareOptions } from './options.ts'
 
 const VERSION = 1
@@ -99,42 +98,24 @@ export function approvedNow(text: string): string {
   return text.replace(/(?<=^ {2}"approvedAt": ")[^"\n]*/m, new RealDate(now()).toISOString())
 }
 
-function damaged(path: string, line: number | undefined, problem: string): LlmhError {
+function damaged(path: string, problem: string, line?: number): LlmhError {
   return new LlmhError(
     'LLMH_BAD_GOLDEN',
     `The golden ${displayPath(path)}${line === undefined ? '' : `:${line}`} is damaged: ${printable(problem)}. Mend it, restore it from git, or delete it and approve it again with LLMH_UPDATE=1.`,
   )
 }
 
-function parseFile(path: string, text: string): Json {
-  const conflict = conflictLine(text)
-  if (conflict !== undefined) throw damaged(path, conflict, 'it holds an unresolved merge conflict')
-  if (text.trim() === '') throw damaged(path, undefined, 'it is empty')
-  try {
-    return parseJson(text, FILE_DEPTH)
-  } catch (error) {
-    if (isLlmhError(error)) throw damaged(path, undefined, `its value is ${TOO_DEEP}`)
-    throw damaged(path, jsonFaultLine(text), `it is not JSON (${jsonComplaint(error)})`)
-  }
-}
-
 /** The golden at `path`, or `undefined` if there is none. */
 export function readGolden(path: string): Golden | undefined {
-  const text = readText(path)
-  if (text === undefined) return undefined
-  const file = parseFile(path, text)
-  if (isJsonObject(file) && typeof file.version === 'number' && file.version > VERSION) {
-    throw new LlmhError(
-      'LLMH_NEWER_FORMAT',
-      `The golden ${displayPath(path)} has format version ${file.version}, and this llmh reads version ${VERSION}. Upgrade llmh.`,
-    )
-  }
+  const parse = (text: string): Json => parseJson(text, FILE_DEPTH)
+  const file = readJsonFile(path, { version: VERSION, subject: 'it', damaged, parse }) as Json | undefined
+  if (file === undefined) return undefined
   if (!isJsonObject(file) || file.version !== VERSION || file.value === undefined) {
-    throw damaged(path, undefined, `it must be an object with "version": ${VERSION} and a "value"`)
+    throw damaged(path, `it must be an object with "version": ${VERSION} and a "value"`)
   }
   try {
     return { value: unfold(file.value), options: readOptions(file), automatic: file.automatic === true }
   } catch (error) {
-    throw damaged(path, undefined, messageOf(error))
+    throw damaged(path, messageOf(error))
   }
 }

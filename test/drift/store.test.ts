@@ -45,7 +45,7 @@ test('an export reads the same as UTF-16 with CRLF, and a damaged one is explain
   )
   for (const [content, message] of [
     [EXPORT.replace('"version": 1', '"version": 2'), /format version 2.*Upgrade llmh/],
-    [EXPORT.replace('"run"', 'run'), /run\.json:3: this is not valid JSON/],
+    [EXPORT.replace('"run"', 'run'), /run\.json:3: the file is not JSON/],
     [`<<<<<<< HEAD\n${EXPORT}`, /run\.json:1: the file has a merge conflict/],
     [EXPORT.replace('"response"', '"reply"'), /answers\[0\]\.response is missing/],
     [EXPORT.replace('"sample": 2', '"sample": 1'), /answers\[1\] repeats sample 1/],

@@ -1,9 +1,8 @@
 import { displayPath } from '../../core/display-path.ts'
 import { LlmhError } from '../../core/errors.ts'
-import { jsonComplaint, jsonFaultLine } from '../../core/json-fault.ts'
+import { readJsonFile } from '../../core/json-file.ts'
 import { isObject } from '../../core/json.ts'
 import { printable } from '../../core/printable.ts'
-import { conflictLine, readText } from '../../core/read-text.ts'
 import { type Answer, isTag, type Run, slotOf } from './run.ts'
 
 const FORMAT_VERSION = 1
@@ -36,46 +35,28 @@ export function formatRunFile({ answers, ...run }: Run): string {
   return `${JSON.stringify({ version: FORMAT_VERSION, run, answers }, null, 2)}\n`
 }
 
-function damaged(place: string, problem: string): LlmhError {
+function damaged(path: string, problem: string, line?: number): LlmhError {
   return new LlmhError(
     'LLMH_BAD_RUN_FILE',
-    `${place}: ${printable(problem)}. Restore the file from git, or write it again with llmh export.`,
+    `${displayPath(path)}${line === undefined ? '' : `:${line}`}: ${printable(problem)}. Restore the file from git, or write it again with llmh export.`,
   )
 }
 
-function parse(name: string, text: string): unknown {
-  const conflict = conflictLine(text)
-  if (conflict !== undefined) throw damaged(`${name}:${conflict}`, 'the file has a merge conflict')
-  try {
-    return JSON.parse(text)
-  } catch (error) {
-    throw damaged(`${name}:${jsonFaultLine(text)}`, `this is not valid JSON (${jsonComplaint(error)})`)
-  }
-}
-
 export function readRunFile(path: string): Run {
-  const name = displayPath(path)
-  const text = readText(path)
-  if (text === undefined) {
+  const file = readJsonFile(path, { version: FORMAT_VERSION, subject: 'the file', damaged })
+  if (file === undefined) {
     throw new LlmhError(
       'LLMH_NOT_FOUND',
-      `There is no file ${name}. Check the path, or write it with llmh export.`,
-    )
-  }
-  const file = parse(name, text)
-  if (isObject(file) && typeof file.version === 'number' && file.version > FORMAT_VERSION) {
-    throw new LlmhError(
-      'LLMH_NEWER_FORMAT',
-      `${name} has format version ${file.version}, and this llmh reads up to ${FORMAT_VERSION}. Upgrade llmh.`,
+      `There is no file ${displayPath(path)}. Check the path, or write it with llmh export.`,
     )
   }
   if (!isObject(file) || file.version !== FORMAT_VERSION || !Array.isArray(file.answers))
-    throw damaged(name, 'this is not an exported run')
+    throw damaged(path, 'this is not an exported run')
 
   function take<Value>(value: unknown, shape: Shape, place: string): Value {
-    if (!isObject(value)) throw damaged(name, `${place} is not an object`)
+    if (!isObject(value)) throw damaged(path, `${place} is not an object`)
     const wrong = Object.keys(shape).find((key) => !shape[key]!(value[key]))
-    if (wrong !== undefined) throw damaged(name, `${place}.${wrong} is missing or of the wrong type`)
+    if (wrong !== undefined) throw damaged(path, `${place}.${wrong} is missing or of the wrong type`)
     return Object.fromEntries(
       Object.keys(shape)
         .filter((key) => key in value)
@@ -88,7 +69,7 @@ export function readRunFile(path: string): Run {
     const answer = take<Answer>(each, ANSWER, `answers[${index}]`)
     // A copy would count as evidence twice.
     if (seen.size === seen.add(slotOf(answer)).size)
-      throw damaged(name, `answers[${index}] repeats sample ${answer.sample} of "${answer.promptId}"`)
+      throw damaged(path, `answers[${index}] repeats sample ${answer.sample} of "${answer.promptId}"`)
     return answer
   })
   return { ...take<Run>(file.run, RUN, 'run'), answers }

@@ -1,9 +1,9 @@
 import { displayPath } from '../../core/display-path.ts'
 import { LlmhError } from '../../core/errors.ts'
-import { jsonComplaint, jsonFaultLine } from '../../core/json-fault.ts'
+import { readJsonFile } from '../../core/json-file.ts'
 import { isObject } from '../../core/json.ts'
 import { printable } from '../../core/printable.ts'
-import { conflictLine, readText } from '../../core/read-text.ts'
+import { readText } from '../../core/read-text.ts'
 import type { Entry } from './entries.ts'
 
 // Version 1 is llm-test-harness's.
@@ -35,42 +35,32 @@ export function isBaseline(path: string): boolean {
   return /^\{\n {2}"version": \d+,\n {2}"name": .*\n {2}"scores": \[/.test(readText(path) ?? '')
 }
 
+function damaged(path: string, problem: string, line?: number): LlmhError {
+  return new LlmhError(
+    'LLMH_BAD_BASELINE',
+    printable(
+      `${displayPath(path)}${line === undefined ? '' : `:${line}`}: ${problem}. Mend the file, restore it from version control, or delete it and run with LLMH_UPDATE=1.`,
+    ),
+  )
+}
+
 /** The entries of a baseline of either version, or `undefined` if there is no such file. */
 export function readBaseline(path: string): Entry[] | undefined {
-  const text = readText(path)
-  if (text === undefined) return undefined
-  const damaged = (problem: string, line?: number): LlmhError =>
-    new LlmhError(
-      'LLMH_BAD_BASELINE',
-      printable(
-        `${displayPath(path)}${line === undefined ? '' : `:${line}`}: ${problem}. Mend the file, restore it from version control, or delete it and run with LLMH_UPDATE=1.`,
-      ),
-    )
-  const conflict = conflictLine(text)
-  if (conflict !== undefined) throw damaged('the baseline has a merge conflict', conflict)
-  let file: unknown
-  try {
-    file = JSON.parse(text)
-  } catch (error) {
-    throw damaged(`the baseline is not JSON (${jsonComplaint(error)})`, jsonFaultLine(text))
-  }
+  const file = readJsonFile(path, { version: VERSION, subject: 'the baseline', damaged })
+  if (file === undefined) return undefined
   const { version, entries, scores } = isObject(file) ? file : ({} as Record<string, unknown>)
-  if (typeof version === 'number' && version > VERSION) {
-    throw new LlmhError(
-      'LLMH_NEWER_FORMAT',
-      `${displayPath(path)} has format version ${version}, and this llmh reads up to ${VERSION}. Upgrade llmh.`,
-    )
-  }
   const list =
     version === 1 && Array.isArray(entries)
       ? entries.map(fromVersion1)
       : version === VERSION
         ? scores
         : undefined
-  if (!Array.isArray(list)) throw damaged('this is not a baseline, which has a version and a list of scores')
+  if (!Array.isArray(list))
+    throw damaged(path, 'this is not a baseline, which has a version and a list of scores')
   const bad = list.findIndex((each) => !isEntry(each))
   if (bad >= 0)
     throw damaged(
+      path,
       `entry ${bad + 1} needs a metric's name, a numeric score and ${version === 1 ? 'pass' : 'a passRate from 0 to 1'}`,
     )
   return list as Entry[]
