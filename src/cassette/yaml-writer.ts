@@ -1,3 +1,5 @@
+import { unicodeEscape } from '../core/printable.ts'
+
 // Writes the part of YAML that `yaml-subset.ts` reads, in time and memory close to those of JSON.
 
 // What an editor, git or a YAML 1.1 reader would change if it stood unescaped.
@@ -23,10 +25,7 @@ export const LONGEST_KEY = 1024
 const isFragile = (text: string): boolean => UNUSUAL.test(text) && FRAGILE.test(text)
 
 function escaped(text: string): string {
-  return JSON.stringify(text).replace(
-    LEFT_UNESCAPED,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  )
+  return JSON.stringify(text).replace(LEFT_UNESCAPED, unicodeEscape)
 }
 
 function inline(text: string, inFlow: boolean): string {

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, type Command } from 'commander'
+import { DAY_MS } from '../core/clock.ts'
 import { displayPath } from '../core/display-path.ts'
 import { counted, printable } from '../core/printable.ts'
 
@@ -14,7 +15,7 @@ function parseDays(text: string): number {
 
 async function check({ maxAge = Infinity, json }: { maxAge?: number; json?: boolean }): Promise<void> {
   const { settingsFor } = await import('../harness/settings.ts')
-  const { checkFiles, DAY_MS } = await import('../harness/upkeep/check-files.ts')
+  const { checkFiles } = await import('../harness/upkeep/check-files.ts')
   const { files, problems } = checkFiles(settingsFor(), maxAge * DAY_MS)
   if (problems.length > 0) process.exitCode = 1
   if (json) {

@@ -1,11 +1,10 @@
-import { now } from '../core/clock.ts'
+import { DAY_MS, now } from '../core/clock.ts'
 import { displayPath } from '../core/display-path.ts'
 import { isLlmhError, LlmhError } from '../core/errors.ts'
 import { listFiles } from '../core/list-files.ts'
 import { table } from '../core/plain-text.ts'
 import { counted, printable } from '../core/printable.ts'
 import { settingsFor } from '../harness/settings.ts'
-import { DAY_MS } from '../harness/upkeep/check-files.ts'
 import { nameBelow } from '../harness/upkeep/stored-files.ts'
 import { summarise, totalsOf, type Summary, type Totals } from '../harness/upkeep/summarise.ts'
 

@@ -6,6 +6,8 @@ const { hrtime } = process
 
 export { RealDate }
 
+export const DAY_MS = 86_400_000
+
 /** Milliseconds since 1970. */
 export function now(): number {
   return realNow()

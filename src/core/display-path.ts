@@ -6,3 +6,8 @@ export function displayPath(path: string): string {
   if (near === '') return '.'
   return near.split(sep)[0] === '..' || isAbsolute(near) ? path : near.replaceAll(sep, '/')
 }
+
+/** The path from `folder`, written alike on every system. */
+export function slashedPath(folder: string, path: string): string {
+  return relative(folder, path).replaceAll(sep, '/')
+}

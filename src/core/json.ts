@@ -10,6 +10,11 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value)
 }
 
+/** A string with more in it than white space. */
+export function isFilledText(value: unknown): value is string {
+  return typeof value === 'string' && value.trim() !== ''
+}
+
 export function isJsonObject(value: Json | undefined): value is JsonObject {
   return isObject(value)
 }

@@ -6,6 +6,7 @@ import { ndjson } from './framings/ndjson.ts'
 import { sse } from './framings/sse.ts'
 import { tornBytes, tornText } from './framings/torn-text.ts'
 import type { Framing, StreamEvent } from './message.ts'
+import { asBuffer } from './utf8.ts'
 
 const CODECS: Record<Framing, Codec> = {
   sse: sse('\n'),
@@ -31,7 +32,7 @@ export function splitStream(
   contentType: string | null | undefined,
   url: string | URL = '',
 ): SplitStream | undefined {
-  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength)
+  const buffer = asBuffer(bytes)
   const framing = detectFraming(buffer, contentType ?? '', String(url))
   if (framing === undefined || buffer.length === 0) return undefined
   const codec = CODECS[framing]

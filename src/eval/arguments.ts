@@ -1,6 +1,6 @@
 // Types do not reach JavaScript callers, and a misspelt limit would make a check that cannot fail.
 import { LlmhError } from '../core/errors.ts'
-import { isObject } from '../core/json.ts'
+import { isFilledText, isObject } from '../core/json.ts'
 import { show } from './show.ts'
 
 export function badArgument(where: string, problem: string, cause?: unknown): LlmhError {
@@ -16,7 +16,7 @@ const isText = (value: unknown): value is string => typeof value === 'string'
 
 const KINDS = {
   'a string': isText,
-  'a string that is not empty': (value: unknown) => isText(value) && value.trim() !== '',
+  'a string that is not empty': isFilledText,
   'a list': Array.isArray,
   'a list of strings': (value: unknown) => Array.isArray(value) && value.every(isText),
   'a function': (value: unknown) => typeof value === 'function',

@@ -1,4 +1,4 @@
-import { now, RealDate } from '../core/clock.ts'
+import { DAY_MS, now, RealDate } from '../core/clock.ts'
 import type { Output } from '../core/output.ts'
 
 /** US dollars for a million tokens. */
@@ -16,7 +16,6 @@ export interface CostOptions {
   price?: Price
 }
 
-const DAY_MS = 86_400_000
 const PROVIDER_IDS: Record<string, string> = { gemini: 'google', vertex: 'google', bedrock: 'aws' }
 
 /**

@@ -1,3 +1,4 @@
+import { types } from 'node:util'
 import { now, RealDate } from '../core/clock.ts'
 import { displayPath } from '../core/display-path.ts'
 import { LlmhError, messageOf } from '../core/errors.ts'
@@ -12,7 +13,7 @@ import {
 } from '../core/json.ts'
 import { FILE_DEPTH } from '../core/limits.ts'
 import { printable } from '../core/printable.ts'
-import { COMPARE_KEYS, isRegExp, optionsProblem, type CompareOptions } from './options.ts'
+import { COMPARE_KEYS, optionsProblem, type CompareOptions } from './options.ts'
 
 const VERSION = 1
 
@@ -51,7 +52,7 @@ function unfold(value: Json): Json {
 function storedOptions({ mode = 'exact', threshold, ignore, guards, model }: CompareOptions): JsonObject {
   const ignored = [ignore ?? []]
     .flat()
-    .map((each) => (isRegExp(each) ? { pattern: each.source, flags: each.flags } : each))
+    .map((each) => (types.isRegExp(each) ? { pattern: each.source, flags: each.flags } : each))
   return {
     mode,
     ...(threshold !== undefined && { threshold }),

@@ -1,5 +1,6 @@
+import { types } from 'node:util'
 import { parsePath, type Path } from '../core/json-path.ts'
-import { isRegExp, type CompareOptions } from './options.ts'
+import { type CompareOptions } from './options.ts'
 
 /** The `ignore` option, ready to apply. */
 export interface Ignoring {
@@ -15,7 +16,7 @@ export function ignoring(ignore: CompareOptions['ignore'] = []): Ignoring {
     .filter((each) => typeof each === 'string')
     .map((path) => parsePath(path.replace(/^\$(?=[.[])/, '')))
   const patterns = all
-    .filter(isRegExp)
+    .filter(types.isRegExp)
     .map(({ source, flags }) => new RegExp(source, `${flags.replace(/[gy]/g, '')}g`))
   return {
     hasPaths: paths.length > 0,

@@ -1,6 +1,6 @@
-import { inspect } from 'node:util'
+import { inspect, types } from 'node:util'
 import { LlmhError } from '../core/errors.ts'
-import { isObject } from '../core/json.ts'
+import { isFilledText, isObject } from '../core/json.ts'
 import { didYouMean } from '../core/suggest.ts'
 import type { EmbedFunction } from '../text/embed.ts'
 import type { Guard } from '../text/meaning-guards.ts'
@@ -43,19 +43,13 @@ export interface Comparison {
   detail: string
 }
 
-export function isRegExp(value: unknown): value is RegExp {
-  return Object.prototype.toString.call(value) === '[object RegExp]'
-}
-
-const isText = (value: unknown): value is string => typeof value === 'string' && value.trim() !== ''
-
 /** For each option, what it must be, and whether a value is that. */
 const RULES: Record<string, [string, (value: unknown) => boolean]> = {
   mode: [`one of ${MODES.join(', ')}`, (value) => MODES.includes(value as CompareMode)],
   threshold: ['a number from 0 to 1', (value) => typeof value === 'number' && value >= 0 && value <= 1],
   ignore: [
     'a list of dot paths and regular expressions',
-    (value) => [value].flat().every((each) => isText(each) || isRegExp(each)),
+    (value) => [value].flat().every((each) => isFilledText(each) || types.isRegExp(each)),
   ],
   guards: [
     `true, false or a list from ${GUARDS.join(', ')}`,
@@ -65,7 +59,7 @@ const RULES: Record<string, [string, (value: unknown) => boolean]> = {
   ],
   model: [
     "a model's name, its folder or a function",
-    (value) => isText(value) || typeof value === 'function',
+    (value) => isFilledText(value) || typeof value === 'function',
   ],
 }
 
@@ -78,9 +72,9 @@ export function optionsProblem(options: unknown, extra?: 'name' | 'directory'): 
   for (const [key, value] of Object.entries(options)) {
     if (!keys.includes(key))
       return `There is no option ${inspect(key)}, only ${keys.join(', ')}.${didYouMean(key, keys)}`
-    const [wanted, fits] = RULES[key] ?? ['a text that is not empty', isText]
+    const [wanted, fits] = RULES[key] ?? ['a text that is not empty', isFilledText]
     if (value === undefined || fits(value)) continue
-    return `"${key}" must be ${wanted}, and is ${inspect(value)}.${key === 'mode' && isText(value) ? didYouMean(value, MODES) : ''}`
+    return `"${key}" must be ${wanted}, and is ${inspect(value)}.${key === 'mode' && isFilledText(value) ? didYouMean(value, MODES) : ''}`
   }
   return undefined
 }

@@ -1,5 +1,6 @@
 import { inspect, types } from 'node:util'
 import { messageOf } from '../core/errors.ts'
+import { isFilledText } from '../core/json.ts'
 import { everyMatch } from '../core/patterns.ts'
 import { didYouMean } from '../core/suggest.ts'
 import { MODES, SCRUBBER_NAMES, type Config } from './config.ts'
@@ -24,26 +25,26 @@ function oneOf(choices: readonly string[], wanted = `one of ${choices.join(', ')
   }
 }
 
-const isText = (value: unknown): value is string => typeof value === 'string' && value.trim() !== ''
-const folder = is('the path of a folder', isText)
+const folder = is('the path of a folder', isFilledText)
 const variableName = is(
   'variable names, such as OPENAI_API_KEY',
-  (value) => isText(value) && /^\w+$/.test(value),
+  (value) => isFilledText(value) && /^\w+$/.test(value),
 )
 const flag = is('true or false', (value) => typeof value === 'boolean')
 
-export const checkMode: Check = (value) => oneOf(MODES)(isText(value) ? value.trim().toLowerCase() : value)
+export const checkMode: Check = (value) =>
+  oneOf(MODES)(isFilledText(value) ? value.trim().toLowerCase() : value)
 
 export const checkHosts: Check = listOf(
   'hosts',
   is(
     'host or host:port, such as gateway.example.com or localhost:4000',
-    (value) => isText(value) && !/[/@?#]/.test(value) && URL.canParse(`http://${value.trim()}`),
+    (value) => isFilledText(value) && !/[/@?#]/.test(value) && URL.canParse(`http://${value.trim()}`),
   ),
 )
 
 function checkPattern(value: unknown): string | undefined {
-  if (!isText(value)) return is('regular expressions', types.isRegExp)(value)
+  if (!isFilledText(value)) return is('regular expressions', types.isRegExp)(value)
   try {
     everyMatch(value)
     return undefined
@@ -68,13 +69,13 @@ const CHECKS: Record<keyof Config, Check> = {
   ignoreHosts: checkHosts,
   ignoreFields: listOf(
     'dot paths',
-    is('dot paths, such as metadata.user_id', (value) => isText(value) && /[^.[\]]/.test(value)),
+    is('dot paths, such as metadata.user_id', (value) => isFilledText(value) && /[^.[\]]/.test(value)),
   ),
   ignorePatterns: listOf('regular expressions', checkPattern),
   tolerate: listOf('"now" and "uuid"', oneOf(['now', 'uuid'])),
   scrub: (value) => [value].flat().map(checkScrub).find(Boolean),
   onBeforeRecord: is('a function', (value) => typeof value === 'function'),
-  keepHeaders: listOf('header names', is('header names', isText)),
+  keepHeaders: listOf('header names', is('header names', isFilledText)),
   placeholderKeys: (value) =>
     value === false ? undefined : listOf('variable names, or false', variableName)(value),
   noOverwrite: flag,

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs'
-import { basename, dirname, join, relative, sep } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { Matcher } from '../cassette/matcher.ts'
 import { readCassette } from '../cassette/read-cassette.ts'
 import { Tolerance } from '../cassette/tolerance.ts'
+import { slashedPath } from '../core/display-path.ts'
 import { fileOfFolder } from '../core/file-of-folder.ts'
 import { listFiles } from '../core/list-files.ts'
 import type { Scope } from './scope.ts'
@@ -28,7 +29,7 @@ export function findRenamed(scope: Scope, key: string): string | undefined {
   return listFiles(settings.cassettesDir)
     .filter((path) => {
       if (!path.endsWith('.yaml')) return false
-      const name = relative(settings.cassettesDir, path).replaceAll(sep, '/').slice(0, -'.yaml'.length)
+      const name = slashedPath(settings.cassettesDir, path).slice(0, -'.yaml'.length)
       if (dirname(path) === dirname(cassettePath)) return !isTaken(name)
       const file = basename(path) === basename(cassettePath) ? fileOfFolder(dirname(name)) : undefined
       return file !== undefined && !existsSync(join(settings.root, file))

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs'
-import { join, relative, resolve, sep } from 'node:path'
+import { join, resolve } from 'node:path'
 import { removeFile, writeAtomically } from '../core/atomic-write.ts'
+import { slashedPath } from '../core/display-path.ts'
 import { isObject, tryParseJson } from '../core/json.ts'
 import { readText } from '../core/read-text.ts'
 import { sha256 } from '../core/sha256.ts'
@@ -58,7 +59,7 @@ export function noteGroup(root: string, name: string, { title, files }: PendingG
     JSON.stringify({
       version: 1,
       title,
-      files: files.map((file) => relative(root, file).replaceAll(sep, '/')),
+      files: files.map((file) => slashedPath(root, file)),
     }),
   )
 }

@@ -1,3 +1,4 @@
+import { escapeRegExp } from '../../core/patterns.ts'
 import { declines } from '../declines.ts'
 
 /** What makes an answer correct. All that is given must hold. Nothing here runs a model's code. */
@@ -24,7 +25,7 @@ const REFORMATTED_NUMBER = /^-?\d+(?:\.0+|(?:\.\d+)?e[+-]\d+)$/i
 
 function names(text: string, written: string): boolean {
   const words = written.normalize('NFKC').replace(REFORMATTED_NUMBER, (number) => `${Number(number)}`)
-  const literal = words.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&').replace(/\s+/g, '\\s+')
+  const literal = escapeRegExp(words).replace(/\s+/g, '\\s+')
   // 5 is 5.00, and is not -5.
   const sought = /^\d+$/.test(words) ? `(?<!(?:^|[\\s:=({*$])[-−])${literal}(?:\\.0+)?` : literal
   return new RegExp(`(?<!${IN_WORD}|\\d[.,])${sought}(?!${IN_WORD}|[.,]\\d)`, 'iu').test(text.normalize('NFKC'))

@@ -1,5 +1,6 @@
-import { join, posix, relative, sep } from 'node:path'
+import { join, posix } from 'node:path'
 import type { Interaction } from '../../cassette/cassette.ts'
+import { slashedPath } from '../../core/display-path.ts'
 import { fileOfFolder } from '../../core/file-of-folder.ts'
 import { readCassette } from '../../cassette/read-cassette.ts'
 import { canonicalJson } from '../../core/json.ts'
@@ -45,7 +46,7 @@ function replyOf({ request, response, metadata }: Interaction): Reply | undefine
 function cassettesIn(folder: string): string[] {
   return listFiles(folder)
     .filter((path) => path.endsWith('.yaml'))
-    .map((path) => relative(folder, path).replaceAll(sep, '/'))
+    .map((path) => slashedPath(folder, path))
 }
 
 /** `only` keeps the cassettes whose path or test title holds it. `skipped` counts the calls with no answer to compare. */

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from 'node:path'
 import { readCassette } from '../../cassette/read-cassette.ts'
 import { hideSecrets } from '../../cassette/secrets.ts'
-import { now } from '../../core/clock.ts'
+import { DAY_MS, now } from '../../core/clock.ts'
 import { displayPath } from '../../core/display-path.ts'
 import { isLlmhError, LlmhError } from '../../core/errors.ts'
 import { counted } from '../../core/printable.ts'
@@ -13,8 +13,6 @@ import type { Settings } from '../settings.ts'
 import { nameBelow, storedFiles } from './stored-files.ts'
 import { oldestOf } from './summarise.ts'
 import { isBlob } from './unused-blobs.ts'
-
-export const DAY_MS = 86_400_000
 
 export interface Problem {
   kind: 'damaged' | 'secret' | 'pending' | 'old'

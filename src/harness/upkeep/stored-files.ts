@@ -1,6 +1,6 @@
 import { readdirSync, rmdirSync } from 'node:fs'
-import { dirname, relative, sep } from 'node:path'
-import { displayPath } from '../../core/display-path.ts'
+import { dirname, sep } from 'node:path'
+import { displayPath, slashedPath } from '../../core/display-path.ts'
 import { LlmhError, messageOf } from '../../core/errors.ts'
 import { listFiles } from '../../core/list-files.ts'
 import type { Settings } from '../settings.ts'
@@ -12,7 +12,7 @@ export function storedFiles({ cassettesDir, goldenDir }: Settings): string[] {
 
 /** A path from `folder`, with forward slashes. `undefined` where it does not lie below it. */
 export function nameBelow(folder: string, path: string): string | undefined {
-  return path.startsWith(folder + sep) ? relative(folder, path).replaceAll(sep, '/') : undefined
+  return path.startsWith(folder + sep) ? slashedPath(folder, path) : undefined
 }
 
 export function changeFile(path: string, change: () => void): void {
