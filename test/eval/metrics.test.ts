@@ -315,7 +315,7 @@ test('with the default model, a paraphrase passes and another topic fails', asyn
 
 test('a bare function that takes its argument for the text is an error, and no pass', async () => {
   await assert.rejects(evaluate('This is bad', [(text) => !/bad/.test(text)]), {
-    code: 'LLMH_METRIC_FAILED',
+    code: 'LLMH_NO_SCORE',
     message: /use Metrics\.custom/,
   })
 })

@@ -53,7 +53,7 @@ export function custom(
 /** `(text) => !/bad/.test(text)` would test "[object Object]", and always pass. */
 function refuseAsText(): never {
   throw new LlmhError(
-    'LLMH_METRIC_FAILED',
+    'LLMH_NO_SCORE',
     'a scorer is given { output, input, expected }, and not the text. For a rule on the text, use Metrics.custom(name, rule).',
   )
 }

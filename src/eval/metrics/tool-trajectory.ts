@@ -88,7 +88,7 @@ export function toolTrajectory(
     // With nothing to read, no forbidden tool would ever be found.
     if (steps.length === 0 && outputs.length === 0 && typeof tryParseJson(text) !== 'object') {
       throw new LlmhError(
-        'LLMH_METRIC_FAILED',
+        'LLMH_NO_SCORE',
         "no LLM call was seen, and plain text does not say which tools were called. Make the call in this test, with llmh active, or evaluate the SDK's whole response.",
       )
     }
