@@ -43,3 +43,7 @@ export function reportLate(title: string, error: unknown): void {
   if (lateOwner === undefined) failProcess(message)
   else lateOwner(new LlmhError('LLMH_FAILED', message))
 }
+
+export function reportNow(title: string, error: unknown): void {
+  failProcess(`In ${printable(title)}: ${messageOf(error)}`)
+}

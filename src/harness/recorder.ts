@@ -1,6 +1,6 @@
 import { captureRequest } from '../cassette/capture.ts'
 import type { Interaction } from '../cassette/cassette.ts'
-import { isRetryable, readingOf } from '../cassette/reply.ts'
+import { isError, isRetryable, readingOf } from '../cassette/reply.ts'
 import { keyOf } from '../cassette/request-key.ts'
 import { rewriteResponse } from '../cassette/rewrite.ts'
 import { noteEnvironmentSecrets } from '../cassette/secrets.ts'
@@ -90,6 +90,13 @@ export class Recorder {
 
   get isIdle(): boolean {
     return this.#running.size === 0
+  }
+
+  /** Every live call so far has ended with a good reply. */
+  get isSound(): boolean {
+    return [...this.#made].every(
+      ({ source, seen }) => source !== 'live' || (seen !== undefined && !isError(seen)),
+    )
   }
 
   unusedCalls(): number[] {

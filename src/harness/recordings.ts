@@ -64,6 +64,14 @@ export class Recordings {
     ]
   }
 
+  /** What other processes have put in the file since it was read. `own` is what this one is about to write. */
+  addedMeanwhile(own: Interaction[]): Interaction[] {
+    const idOf = ({ request, metadata }: Interaction): string =>
+      `${metadata.recordedAt} ${metadata.durationMs} ${keyOf(request, this.#settings)}`
+    const known = new Set([...this.cassette.calls, ...own].map(idOf))
+    return readCassette(this.path)?.calls.filter((call) => !known.has(idOf(call))) ?? []
+  }
+
   #takeFrom(matcher: Matcher, request: RecordedRequest, key: string, run?: string): Interaction | undefined {
     if (this.#settings.config.onBeforeRecord === undefined) return matcher.take(key, run)
     const tried = new Set<string>()

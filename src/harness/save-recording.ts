@@ -6,6 +6,7 @@ import { removeFile } from '../core/atomic-write.ts'
 import { displayPath } from '../core/display-path.ts'
 import { LlmhError } from '../core/errors.ts'
 import { counted } from '../core/printable.ts'
+import { whileLocked } from '../core/while-locked.ts'
 import { pendingPath } from './pending.ts'
 import type { Made } from './recorder.ts'
 import type { Recordings } from './recordings.ts'
@@ -46,6 +47,15 @@ function write(scope: Scope, path: string, calls: Interaction[]): string[] {
   return [
     `${displayPath(path)} is ${Math.round(size / 1e6)} MB, which is slow to load and hard to review. Split the test.`,
   ]
+}
+
+/** Several copies of one script may be recording at once. */
+function writeBesideOthers(scope: Scope, recordings: Recordings, calls: Interaction[]): string[] {
+  const { path } = recordings
+  return whileLocked(path, () => {
+    const all = [...calls, ...recordings.addedMeanwhile(calls)]
+    return all.length === 0 ? [] : write(scope, path, all)
+  })
 }
 
 function reportUnused(scope: Scope, recordings: Recordings): Saved {
@@ -127,7 +137,8 @@ export function saveRecording(scope: Scope, recordings: Recordings, made: Made[]
     return earlierIsBetter ? { heldBack: doubt, warnings: [] } : holdBack(scope, recordings, calls, doubt)
   }
   const warnings = warnOfErrors(scope, made)
-  if (calls.length === 0) removeFile(recordings.path)
+  if (scope.isChild) warnings.push(...(isNew ? writeBesideOthers(scope, recordings, calls) : []))
+  else if (calls.length === 0) removeFile(recordings.path)
   else if (isNew || calls.length !== old.length || scope.ended) {
     warnings.push(...write(scope, recordings.path, (isNew && redated(old, calls, settings)) || calls))
   }

@@ -7,7 +7,7 @@ import type { Call } from './call.ts'
 import type { Mode } from './config.ts'
 import type { Faulty } from './faults/faulty.ts'
 import { FaultPlan } from './faults/plan.ts'
-import { reportLate, warn } from './late-reports.ts'
+import { reportLate, reportNow, warn } from './late-reports.ts'
 import type { Recorder } from './recorder.ts'
 import type { Saved } from './save-recording.ts'
 import type { Settings } from './settings.ts'
@@ -26,6 +26,8 @@ export interface ScopeOptions {
   isShared?: boolean
   /** This run may see only some of the calls, so the recorded ones are reused and all stay. */
   onlyAdds?: boolean
+  /** A worker or a child process, which may be stopped without notice: it reports and saves as it goes. */
+  isChild?: boolean
   /** Whether a test other than this one has that name. Without it, no rename is suspected. */
   isTaken?: (name: string) => boolean
   /** A cassette of llm-test-harness, which answers while the scope has none of its own. */
@@ -53,6 +55,7 @@ export class Scope {
   readonly command: (mode: Mode) => string
   readonly isTaken: ((name: string) => boolean) | undefined
   readonly isShared: boolean
+  readonly isChild: boolean
   /** A runner may learn of a filter only once the file has loaded. */
   onlyAdds: boolean
   readonly cassettePath: string
@@ -79,6 +82,7 @@ export class Scope {
     this.command = options.command
     this.isTaken = options.isTaken
     this.isShared = options.isShared ?? false
+    this.isChild = options.isChild ?? false
     this.onlyAdds = options.onlyAdds ?? false
     this.cassettePath = join(this.settings.cassettesDir, `${this.name}.yaml`)
     this.#onBusy = options.onBusy
@@ -138,7 +142,9 @@ export class Scope {
 
   /** Fails the test, even if the application swallows the error. */
   fail(error: unknown): void {
-    if (this.ended && !this.#failures.has(error)) reportLate(this.title, error)
+    const isNew = !this.#failures.has(error)
+    if (isNew && this.isChild) reportNow(this.title, error)
+    else if (isNew && this.ended) reportLate(this.title, error)
     this.#failures.add(error)
   }
 
@@ -184,13 +190,15 @@ export class Scope {
     const ending = this.#failures.size > 0 ? 'failed' : outcome
     const warnings = this.#save(ending)
     this.#outcome = this.#failures.size > 0 ? 'failed' : ending
-    return { failures: [...this.#failures], warnings }
+    return { failures: this.isChild ? [] : [...this.#failures], warnings }
   }
 
   /** A call that outlives its test still goes into that test's cassette. */
   afterCall(): void {
-    if (this.#outcome === undefined || this.mode === 'replay') return
-    for (const warning of this.#save(this.#outcome)) warn(warning)
+    const savesEarly = this.isChild && this.#failures.size === 0 && this.#recorder?.isSound === true
+    const outcome = this.#outcome ?? (savesEarly ? 'passed' : undefined)
+    if (outcome === undefined || this.mode === 'replay') return
+    for (const warning of this.#save(outcome)) warn(warning)
   }
 
   #save(outcome: Outcome): string[] {

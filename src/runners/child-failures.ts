@@ -22,6 +22,12 @@ export function expectChildren(): void {
   reportToParent(undefined)
 }
 
+/** A file that the runner started may fork before its first test. */
+export function expectChildrenOfTestFile(): void {
+  const { NODE_TEST_CONTEXT, [PARENT_LOG_VARIABLE]: parentLog } = process.env
+  if (NODE_TEST_CONTEXT !== undefined && parentLog === undefined && isMainThread) expectChildren()
+}
+
 export function sweepChildren(): void {
   if (ownLog === undefined || !existsSync(ownLog)) return
   failProcess(`In a worker or a child process: ${readFileSync(ownLog, 'utf8').trim()}`)

@@ -100,6 +100,7 @@ export function scopeForFile(file: string, isChild: boolean): Scope {
         : command
     },
     isShared: true,
+    isChild,
     onlyAdds: isChild || isFiltered(),
   })
 }

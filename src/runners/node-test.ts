@@ -5,7 +5,7 @@ import { combineFailures } from '../harness/combine-failures.ts'
 import { runInScope, setScopeOutsideTests } from '../harness/current-scope.ts'
 import { failProcess, warn } from '../harness/late-reports.ts'
 import type { Outcome, Scope } from '../harness/scope.ts'
-import { expectChildren, joinParent, sweepChildren } from './child-failures.ts'
+import { expectChildren, expectChildrenOfTestFile, joinParent, sweepChildren } from './child-failures.ts'
 import * as internals from './node-internals.ts'
 import type { NodeTest } from './node-internals.ts'
 import { scopeForFile, scopeForTest } from './node-scopes.ts'
@@ -100,6 +100,7 @@ export function attachToNodeTest(): void {
     onEnd: endTest,
   })
   setScopeOutsideTests(scopeOutsideTests)
+  expectChildrenOfTestFile()
   usage.watchProcess()
   process.on('exit', endProcess)
 }

@@ -241,3 +241,31 @@ test('nothing but an error does not replace a cassette that has an error and a g
   assert.match((await suite.record(0, { ASK: 'a' })).output, /pending, because it got errors/)
   assert.equal(prompts(suite.cassette('one.yaml')), 'a b')
 })
+
+test('workers that run at once and are stopped keep their calls, and cannot swallow a miss', async (t) => {
+  const held = []
+  const suite = await createSuite(
+    t,
+    `import { once } from 'node:events'
+    import { Worker } from 'node:worker_threads'
+    const workers = process.env.ASK.split(' ').map((workerData) => new Worker('./worker.js', { workerData }))
+    const answers = Promise.all(workers.map((worker) => once(worker, 'message').finally(() => worker.terminate())))
+    test('one', () => answers)`,
+    {
+      files: {
+        'worker.js': `import { parentPort, workerData } from 'node:worker_threads'
+          parentPort.on('message', () => {})
+          const body = JSON.stringify({ model: 'small', messages: [{ role: 'user', content: workerData }] })
+          const headers = { 'content-type': 'application/json' }
+          const reply = await fetch(process.env.OPENAI_BASE_URL + '/chat/completions', { method: 'POST', headers, body })
+          parentPort.postMessage(await reply.text())`,
+      },
+      // Both have read the cassette before either gets its answer.
+      answer: () =>
+        new Promise((resolve) => held.push(resolve) === 2 && held.forEach((each) => each('Fine'))),
+    },
+  )
+  expectExit(await suite.project.test({ ...RECORD, ASK: 'a b' }), 0)
+  assert.match(prompts(suite.project.read('cassettes/worker.js.d/_top-level.yaml')), /^(?:a b|b a)$/)
+  assert.match(expectExit(await suite.project.test({ ASK: 'c' }), 1).output, /In a worker[^]*has changed/)
+})
