@@ -60,7 +60,6 @@ export class Recorder {
 
   constructor(scope: Scope) {
     this.#scope = scope
-    noteEnvironmentSecrets()
   }
 
   get recordings(): Recordings {
@@ -69,6 +68,8 @@ export class Recorder {
 
   async handle(call: Call): Promise<Response> {
     call.signal?.throwIfAborted()
+    // Not sooner: the test may set a variable, and must find it hidden alike when recorded and replayed.
+    if (this.#made.size === 0) noteEnvironmentSecrets()
     let request: RecordedRequest = { method: call.method, url: call.url.href }
     let reply: Promise<Response>
     try {

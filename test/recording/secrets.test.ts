@@ -94,3 +94,15 @@ test('a hook that throws or breaks the shape fails the test, and nothing unscrub
     assert.deepEqual(suite.cassettes(), [])
   }
 })
+
+test('a secret that the test itself puts in the environment is hidden on replay too', async (t) => {
+  const body = `test('one', async () => {
+    await new Promise((resolve) => setTimeout(resolve, 200))
+    process.env.SHOP_TOKEN = 'MARKER-0123'
+    await ask('Log in with ' + process.env.SHOP_TOKEN)
+  })`
+  const suite = await createSuite(t, body)
+  await suite.record()
+  assert.doesNotMatch(suite.cassette('one.yaml'), /MARKER/)
+  await suite.replay()
+})
