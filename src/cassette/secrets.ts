@@ -62,6 +62,15 @@ function isSentence(value: string): boolean {
   return !value.includes('=') && value.trim().split(/\s+/).length > 2
 }
 
+/** A reply may quote just one cookie, or the password of a basic login. Short cookies are settings. */
+function partsOf(header: string, value: string): string[] {
+  if (header === 'cookie') return value.split(';').flatMap((pair) => /="?([^"]{16,})/.exec(pair)?.[1] ?? [])
+  if (!/^basic /i.test(value)) return []
+  const [user = '', ...password] = Buffer.from(value.slice(6), 'base64').toString().split(':')
+  // Some APIs take the key as the user's name, with no password.
+  return [password.join(':') || user]
+}
+
 export function isSecretParameter(name: string): boolean {
   return SECRET_PARAMETER.test(name)
 }
@@ -69,7 +78,8 @@ export function isSecretParameter(name: string): boolean {
 /** Remembers the credentials of a request, so that they are hidden wherever they turn up. */
 export function noteRequestSecrets(url: URL, headers: Headers, body: string): void {
   for (const [name, value] of headers) {
-    if (SECRET_HEADER.test(name) && name !== 'idempotency-key') noteSecret(value)
+    if (!SECRET_HEADER.test(name) || name === 'idempotency-key' || known.seen.has(value)) continue
+    for (const secret of [value, ...partsOf(name, value)]) noteSecret(secret)
   }
   if (url.password !== '') noteSecret(url.password)
   if (url.search !== '') {
