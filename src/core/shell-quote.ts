@@ -18,7 +18,8 @@ function forPosix(word: string): string {
 }
 
 function forPowerShell(word: string): string {
-  if (/^[\w./][\w./:=@+-]*$/.test(word)) return word
+  // A bare word that starts with a digit may be read as a number.
+  if (/^[A-Za-z][\w./:=@+-]*$/.test(word)) return word
   // PowerShell takes curly quotes for straight ones.
   if (!word.includes('\n') && printable(word) === word)
     return `'${word.replace(/['\u2018-\u201B]/g, '$&$&')}'`

@@ -8,11 +8,11 @@ export function excerpt(text: string, longest = 80): string {
   return `${start.trimEnd()}…`
 }
 
-/** Any value, on one short line. */
+/** Any value, on one short line that is safe to print. */
 export function show(value: unknown, longest = 80): string {
-  if (typeof value === 'string') return JSON.stringify(excerpt(value, longest))
+  if (typeof value === 'string') return printable(JSON.stringify(excerpt(value, longest)))
   const text = inspect(value, { depth: 4, breakLength: Infinity, compact: true, maxArrayLength: 20 })
-  return excerpt(text.replace(/\s*\n\s*/g, ' '), longest)
+  return printable(excerpt(text.replace(/(?<!\s)\s*\n\s*/g, ' '), longest))
 }
 
 export function showScore(score: number): string {

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { inspect } from 'node:util'
 import { LlmhError } from '../core/errors.ts'
+import { printable } from '../core/printable.ts'
 import { isReservedOnWindows, safeName } from '../core/safe-name.ts'
 
 const PORTABLE = /^[\p{L}\p{N}_][\p{L}\p{N}\p{M} ._@+-]*(?<![. ])$/iu
@@ -26,7 +27,7 @@ export function namedGoldenPath(folder: string, name: string): string {
   if (problem !== undefined) {
     throw new LlmhError(
       'LLMH_BAD_NAME',
-      `The golden's name ${inspect(name)} ${problem}. Use one such as "refund" or "support/refund".`,
+      `The golden's name ${printable(inspect(name))} ${problem}. Use one such as "refund" or "support/refund".`,
     )
   }
   const parts = name.normalize('NFC').split(/[/\\]/)

@@ -10,6 +10,6 @@ export function namePattern(name: string): string {
 }
 
 /** A test file as a word of a command, where it cannot pass for a flag. */
-export function fileArgument(file: string): string {
-  return shellQuote(displayPath(file).replace(/^-/, './-'))
+export function fileArgument(file: string, escape: (path: string) => string = String): string {
+  return shellQuote(escape(displayPath(file)).replace(/^-/, './-'))
 }

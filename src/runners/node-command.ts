@@ -19,8 +19,13 @@ function loaderFlags(): string[] {
   return [...new Set([...flags, '--import llmh/register'])]
 }
 
+/** Braces are expanded before classes are read, so any character must stand in for one. */
+function escapeGlob(path: string): string {
+  return path.replace(/[[*?]|(?<=[+@!])\(/g, '[$&]').replaceAll('{', '?')
+}
+
 /** The command that runs `file`, narrowed to the last of `lineage` as far as node:test can narrow it. */
-export function nodeCommand(file: string, lineage: NodeTest[], mode: Mode): string {
+export function nodeCommand(file: string, lineage: NodeTest[], mode: Mode, isScript = false): string {
   // A subtest only exists while its parent runs, and a parent that matches runs all its subtests.
   const selected = lineage.slice(0, lineage.findIndex((test) => !isSuite(test)) + 1)
   const isAlone = selected.length > 0 && selected.length === lineage.length
@@ -28,7 +33,10 @@ export function nodeCommand(file: string, lineage: NodeTest[], mode: Mode): stri
   const titles = selected.map(({ name }) => name).slice(Number.parseInt(process.versions.node) < 22 ? -1 : 0)
   const filter =
     titles.length === 0 ? [] : [`--test-name-pattern=${shellQuote(namePattern(titles.join(' ')))}`]
+  // From Node 22 the runner takes a path for a pattern, and finds no test in `[id]/page.test.js`.
+  const isPattern = !isScript && Number.parseInt(process.versions.node) >= 22
+  const path = fileArgument(file, isPattern ? escapeGlob : undefined)
   // Where other tests run too, hybrid pays only for what is missing.
-  const command = ['node --test', ...loaderFlags(), ...filter, fileArgument(file)].join(' ')
+  const command = [isScript ? 'node' : 'node --test', ...loaderFlags(), ...filter, path].join(' ')
   return inMode(mode === 'record' && !isAlone ? 'hybrid' : mode, command)
 }

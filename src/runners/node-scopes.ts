@@ -94,10 +94,8 @@ export function scopeForFile(file: string, isChild: boolean): Scope {
     command(mode) {
       if (isChild)
         return `LLMH_MODE=${mode === 'record' ? 'hybrid' : mode} with the test that starts ${fileOfFolder(folder)}`
-      const command = nodeCommand(file, [], mode)
-      return rootTest() === undefined && process.env.NODE_TEST_CONTEXT === undefined
-        ? command.replace(' --test', '')
-        : command
+      const isScript = rootTest() === undefined && process.env.NODE_TEST_CONTEXT === undefined
+      return nodeCommand(file, [], mode, isScript)
     },
     isShared: true,
     isChild,
