@@ -1,15 +1,18 @@
-import { existsSync } from 'node:fs'
+import { existsSync, readdirSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { basename, dirname, join } from 'node:path'
 import { displayPath } from '../core/display-path.ts'
 import { LlmhError, messageOf } from '../core/errors.ts'
+import { jsonComplaint, jsonFaultLine } from '../core/json-fault.ts'
 import { isObject } from '../core/json.ts'
 import { escapeRegExp } from '../core/patterns.ts'
+import { printable } from '../core/printable.ts'
 import { conflictLine, lineAt, readText } from '../core/read-text.ts'
 import { findConfigFlaw } from './check-config.ts'
 import type { Config } from './config.ts'
 
 const NAMES = ['js', 'mjs', 'ts', 'json'].map((ending) => `llmh.config.${ending}`)
+const NEAR_NAME = /^llmh\.config\.(?:[cm]?[jt]s|json[c5]?|ya?ml|toml)(?:\.txt)?$/i
 const require = createRequire(import.meta.url)
 
 function configsIn(folder: string): string[] {
@@ -25,7 +28,7 @@ export function findRoot(start: string): string {
 }
 
 function badConfig(path: string, line: number, message: string, cause?: unknown): LlmhError {
-  return new LlmhError('LLMH_BAD_CONFIG', `${displayPath(path)}:${line}: ${message}`, { cause })
+  return new LlmhError('LLMH_BAD_CONFIG', `${displayPath(path)}:${line}: ${printable(message)}`, { cause })
 }
 
 /** Node's own loader is the fastest, but it warns of types before Node 24, and of `export` in CommonJS. */
@@ -51,13 +54,8 @@ function evaluate(path: string, text: string): unknown {
 }
 
 function lineOfError(path: string, text: string, error: unknown): number {
+  if (path.endsWith('.json')) return jsonFaultLine(text)
   const said = `${messageOf(error)}\n${(error as Error | undefined)?.stack ?? ''}`
-  const position = /at position (\d+)/.exec(said)?.[1]
-  if (position !== undefined) return lineAt(text, Number(position))
-  const [, token, excerpt] =
-    /^Unexpected token '(.)', (?:\.\.\.)?"([^]*?)"(?:\.\.\.)? is not valid JSON/.exec(said) ?? []
-  if (token !== undefined && excerpt !== undefined)
-    return lineAt(text, text.indexOf(excerpt) + excerpt.indexOf(token))
   return Number(new RegExp(`${escapeRegExp(basename(path))}:(\\d+)`).exec(said)?.[1] ?? 1)
 }
 
@@ -66,7 +64,9 @@ function exportOf(path: string, text: string): unknown {
     const loaded = evaluate(path, text)
     return isObject(loaded) && 'default' in loaded ? loaded.default : loaded
   } catch (error) {
-    const cause = (messageOf(error).split('\n')[0] ?? '').trim().replace(/\.$/, '')
+    const cause = (path.endsWith('.json') ? jsonComplaint(error) : (messageOf(error).split('\n')[0] ?? ''))
+      .trim()
+      .replace(/\.$/, '')
     const fix = /await/.test(cause) ? 'A config cannot use top-level await.' : 'Mend the file and run again.'
     throw badConfig(
       path,
@@ -77,10 +77,27 @@ function exportOf(path: string, text: string): unknown {
   }
 }
 
+/** A config that is passed over would also leave its scrubbers off, with no word said. */
+function refuseMisnamed(root: string): Config {
+  let entries: string[] = []
+  try {
+    entries = readdirSync(root)
+  } catch {
+    // A folder can be open for its files and closed for listing.
+  }
+  const name = entries.find((entry) => NEAR_NAME.test(entry))
+  if (name === undefined) return {}
+  throw badConfig(
+    join(root, name),
+    1,
+    `llmh does not read this name. Rename the file to one of ${NAMES.join(', ')}.`,
+  )
+}
+
 /** The checked config in `root`, or an empty one. */
 export function loadConfig(root: string): Config {
   const [path, other] = configsIn(root)
-  if (path === undefined) return {}
+  if (path === undefined) return refuseMisnamed(root)
   if (other !== undefined)
     throw badConfig(path, 1, `${basename(other)} is a config too. Keep only one of them.`)
   const text = readText(path) ?? ''

@@ -56,6 +56,7 @@ const STOPS = [
     {},
     /llmh.config.js:2: this config holds merge-conflict markers/,
   ],
+  [{ 'llmh.config.cjs': '' }, {}, /llmh.config.cjs:1: llmh does not read this name. Rename/],
   [{ 'llmh.config.js': '', 'llmh.config.json': '' }, {}, /llmh.config.json is a config too/],
 ]
 
