@@ -3,7 +3,7 @@ import { formatPath } from '../core/json-path.ts'
 import { stringifyJson, type Json, type JsonObject } from '../core/json.ts'
 import { UUID } from '../core/patterns.ts'
 import { counted, printable } from '../core/printable.ts'
-import { wordDiff } from '../core/word-diff.ts'
+import { commonEnds, wordDiff } from '../core/word-diff.ts'
 import type { Interaction } from './cassette.ts'
 import { identityOf, type MatchRules } from './request-key.ts'
 import { templateOf, type Tolerance } from './tolerance.ts'
@@ -23,10 +23,7 @@ function textOf(value: Json | undefined): string {
 function weightOf({ path, before, after }: Difference): number {
   if (path[0] === 'endpoint' || path[0] === 'method') return 1e9
   const [old, text] = [textOf(before), textOf(after)]
-  const shorter = Math.min(old.length, text.length)
-  let [start, end] = [0, 0]
-  while (start < shorter && old[start] === text[start]) start++
-  while (end < shorter - start && old.at(-1 - end) === text.at(-1 - end)) end++
+  const [start, end] = commonEnds(old, text)
   return 10 + Math.max(old.length, text.length) - start - end
 }
 
@@ -35,12 +32,15 @@ function withoutTolerated(difference: Difference, call: Interaction, tolerance: 
   const { before, after } = difference
   if (typeof before !== 'string' || typeof after !== 'string') return [difference]
   const [recorded, live] = [templateOf(before), templateOf(after)]
-  const changed = recorded.variables.reduce((text, variable, index) => {
-    const twin = live.variables[index]
+  let next = 0
+  const changed = recorded.frame.replace(/\p{Cc}(?:uuid|date|time|weekday)/gu, (mark) => {
+    const [variable, twin] = [recorded.variables[next], live.variables[next]]
+    if (mark !== `\u0001${variable?.kind}` || variable === undefined) return mark
+    next++
     const isFree =
       twin?.kind === variable.kind && tolerance.compare([variable], call.metadata, [twin]) !== undefined
-    return text.replace(`\u0001${variable.kind}`, () => (isFree ? twin.text : variable.text))
-  }, recorded.frame)
+    return isFree ? twin.text : variable.text
+  })
   return changed === after ? [] : [{ ...difference, before: changed }]
 }
 

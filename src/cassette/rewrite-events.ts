@@ -48,7 +48,7 @@ function open({ data, raw }: StreamEvent): Opened {
     }
   }
   const [, head = '', payload = text, tail = ''] =
-    (data === undefined && /^([^]*?^data: ?)(.*)([^]*)/m.exec(text)) || []
+    (data === undefined && /([^]*?^data: ?)(.*)([^]*)/my.exec(text)) || []
   return { head, payload, isJson: false, tail, pieces: collect(payload, '', []) }
 }
 

@@ -44,6 +44,14 @@ export function describeVariables(key: string): Pick<Metadata, 'now' | 'uuids'> 
   }
 }
 
+const generated = new WeakMap<Metadata, Set<string>>()
+
+/** As a set, since a prompt can hold thousands. */
+function generatedIn(metadata: Metadata): Set<string> {
+  if (!generated.has(metadata)) generated.set(metadata, new Set(metadata.uuids))
+  return generated.get(metadata)!
+}
+
 /** Decides which variables stand in for which, and holds UUIDs to one partner each through a test. */
 export class Tolerance {
   readonly #tolerate: MatchRules['tolerate']
@@ -74,7 +82,7 @@ export class Tolerance {
       if (!this.#tolerate.includes('uuid') || this.#recordedOf.has(text) || paired.has(text)) return false
       pairs.set(old, text)
       paired.add(text)
-      return metadata.uuids?.includes(old) === true && wasGenerated(text)
+      return generatedIn(metadata).has(old) && wasGenerated(text)
     })
     return matches ? pairs : undefined
   }

@@ -1,7 +1,9 @@
 import type { Path } from '../core/json-path.ts'
 import { isObject } from '../core/json.ts'
 import { FILE_DEPTH, isDeeperThan } from '../core/limits.ts'
-import { loadYaml, parseYaml, YamlError } from '../core/parse-yaml.ts'
+import { loadYaml } from '../core/yaml/load-yaml.ts'
+import { parseYaml } from '../core/yaml/parse-yaml.ts'
+import { YamlError } from '../core/yaml/yaml-error.ts'
 import { piecesOf, type Piece } from './yaml-pieces.ts'
 import { readYamlSubset } from './yaml-subset.ts'
 

@@ -10,7 +10,7 @@ export const LIMITS = {
   depth: 200,
   /** YAML that llmh did not write goes through a syntax tree, which takes about a hundred times its size. */
   yamlMegabytes: 8,
-  yamlTokens: 1_500_000,
+  yamlTokens: 1_000_000,
   /** Anchors and aliases in one YAML file, and what their expansion may add up to. */
   yamlAliases: 10_000,
   yamlExpandedValues: 1_000_000,

@@ -21,12 +21,35 @@ interface Part {
 // Scripts that put no space between words are compared character by character.
 const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{N}\p{M}]{1,40}|\s{1,40}|[^]/gu
 
-function partsOf(before: string[], after: string[]): Part[] {
+// Words take tens of times their size in memory. A longer changed passage is shown by its two ends.
+const LONGEST_COMPARED = 2_000_000
+
+/** How much two texts, or two lists, share at their start and at their end. */
+export function commonEnds(
+  before: string | string[],
+  after: string | string[],
+): [start: number, end: number] {
   const shorter = Math.min(before.length, after.length)
-  let start = 0
+  let [start, end] = [0, 0]
   while (start < shorter && before[start] === after[start]) start++
-  let end = 0
-  while (end < shorter - start && before.at(-1 - end) === after.at(-1 - end)) end++
+  while (end < shorter - start && before[before.length - 1 - end] === after[after.length - 1 - end]) end++
+  return [start, end]
+}
+
+/** The words of each text, less what both share more than `margin` characters away from any change. */
+function wordsToCompare(before: string, after: string, margin: number): [string[], string[]] {
+  const [start, end] = commonEnds(before, after)
+  const isHuge = Math.max(before.length, after.length) - start - end > LONGEST_COMPARED
+  const wordsOf = (text: string): string[] => {
+    const [from, to] = [Math.max(0, start - margin), text.length - end]
+    if (isHuge) return [text.slice(from, start), text.slice(start, to), text.slice(to, to + margin)]
+    return text.slice(from, to + margin).match(WORD) ?? []
+  }
+  return [wordsOf(before), wordsOf(after)]
+}
+
+function partsOf(before: string[], after: string[]): Part[] {
+  const [start, end] = commonEnds(before, after)
   const removed = before.slice(start, before.length - end)
   const added = after.slice(start, after.length - end)
   // The bound keeps the time linear. Past it, the texts have little in common anyway.
@@ -47,7 +70,7 @@ function shorten(text: string, head: number, tail: number): string {
 /** One text that shows both: `Be [-brief-]{+thorough+}.` It is safe to print. */
 export function wordDiff(before: string, after: string, options: WordDiffOptions = {}): string {
   const { colour = false, context = 40, longest = 200, most = 12 } = options
-  const parts = partsOf(before.match(WORD) ?? [], after.match(WORD) ?? [])
+  const parts = partsOf(...wordsToCompare(before, after, context + 1000))
   let text = ''
   let shown = 0
   for (const [index, part] of parts.entries()) {

@@ -1,5 +1,7 @@
 import { isObject } from '../json.ts'
-import { loadYaml, type ParsedYaml, parseYamlDocuments, YamlError } from '../parse-yaml.ts'
+import { loadYaml } from '../yaml/load-yaml.ts'
+import { type ParsedYaml, parseYamlDocuments } from '../yaml/parse-yaml.ts'
+import { YamlError } from '../yaml/yaml-error.ts'
 import { badRow, type Item, listKey } from './row.ts'
 
 function documentsOf(path: string, text: string): ParsedYaml[] {
