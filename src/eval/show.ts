@@ -1,4 +1,5 @@
 import { inspect } from 'node:util'
+import { printable } from '../core/printable.ts'
 import { table } from '../core/plain-text.ts'
 
 /** The start of a text. It never ends inside a word, where a scrubber would not know half a secret. */
