@@ -22,6 +22,11 @@ export function propose(settings: Settings, path: string, content: string, appro
   else if (settings.mayWrite) writeAtomically(pendingPath(path), content)
 }
 
+/** The approved file holds again, so what an earlier run left pending is out of date. A test's end sees to its own. */
+export function withdraw(settings: Settings, path: string): void {
+  if (currentScope() === undefined && settings.mayWrite) removeFile(pendingPath(path))
+}
+
 /** How to approve what `propose` has left pending. */
 export function approvalAdvice({ mayWrite }: Settings): string {
   if (currentScope()?.missed)

@@ -13,7 +13,7 @@ import type { DatasetResult } from '../eval/dataset/result.ts'
 import type { Evaluation } from '../eval/metric.ts'
 import { show } from '../eval/show.ts'
 import { namedGoldenPath } from '../golden/golden-paths.ts'
-import { approvalAdvice, approves, propose, writeApproved } from './approval.ts'
+import { approvalAdvice, approves, propose, withdraw, writeApproved } from './approval.ts'
 import { currentSettings } from './current-scope.ts'
 import { refuseOtherSpelling } from './letter-case.ts'
 import type { Settings } from './settings.ts'
@@ -84,6 +84,7 @@ function compare(
   const approved = approves(settings, stored === undefined ? 'missing' : 'changed')
   if (approved ? readText(path) !== content : stored === undefined || comparison.hasRegression)
     propose(settings, path, content, approved)
+  else withdraw(settings, path)
   if (approved) return { source, comparison: { ...comparison, hasRegression: false, regressions: [] } }
   if (stored !== undefined) return { source, comparison }
   throw new LlmhError(

@@ -8,7 +8,7 @@ import { formatGolden, isSameGolden, readGolden, type Golden } from '../golden/g
 import { scrubbed } from '../golden/golden-value.ts'
 import { MissingGoldenError } from '../golden/missing-golden-error.ts'
 import type { CompareOptions, Comparison } from '../golden/options.ts'
-import { approvalAdvice, approves, propose } from './approval.ts'
+import { approvalAdvice, approves, propose, withdraw } from './approval.ts'
 import { currentScope, currentSettings } from './current-scope.ts'
 import { claimName } from './golden-claims.ts'
 import type { Settings } from './settings.ts'
@@ -38,6 +38,7 @@ export async function verifyGolden(path: string, given: Golden): Promise<LlmhErr
     const kept = { ...golden, value: scrubbed(old.value, settings.scrubText) }
     if (settings.update && !isSameGolden(old, { ...golden, value: old.value }))
       propose(settings, path, formatGolden(kept), true)
+    else withdraw(settings, path)
     return undefined
   }
   const approved = approves(settings, old === undefined ? 'missing' : 'changed') && !scope?.missed

@@ -241,3 +241,19 @@ test('a golden that is accepted in review holds the time of that', async () => {
   assert.ok(Date.parse(approvedAt) >= startedAt, approvedAt)
   assert.equal(value, 'a')
 })
+
+test('outside a runner, a check that passes again drops what it left pending', async () => {
+  const project = createProject({
+    'check.js': `
+      import { assertGolden, compareBaseline, evaluate, Metrics, recordGolden, saveBaseline } from 'llmh'
+      const scores = (said) => evaluate(said, [Metrics.contains('good')])
+      await recordGolden('good', 'said')
+      saveBaseline('said', await scores('good'))
+      for (const said of ['bad', 'good']) {
+        await assertGolden(said, 'said').catch(() => {})
+        compareBaseline('said', await scores(said))
+        console.log((await import('node:fs')).readdirSync('golden', { recursive: true }).join().split('.new').length - 1)
+      }`,
+  })
+  assert.equal(expectExit(await project.node(['check.js']), 0).stdout, '2\n0\n')
+})
