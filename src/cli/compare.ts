@@ -28,7 +28,8 @@ async function compare(before: string, after: string, { out = [], json, ...flags
     await write(report)
     if (!json) console.log(`Wrote ${displayPath(path)}.`)
   }
-  if (report.hasRegression) process.exitCode = 1
+  // A lost shard, or a task type whose every call failed, must not leave CI green.
+  if (report.hasRegression || report.tasks.some(({ prompts }) => prompts === 0)) process.exitCode = 1
 }
 
 export function addCompareCommand(program: Command): void {

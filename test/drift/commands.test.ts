@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
+import { runCorpus } from '../../src/drift/run/run-corpus.ts'
 import { withDatabase } from '../../src/drift/store/database.ts'
 import { examplesOf } from '../support/docs.ts'
 import { createProject, expectExit } from '../support/project.ts'
@@ -149,4 +150,13 @@ test('try-model finds what a replay cannot, names the test, and leaves the casse
     ],
   )
   assert.deepEqual(cassettes(), recorded)
+})
+
+test('compare fails where one run has no answer of a task type', async () => {
+  const project = createProject()
+  const db = project.path('.llmh/results.db')
+  await runCorpus({ version: 'whole', db, quick: true, caller: () => 'Yes.' })
+  await runCorpus({ version: 'part', db, quick: true, shard: '1/5', caller: () => 'Yes.' })
+  const { stdout } = expectExit(await project.cli(['compare', 'whole', 'part', '--distance', 'lexical']), 1)
+  assert.match(stdout, /Incomplete: nothing to compare in 4 of 5 task types/)
 })

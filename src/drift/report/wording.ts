@@ -116,6 +116,8 @@ export function headlineOf({ tasks }: DriftReport): string {
   const changed = count(({ verdict }) => verdict === 'changed')
   if (regressed > 0)
     return `Regression in ${regressed} of ${all}${doubtful > 0 ? ` (${doubtful} unconfirmed)` : ''}.`
+  const unanswered = count(({ prompts }) => prompts === 0)
+  if (unanswered > 0) return `Incomplete: nothing to compare in ${unanswered} of ${all}.`
   if (open > 0) return `Unconfirmed: too few samples in ${open} of ${all}.`
   return changed > 0
     ? `No regression detected. Changed: ${changed} of ${all}.`
