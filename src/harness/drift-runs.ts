@@ -5,7 +5,10 @@ import type { DriftOptions } from '../drift/measure-drift.ts'
 import type { RunCorpusOptions, RunCorpusResult } from '../drift/run/run-corpus.ts'
 import type { TrialReport } from '../drift/trial/trial-report.ts'
 import type { TrialOptions } from '../drift/trial/try-model.ts'
+import { need, needOptions } from '../eval/arguments.ts'
 import { currentSettings } from './current-scope.ts'
+
+const MEASURING = ['distance', 'model', 'threshold', 'rule', 'alpha', 'seed', 'onProgress']
 
 async function databaseOr(db: string | undefined): Promise<string> {
   return db ?? (await import('../drift/store/database.ts')).defaultDatabase(currentSettings().root)
@@ -22,6 +25,7 @@ export async function measureDrift(
   after: readonly Sample[],
   options?: DriftOptions,
 ): Promise<DriftReport> {
+  needOptions('measureDrift', options ?? {}, MEASURING)
   return (await import('../drift/measure-drift.ts')).measureDrift(before, after, options)
 }
 
@@ -51,6 +55,8 @@ export async function compareVersions(
   after: string,
   options?: CompareVersionsOptions,
 ): Promise<Comparison> {
+  for (const tag of [before, after]) need('compareVersions', 'each tag', tag, 'a string that is not empty')
+  needOptions('compareVersions', options ?? {}, [...MEASURING, 'db'])
   const db = await databaseOr(options?.db)
   return (await import('../drift/compare-versions.ts')).compareVersions(before, after, { ...options, db })
 }

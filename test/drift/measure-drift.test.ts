@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { measureDrift } from '../../src/index.ts'
+import { compareVersions, measureDrift } from '../../src/index.ts'
 import { countHedges } from '../../src/text/hedge.ts'
 import { LEXICAL, scripted, usual } from './samples.ts'
 
@@ -146,4 +146,10 @@ test('bad samples and options are refused by name', async () => {
 test('hedges are counted as whole words, outside code', () => {
   assert.equal(countHedges("Perhaps. I'm not entirely sure, but it might rain."), 3)
   assert.equal(countHedges('The mighty mayor came in May.\n```js\n// maybe\n```'), 0)
+})
+
+test('a misspelt option or a missing tag is refused', async () => {
+  await assert.rejects(measureDrift([], [], { alfa: 0.01 }), /there is no option "alfa"/)
+  await assert.rejects(compareVersions('a', 'b', { treshold: 1 }), /there is no option "treshold"/)
+  await assert.rejects(compareVersions('a'), { code: 'LLMH_BAD_ARGUMENT' })
 })
