@@ -29,8 +29,8 @@ describe('outer', () => {
 })
 test('parent', async (t) => {
   await ask('parent first')
-  await t.test('child', () => ask('child'))
-  await ask('parent last')
+  await t.test('child', async (inner) => inner.snapshotLLM(await ask('child')))
+  await t.snapshotLLM(await ask('parent last'))
 })
 test('callback', (t, done) => void setTimeout(() => ask('callback').then(() => done(), done), 1))
 test('fake timers', async (t) => {
@@ -61,6 +61,12 @@ for (const isolation of ['process', 'none']) {
         isolation === 'none' ? [`--${nodeMajor < 24 ? 'experimental-' : ''}test-isolation=none`] : []
       expectExit(await project.test(RECORD, flags), 0)
       assert.deepEqual(promptsByFile(project), { ...filed('a.test.js'), ...filed('b.test.js') })
+      assert.deepEqual(
+        project.list('golden'),
+        ['a', 'b'].flatMap((file) =>
+          ['parent--child', 'parent'].map((name) => `golden/${file}.test.js.d/${name}.json`),
+        ),
+      )
       assert.doesNotMatch(project.read('cassettes/a.test.js.d/fake-timers.yaml'), /1970/)
       upstream.close()
       assert.doesNotMatch(

@@ -79,6 +79,31 @@ test('a stream is live while it is recorded, also with an emoji cut in two', asy
   assert.deepEqual(logged(await suite.replay()), recorded)
 })
 
+test('a stream of JSON lines is live too, and replays an emoji that was cut in two', async (t) => {
+  const body = `import { Ollama } from 'ollama'
+  test('live', async () => {
+    const host = new URL(openai.baseURL).origin
+    const messages = [{ role: 'user', content: 'hello' }]
+    for await (const { message } of await new Ollama({ host }).chat({ model: 'small', messages, stream: true })) {
+      console.log('got', message.content)
+      if (message.content === 'one' && process.env.LLMH_MODE) await fetch(host + '/seen')
+    }
+  })`
+  const line = (content, done) => `${JSON.stringify({ message: { role: 'assistant', content }, done })}\n`
+  const bytes = Buffer.from(line('one', false) + line('🙂', true))
+  const middle = bytes.indexOf('🙂') + 2
+  let stream
+  const suite = await createSuite(t, body, {
+    answer({ url }, out) {
+      if (url === '/seen') return void [stream.end(bytes.subarray(middle)), out.end()]
+      stream = out.writeHead(200, { 'content-type': 'application/x-ndjson' })
+      return void stream.write(bytes.subarray(0, middle))
+    },
+  })
+  assert.deepEqual(logged(await suite.record()), ['got one', 'got 🙂'])
+  assert.deepEqual(logged(await suite.replay()), ['got one', 'got 🙂'])
+})
+
 test('a break, an abort, a timeout and a reset replay as they happened, never as whole replies', async (t) => {
   const suite = await createSuite(
     t,

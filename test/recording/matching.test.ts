@@ -65,21 +65,38 @@ test('changing any one part of a request is a miss, even where the application s
   assert.doesNotMatch(result.output, /ignoreFields/)
 })
 
+test('an SDK gives up on a miss at its first try, and a fallback does not save the test', async (t) => {
+  const suite = await createSuite(
+    t,
+    `import OpenAI from 'openai'
+    test('falls back', async () => {
+      let tries = 0
+      const client = new OpenAI({ fetch: (...given) => (tries++, fetch(...given)) })
+      const status = await client.chat.completions.create({ model: 'small', messages: [] }).catch((error) => error.status)
+      console.log('status', status, 'tries', tries)
+    })`,
+  )
+  const result = await suite.replay(1)
+  assert.match(result.stdout, /^status 400 tries 1$/m)
+  assert.deepEqual(failed(result), ['falls back'])
+})
+
 test('different requests match in any order, identical ones in theirs, on any host', async (t) => {
   const statuses = ['running', 'running', 'done']
   const suite = await createSuite(
     t,
     `test('different', async () => {
-      const variants = [{ model: 'a' }, { model: 'b' }, { model: 'a', tools: [] }].map((more, n) => [more, 'Answer ' + (n + 1)])
+      const messages = [{ role: 'system', content: 'Be brief.' }, { role: 'user', content: 'same' }]
+      const variants = [{ model: 'a' }, { model: 'b' }, { model: 'a', tools: [] }, { model: 'a', messages }].map((more, n) => [more, 'Answer ' + (n + 1)])
       for (const [more, answer] of process.env.LLMH_MODE ? variants : variants.reverse()) assert.equal(await ask('same', more), answer)
     })
     test('identical', async () => {
-      for (const n of [4, 5, 6]) assert.equal(await ask('same'), 'Answer ' + n)
+      for (const n of [5, 6, 7]) assert.equal(await ask('same'), 'Answer ' + n)
       for (const status of ${JSON.stringify(statuses)}) assert.equal((await openai.batches.retrieve('batch_1')).status, status)
     })`,
     {
       answer: ({ method, number }, out) =>
-        method === 'GET' ? sendJson(out, 200, { status: statuses[number - 7] }) : `Answer ${number}`,
+        method === 'GET' ? sendJson(out, 200, { status: statuses[number - 8] }) : `Answer ${number}`,
     },
   )
   await suite.record()

@@ -173,6 +173,14 @@ test('in CI a mode in the config cannot reach a provider, and an explicit one ca
   assert.equal(prompts(suite.cassette('one.yaml')), 'b')
 })
 
+test('recording with no key stops with the name of the variable, and sends nothing', async (t) => {
+  const suite = await createSuite(t, `test('one', () => ask('hello'))`)
+  for (const OPENAI_API_KEY of [undefined, '']) {
+    assert.match((await suite.replay(1, { LLMH_MODE: 'record', OPENAI_API_KEY })).output, /OPENAI_API_KEY/)
+    assert.deepEqual(suite.cassettes(), [])
+  }
+})
+
 test('hybrid with no key says which to set, and sends no placeholder', async (t) => {
   const suite = await createSuite(t, SCRIPTED)
   const { output } = await suite.replay(1, { LLMH_MODE: 'hybrid', ASK: 'a' })

@@ -54,5 +54,5 @@ test('an image in ten turns is stored once, and a thousand embeddings draw a war
   assert.doesNotMatch(output, /image\.yaml/)
 
   upstream.close()
-  expectExit(await run(), 0)
+  expectExit(await run({ NODE_OPTIONS: '--max-old-space-size=256' }), 0)
 })

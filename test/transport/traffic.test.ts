@@ -77,6 +77,7 @@ test('LangChain counts tokens offline, alike for a test alone and beside others'
   const hosts = await startProviderHosts(t)
   const project = pinnedProject(hosts, [], { 'counts.js': COUNTS })
   expectExit(await project.run('counts.js', RECORD), 0)
+  assert.match(expectExit(await project.run('counts.js', {}), 0).stdout, /pass 2/)
   const alone = ['--import', 'llmh/register', '--test-name-pattern=second']
   assert.match(expectExit(await project.run('counts.js', {}, alone), 0).stdout, /pass 1/)
   assert.deepEqual([hosts.connections, project.list('cassettes')], [0, []])
