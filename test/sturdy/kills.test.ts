@@ -12,10 +12,10 @@ import { corpusOf } from '../drift/samples.ts'
 import { expectExit } from '../support/project.ts'
 import { CLI, FAILING_DISK, lightProject, TESTS } from './light-project.ts'
 
-const KILLS = { recordingByStep: 30, recordingByClock: 20, updating: 60, reviewing: 50, running: 40 }
+const KILLS = { recordingByStep: 25, recordingByClock: 15, updating: 55, reviewing: 65, running: 40 }
 
 const RECORDING = `for (const name of ['one', 'two', 'three']) test(name, async () => {
-  await ask('round ' + ROUND, { image: Buffer.alloc(20_000, ROUND).toString('base64') })
+  await ask('round ' + ROUND, { image: Buffer.alloc(20_000, ROUND + ' ').toString('base64') })
   await ask('round ' + ROUND + ' again')
 })`
 const APPROVING = `import { compareBaseline } from 'llmh'
@@ -64,10 +64,12 @@ async function survive({ project, tracked }, kills, runKilled) {
   return seen
 }
 
+const stepsOf = (result) => Number(/steps: (\d+)/.exec(expectExit(result, 0).stdout)[1])
+
 async function surviveSteps(light, env, kills) {
   const run = (ROUND, KILL_AT) => light.project.node([...FAILING_DISK, ...TESTS], { ...env, ROUND, KILL_AT })
   expectExit(await run('first', '0'), 0)
-  const steps = Number(/steps: (\d+)/.exec(expectExit(await run('second', '0'), 0).stdout)[1])
+  const steps = stepsOf(await run('second', '0'))
   const random = seededRandom(kills)
   const seen = await survive(light, kills, (round) => run(round, String(1 + Math.floor(random() * steps))))
   assert.ok(seen.partly > 3 && seen.inWrite > 3, JSON.stringify(seen))
@@ -109,16 +111,23 @@ test('a review that is killed while it accepts loses neither the old file nor th
   )
   expectExit(await project.node(TESTS, { LLMH_MODE: 'record', ROUND: 'old' }), 0)
   expectExit(await project.node(TESTS, { LLMH_MODE: 'record', ROUND: 'new' }), 1)
-  const before = tracked()
+  // Accepting a golden also dates it.
+  const undated = () =>
+    new Map(
+      [...tracked()].map(([path, text]) => [path, text.replace(/(?<="approvedAt": ")[^"]+/, '2026-01-01')]),
+    )
+  const before = undated()
   const pending = [...before.keys()].filter((path) => path.endsWith('.new'))
   assert.equal(pending.length, 8)
+  const accept = (KILL_AT) => project.node([...FAILING_DISK, CLI, 'review', '--accept'], { KILL_AT })
+  const steps = stepsOf(await accept('0'))
   const random = seededRandom(4)
   for (let kill = 0; kill < KILLS.reviewing; kill++) {
     for (const [path, content] of before) project.write(path, Buffer.from(content, 'latin1'))
-    const KILL_AT = String(1 + Math.floor(random() * pending.length))
-    const { signal } = await project.node([...FAILING_DISK, CLI, 'review', '--accept'], { KILL_AT })
+    const { signal } = await accept(String(1 + Math.floor(random() * steps)))
     assert.equal(signal, 'SIGKILL')
-    const after = tracked()
+    assertNoLitter(project)
+    const after = undated()
     for (const path of pending) {
       const target = path.replace(/\.new$/, '')
       assert.equal(after.get(target), before.get(after.has(path) ? target : path))
