@@ -2,10 +2,12 @@ import { statSync } from 'node:fs'
 import { displayPath } from '../../core/display-path.ts'
 import { LlmhError, messageOf } from '../../core/errors.ts'
 import { tryParseJson } from '../../core/json.ts'
+import { printable } from '../../core/printable.ts'
 import { readText } from '../../core/read-text.ts'
 import { fields, string, total } from '../../providers/fields.ts'
 import type { WireRequest } from '../capture.ts'
 import { parseForeignYaml } from '../foreign-yaml.ts'
+import { hideSecrets } from '../secrets.ts'
 import { decompressed } from './decompress.ts'
 import type { Exchange } from './exchange.ts'
 import { pollyHar } from './har.ts'
@@ -69,7 +71,7 @@ function whatElse(file: unknown): string | undefined {
 /** The calls in a file of vcrpy, Ruby VCR, Polly or nock.back. The content tells the format, not the name. */
 export function readForeign(path: string): { format: string; calls: ForeignCall[] } {
   const refuse = (cause: string): LlmhError =>
-    new LlmhError('LLMH_BAD_IMPORT', `${displayPath(path)}: ${cause}.`)
+    new LlmhError('LLMH_BAD_IMPORT', `${displayPath(path)}: ${printable(hideSecrets(cause))}.`)
   const text = readText(path)
   if (text === undefined) throw refuse('there is no such file')
   const file = tryParseJson(text) ?? parseForeignYaml(path, text)
