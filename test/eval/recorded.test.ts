@@ -33,7 +33,10 @@ test("the manual's examples record, and then replay offline with their judge", a
     .map((name) => `import './${name}'\n`)
   const project = createProject({ ...examples, 'a.test.js': imports.join('') }, upstream.env)
   expectExit(await run(project, RECORD), 0)
-  assert.deepEqual(project.list('golden'), ['golden/baselines/capitals.json', 'golden/baselines/refund.json'])
+  assert.deepEqual(
+    project.list('golden'),
+    ['capitals', 'example', 'refund'].map((name) => `golden/baselines/${name}.json`),
+  )
   assert.equal(upstream.requests.length, 12)
   assert.match(expectExit(await run(project, { CI: 'true' }), 0).output, /pass 3/)
   assert.equal(upstream.requests.length, 12)
