@@ -2,13 +2,11 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { nextTurn, sleep } from '../core/clock.ts'
 import type { LlmCall } from '../core/llm-call.ts'
-import type { Answerer } from './answerer.ts'
+import { Answerers } from './answerers.ts'
 import type { Call } from './call.ts'
 import type { Mode } from './config.ts'
-import type { Faulty } from './faults/faulty.ts'
 import { FaultPlan } from './faults/plan.ts'
 import { reportLate, reportNow, warn } from './late-reports.ts'
-import type { Recorder } from './recorder.ts'
 import type { Saved } from './save-recording.ts'
 import type { Settings } from './settings.ts'
 import { settleFiles, type StagedFile } from './settle-files.ts'
@@ -67,12 +65,8 @@ export class Scope {
   readonly #tracked = new Set<Promise<unknown>>()
   readonly #staged = new Map<string, StagedFile>()
   readonly #inner: Scope[] = []
+  readonly #answerers: Answerers
   #onBusy: (() => void) | undefined
-  #loading: Promise<Recorder> | undefined
-  #recorder: Recorder | undefined
-  #answerer: Answerer | undefined
-  #faulty: Faulty | undefined
-  readonly #version1Path: string | undefined
   #outcome: Outcome | undefined
 
   constructor(options: ScopeOptions) {
@@ -86,9 +80,9 @@ export class Scope {
     this.onlyAdds = options.onlyAdds ?? false
     this.cassettePath = join(this.settings.cassettesDir, `${this.name}.yaml`)
     this.#onBusy = options.onBusy
-    this.#version1Path = options.version1Path
+    this.#answerers = new Answerers(this, options.version1Path)
     // A test that no longer makes its recorded calls must be noticed too.
-    if (this.mode !== 'passthrough' && existsSync(this.cassettePath)) void this.#load()
+    if (this.mode !== 'passthrough' && existsSync(this.cassettePath)) void this.#answerers.load()
   }
 
   get mode(): Mode {
@@ -105,28 +99,22 @@ export class Scope {
   }
 
   /** Replays, records or refuses. It rejects only where `fetch` would. */
-  async handle(call: Call): Promise<Response> {
+  handle(call: Call): Promise<Response> {
     this.hasCalls = true
-    const fault = this.faults.next()
-    const recorder = this.#recorder ?? (await this.#load())
-    if (fault !== undefined && this.#faulty === undefined) {
-      const { Faulty } = await import('./faults/faulty.ts')
-      this.#faulty ??= new Faulty(this, this.#answerer ?? recorder, recorder)
-    }
-    return this.#faulty?.handle(call, fault) ?? (this.#answerer ?? recorder).handle(call)
+    return this.#answerers.handle(call, this.faults.next())
   }
 
   /** `withMetrics`: also the calls that metrics made, such as a judge's. */
   calls(withMetrics = true): LlmCall[] {
     return [
-      ...((this.#faulty ?? this.#answerer ?? this.#recorder)?.calls(withMetrics) ?? []),
+      ...this.#answerers.calls(withMetrics),
       ...this.#inner.flatMap((scope) => scope.calls(withMetrics)),
     ]
   }
 
   /** The numbers, from 1, of the cassette's calls that a replay had no use for. */
   unusedCalls(): number[] {
-    return this.mode === 'replay' ? (this.#recorder?.unusedCalls() ?? []) : []
+    return this.mode === 'replay' ? (this.#answerers.recorder?.unusedCalls() ?? []) : []
   }
 
   /** Counts the calls of a `withCassette` inside this test among its own. */
@@ -136,8 +124,8 @@ export class Scope {
   }
 
   /** Resolves when no call is under way. */
-  async idle(): Promise<void> {
-    await (await this.#loading)?.idle()
+  idle(): Promise<void> {
+    return this.#answerers.idle()
   }
 
   /** Fails the test, even if the application swallows the error. */
@@ -177,7 +165,7 @@ export class Scope {
     // A call that was not awaited may still be on its way through its SDK.
     await nextTurn()
     while (this.#tracked.size > 0) await Promise.all(this.#tracked)
-    if (this.#recorder?.isIdle !== false) return
+    if (this.#answerers.recorder?.isIdle !== false) return
     const waited = new AbortController()
     await Promise.race([this.idle(), sleep(LONGEST_WAIT_MS, waited.signal)])
     waited.abort()
@@ -195,7 +183,7 @@ export class Scope {
 
   /** A call that outlives its test still goes into that test's cassette. */
   afterCall(): void {
-    const savesEarly = this.isChild && this.#failures.size === 0 && this.#recorder?.isSound === true
+    const savesEarly = this.isChild && this.#failures.size === 0 && this.#answerers.recorder?.isSound === true
     const outcome = this.#outcome ?? (savesEarly ? 'passed' : undefined)
     if (outcome === undefined || this.mode === 'replay') return
     for (const warning of this.#save(outcome)) warn(warning)
@@ -206,7 +194,7 @@ export class Scope {
     const staged = this.missed ? [] : [...this.#staged.values()]
     try {
       const usesCassette = this.mode !== 'passthrough' && !(this.missed && this.mode === 'replay')
-      const saved: Saved = (usesCassette && this.#recorder?.save(outcome)) || { warnings: [] }
+      const saved: Saved = (usesCassette && this.#answerers.recorder?.save(outcome)) || { warnings: [] }
       if (saved.failure !== undefined) this.fail(saved.failure)
       if (!this.settings.mayWrite) return saved.warnings
       return [...saved.warnings, ...settleFiles(this, staged, saved.failure ? 'failed' : outcome, saved)]
@@ -214,32 +202,5 @@ export class Scope {
       this.fail(error)
       return []
     }
-  }
-
-  async #loadRecorder(): Promise<Recorder> {
-    const { Recorder } = await import('./recorder.ts')
-    const recorder = new Recorder(this)
-    const path = this.#version1Path
-    const replays = this.mode === 'replay' || this.mode === 'hybrid'
-    // The first use of a name has converted only its own calls.
-    const isConverting = this.onlyAdds && this.settings.mode === 'hybrid'
-    if (
-      path !== undefined &&
-      replays &&
-      (isConverting || !existsSync(this.cassettePath)) &&
-      existsSync(path)
-    ) {
-      const { Version1 } = await import('./version-1.ts')
-      this.#answerer = new Version1(this, path, recorder)
-    }
-    return (this.#recorder = recorder)
-  }
-
-  #load(): Promise<Recorder> {
-    if (this.#loading === undefined) {
-      this.#loading = this.#loadRecorder()
-      this.track(this.#loading)
-    }
-    return this.#loading
   }
 }
