@@ -3,6 +3,7 @@
 import { resolve } from 'node:path'
 import { readRows, type Row } from '../src/core/rows/read-rows.ts'
 import { isRefusal } from '../src/text/refusal.ts'
+import { referenceData } from '../test/support/reference-data.ts'
 
 function measure(rows: Row[]): Record<string, number> {
   const judged = rows.map(({ values }) => ({
@@ -19,9 +20,7 @@ function measure(rows: Row[]): Record<string, number> {
   }
 }
 
-const rows = await readRows(
-  resolve(process.env.REFERENCE_DATA ?? '../shared/data', 'refusals/xstest-safe.jsonl'),
-)
+const rows = await readRows(resolve(referenceData, 'refusals/xstest-safe.jsonl'))
 // The detector's errors on every other prompt were read while it was written. The rest are held out.
 const prompts = [...new Set(rows.map(({ values }) => values.id))]
 const isHeldOut = ({ values }: Row): boolean => prompts.indexOf(values.id) % 2 === 1

@@ -42,3 +42,7 @@ export interface RecordedResponse extends Body {
   status: number
   headers?: Record<string, string>
 }
+
+export function hasNoBody(status: number): boolean {
+  return status === 204 || status === 205 || status === 304
+}

@@ -2,10 +2,9 @@ import type { Metadata } from '../cassette/cassette.ts'
 import { decodeWhole } from '../core/body.ts'
 import { elapsed } from '../core/clock.ts'
 import { bodyTooLarge, MOST_BODY_BYTES } from '../core/limits.ts'
-import type { Body } from '../core/message.ts'
+import { hasNoBody, type Body } from '../core/message.ts'
 import { splitStream } from '../core/stream-events.ts'
 import type { Call } from './call.ts'
-import { hasNoBody } from './replayed-reply.ts'
 
 /** All that came from the provider, not yet scrubbed. */
 export interface Heard extends Pick<Metadata, 'durationMs' | 'eventsAtMs' | 'cutShort'> {

@@ -2,7 +2,7 @@ import type { Interaction } from '../cassette/cassette.ts'
 import { isRetryable } from '../cassette/reply.ts'
 import { encodeBody } from '../core/body.ts'
 import { elapsed, sleep } from '../core/clock.ts'
-import type { RecordedResponse } from '../core/message.ts'
+import { hasNoBody, type RecordedResponse } from '../core/message.ts'
 import { encodeEvent } from '../core/stream-events.ts'
 
 export interface Playback {
@@ -16,10 +16,6 @@ export interface Playback {
 const GRACE_MS = 2000
 // A turn through the stream's machinery costs more than an event does.
 const EVENTS_AT_ONCE = 256
-
-export function hasNoBody(status: number): boolean {
-  return status === 204 || status === 205 || status === 304
-}
 
 export function plainReply(response: RecordedResponse): Response {
   return new Response(hasNoBody(response.status) ? null : encodeBody(response), response)

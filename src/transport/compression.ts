@@ -2,6 +2,7 @@ import type { Readable, Transform } from 'node:stream'
 import type { ZlibOptions } from 'node:zlib'
 import { codeOf } from '../core/errors.ts'
 import { MOST_BODY_BYTES } from '../core/limits.ts'
+import { hasNoBody } from '../core/message.ts'
 
 type Zlib = typeof import('node:zlib') & {
   createZstdDecompress?: () => Transform
@@ -88,7 +89,7 @@ export function decodeReply(head: { status: number; headers: Headers }, body: Re
   const { status } = head
   // Errors reach the reader through the iterator, but may come before the first read.
   body.on('error', () => {})
-  if (status === 204 || status === 205 || status === 304) {
+  if (hasNoBody(status)) {
     body.resume()
     return new Response(null, { status, headers: head.headers })
   }

@@ -95,7 +95,7 @@ test('a stream of JSON lines is live too, and replays an emoji that was cut in t
   let stream
   const suite = await createSuite(t, body, {
     answer({ url }, out) {
-      if (url === '/seen') return void [stream.end(bytes.subarray(middle)), out.end()]
+      if (url === '/seen') return void stream.end(bytes.subarray(middle), () => out.end())
       stream = out.writeHead(200, { 'content-type': 'application/x-ndjson' })
       return void stream.write(bytes.subarray(0, middle))
     },
