@@ -45,7 +45,7 @@ function scopeOf(test: NodeTest, declaredIn = internals.entryFileOf(test)): Scop
 }
 
 /** The scope of the test that was handed `context` as its `t`. */
-export function scopeOfContext(context: object): Scope | undefined {
+function scopeOfContext(context: object): Scope | undefined {
   const test = contexts.get(context)
   return test && scopeOf(test)
 }
