@@ -6,7 +6,9 @@ import { foldCase, safeName } from '../../src/core/safe-name.ts'
 import { inMode, shellQuote } from '../../src/core/shell-quote.ts'
 import { namedGoldenPath } from '../../src/golden/golden-paths.ts'
 import { checkedName, isPortablePart } from '../../src/harness/scope-name.ts'
-import { expectExit } from '../support/project.ts'
+import { resolveSettings } from '../../src/harness/settings.ts'
+import { OpenCassettes } from '../../src/transport/proxy/open-cassettes.ts'
+import { createProject, expectExit } from '../support/project.ts'
 import { CLI, lightProject, TESTS } from './light-project.ts'
 
 const AWKWARD = '\u001B[2J\u001B]0;x\u0007\r\u009B1m\u202E \'"‘’ $(echo x) `echo y` !! %PATH% ;&|<>*?\\'
@@ -60,6 +62,16 @@ test('chosen names that differ only in letter case are refused before one overwr
     }`,
   )
   expectExit(await project.node(TESTS, { LLMH_MODE: 'record' }), 0)
+})
+
+test('so are the names that the clients of a proxy give', async () => {
+  const cassettes = new OpenCassettes({
+    settings: resolveSettings(createProject().dir, {}),
+    fallback: 'other',
+  })
+  await cassettes.start('Refund')
+  await assert.rejects(cassettes.start('refund'), /differ only in letter case/)
+  assert.equal(cassettes.scopeFor().name, 'Refund')
 })
 
 for (const { shell, program, flags, echo } of [

@@ -1,7 +1,9 @@
+import { join } from 'node:path'
 import { LlmhError } from '../../core/errors.ts'
 import { printable } from '../../core/printable.ts'
 import { safeName } from '../../core/safe-name.ts'
 import type { Mode } from '../../harness/config.ts'
+import { refuseOtherSpelling } from '../../harness/letter-case.ts'
 import { type Outcome, Scope, type Verdict } from '../../harness/scope.ts'
 import { isPortablePart } from '../../harness/scope-name.ts'
 import type { Settings } from '../../harness/settings.ts'
@@ -61,8 +63,8 @@ export class OpenCassettes {
     const name = cassetteName(given)
     // A test that was killed never ended its cassette. Its next run starts afresh.
     if (this.#scopes.has(name)) await this.end(name, 'failed')
-    this.#started.add(name)
     this.#open(name)
+    this.#started.add(name)
   }
 
   async end(given: unknown, outcome: Outcome): Promise<Verdict> {
@@ -84,6 +86,7 @@ export class OpenCassettes {
 
   #open(name: string): Scope {
     const { settings, command } = this.#options
+    if (!this.#scopes.has(name)) refuseOtherSpelling(join(settings.cassettesDir, `${name}.yaml`))
     const scope = this.#scopes.get(name) ?? new Scope({ settings, name, title: name, command })
     this.#scopes.set(name, scope)
     return scope
