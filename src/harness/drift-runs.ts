@@ -1,4 +1,5 @@
-// Drift's public functions, with the project's settings. Each loads its work on first use, so that importing llmh stays light.
+// Drift's public functions, with the project's settings. Each loads its work on first use, so that
+// importing llmh stays light.
 import type { CompareVersionsOptions } from '../drift/compare-versions.ts'
 import type { Comparison, DriftReport, Sample } from '../drift/drift-report.ts'
 import type { DriftOptions } from '../drift/measure-drift.ts'
@@ -9,6 +10,18 @@ import { need, needOptions } from '../eval/arguments.ts'
 import { currentSettings } from './current-scope.ts'
 
 const MEASURING = ['distance', 'model', 'threshold', 'rule', 'alpha', 'seed', 'onProgress']
+const CALLING = ['model', 'baseUrl', 'samples', 'concurrency', 'timeout', 'scrub']
+const RUNNING = [
+  'version',
+  'provider',
+  'module',
+  'caller',
+  'maxTokens',
+  'corpus',
+  'quick',
+  'shard',
+  'overwrite',
+]
 
 async function databaseOr(db: string | undefined): Promise<string> {
   return db ?? (await import('../drift/store/database.ts')).defaultDatabase(currentSettings().root)
@@ -36,7 +49,8 @@ export async function measureDrift(
  * await runCorpus({ version: 'march', provider: 'openai', model: 'gpt-4o-mini' })
  */
 export async function runCorpus(options: RunCorpusOptions): Promise<RunCorpusResult> {
-  const { db, scrub = currentSettings().scrubText } = options ?? {}
+  needOptions('runCorpus', options, [...CALLING, ...RUNNING, 'db', 'onStart', 'onCall'])
+  const { db, scrub = currentSettings().scrubText } = options
   return (await import('../drift/run/run-corpus.ts')).runCorpus({
     ...options,
     db: await databaseOr(db),
@@ -68,6 +82,7 @@ export async function compareVersions(
  * const { hasRegression, files } = await tryModel({ model: 'gpt-4.1-mini' })
  */
 export async function tryModel(options: TrialOptions = {}): Promise<TrialReport> {
+  needOptions('tryModel', options, [...CALLING, 'cassettesDir', 'from', 'only', 'distance', 'threshold'])
   const { cassettesDir = currentSettings().cassettesDir, scrub = currentSettings().scrubText } = options
   return (await import('../drift/trial/try-model.ts')).planTrial({ ...options, cassettesDir, scrub }).run()
 }
