@@ -15,6 +15,9 @@ function heap(): number {
   return process.memoryUsage().heapUsed
 }
 
+// Node loads its `fetch` on first use. Some tools cause that when they are imported, so no clock includes it.
+await new Response('').text()
+
 const times = { first: 0, each: 0, heapPerCall: 0 }
 const start = performance.now()
 
