@@ -1,6 +1,7 @@
 // Types do not reach JavaScript callers, and a misspelt limit would make a check that cannot fail.
 import { LlmhError } from '../core/errors.ts'
 import { isFilledText, isObject } from '../core/json.ts'
+import { didYouMean } from '../core/suggest.ts'
 import { show } from './show.ts'
 
 export function badArgument(where: string, problem: string, cause?: unknown): LlmhError {
@@ -42,6 +43,7 @@ export function needOneOf(where: string, name: string, value: unknown, choices: 
 export function needOptions(where: string, options: unknown, known: readonly string[]): void {
   need(where, 'the options', options, 'an object')
   const unknown = Object.keys(options as object).find((key) => !known.includes(key))
-  if (unknown !== undefined)
-    throw badArgument(where, `there is no option ${show(unknown)}. The options are ${known.join(', ')}.`)
+  if (unknown === undefined) return
+  const hint = `The options are ${known.join(', ')}.${didYouMean(unknown, known)}`
+  throw badArgument(where, `there is no option ${show(unknown)}. ${hint}`)
 }
