@@ -9,6 +9,7 @@ import { conflictLine, lineAt, readText } from '../core/read-text.ts'
 import { BlobError, blobReader } from './blobs.ts'
 import { FORMAT_VERSION, type Cassette, type Interaction } from './cassette.ts'
 import { checkCall, checkFile, type Flaw } from './check-shape.ts'
+import { throughCache } from './parsed-cache.ts'
 import { hideSecrets } from './secrets.ts'
 import { fromYaml, lineOf } from './yaml-text.ts'
 
@@ -61,10 +62,7 @@ function checkVersion(path: string, text: string, version: unknown): void {
   throw damaged(path, line, 'this is a cassette of llm-test-harness (version 1)', fix)
 }
 
-/** The cassette at `path` with its blobs, or `undefined` where there is no file. */
-export function readCassette(path: string): Cassette | undefined {
-  const text = readText(path)
-  if (text === undefined) return undefined
+function cassetteOf(path: string, text: string): Cassette {
   const file = parse(path, text)
   checkVersion(path, text, file.version)
   const refuse = (flaw: Flaw | undefined, ...start: (string | number)[]): void => {
@@ -87,6 +85,14 @@ export function readCassette(path: string): Cassette | undefined {
     return call as Interaction
   })
   return { ...(typeof file.test === 'string' && { test: file.test }), calls }
+}
+
+/** The cassette at `path` with its blobs, or `undefined` where there is no file. With a `root`, it is cached there. */
+export function readCassette(path: string, root?: string): Cassette | undefined {
+  const text = readText(path)
+  if (text === undefined) return undefined
+  const read = (): Cassette => cassetteOf(path, text)
+  return root === undefined ? read() : throughCache(root, path, text, read)
 }
 
 /** The line on which a call begins. */

@@ -23,7 +23,7 @@ export class Recordings {
   readonly #replaced = new Map<Interaction, Interaction>()
 
   constructor(path: string, settings: Settings) {
-    const file = readCassette(path)
+    const file = readCassette(path, settings.root)
     this.path = path
     this.exists = file !== undefined
     this.#settings = settings
