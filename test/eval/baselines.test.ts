@@ -10,7 +10,7 @@ import {
   evaluateDataset,
   Metrics as M,
   saveBaseline,
-} from '../../dist/index.js'
+} from '../../src/index.ts'
 import { createProject, repository } from '../support/project.ts'
 
 // These tests compare in this process, which must neither record nor approve.

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { pathToFileURL } from 'node:url'
-import { assertDataset, evaluateDataset, Metrics as M } from '../../dist/index.js'
+import { assertDataset, evaluateDataset, Metrics as M } from '../../src/index.ts'
 import { createProject } from '../support/project.ts'
 
 // Ten cases, five runs each. One case passes only twice, so the whole stands at 94%.

@@ -4,7 +4,7 @@ import Anthropic from '@anthropic-ai/sdk'
 import { Factuality } from 'autoevals'
 import fc from 'fast-check'
 import OpenAI from 'openai'
-import { evaluate, Metrics } from '../../dist/index.js'
+import { evaluate, Metrics } from '../../src/index.ts'
 import { completion, sendJson, startUpstream } from '../support/upstream.ts'
 
 const judge = async (client, { text = 'Paris', context, ...options } = {}) =>

@@ -3,7 +3,7 @@ import { test } from 'node:test'
 import { ExactMatch, JSONDiff, Levenshtein, NumericDiff } from 'autoevals'
 import fc from 'fast-check'
 import { z } from 'zod'
-import { assertMetrics, evaluate, LlmhError, Metrics as M } from '../../dist/index.js'
+import { assertMetrics, evaluate, LlmhError, Metrics as M } from '../../src/index.ts'
 import { useEmbeddings } from '../support/embeddings.ts'
 import { completion } from '../support/upstream.ts'
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { evaluate, Metrics as M } from '../../dist/index.js'
+import { evaluate, Metrics as M } from '../../src/index.ts'
 import { completion, message } from '../support/upstream.ts'
 
 const scoreOf = async (value, metric, options) => (await evaluate(value, [metric], options)).scores[0]
