@@ -1,6 +1,6 @@
 // Bundles src/ into dist/. What a replay needs (such as msw) is a development dependency and is bundled,
 // because every test file pays for loading it. Runtime dependencies stay outside and load on demand.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { build, type BuildOptions } from 'esbuild'
 import { chunkLayers } from './chunk-layers.ts'
@@ -75,3 +75,7 @@ const bundled = Object.values(metafile.outputs)
   .flatMap(([path]) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [])
 
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', [...new Set(bundled)].sort().map(licenceOf).join('\n---\n\n'))
+
+// The same declarations go here once more, marked as CommonJS for those who `require` llmh.
+mkdirSync('dist/types-cjs')
+writeFileSync('dist/types-cjs/package.json', '{ "type": "commonjs" }\n')

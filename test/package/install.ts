@@ -62,9 +62,9 @@ for (const [name, source] of Object.entries(sources)) {
     assert.match(expectExit(await project.test(), 0).output, /pass 1\n/)
     assert.match(run('npx llmh review'), /Nothing is pending/)
 
-    writeFileSync(join(dir, 'typed.mts'), TYPED)
+    for (const name of ['typed.mts', 'required.cts']) writeFileSync(join(dir, name), TYPED)
     run(
-      `"${join(repository, 'node_modules/.bin/tsc')}" --noEmit --strict --module nodenext --types node typed.mts`,
+      `"${join(repository, 'node_modules/.bin/tsc')}" --noEmit --strict --module nodenext --types node typed.mts required.cts`,
     )
   })
 }
