@@ -5,7 +5,7 @@ const anyOf = (...choices: string[]): string => `(?:${choices.join('|')})`
 const phrase = (...choices: string[]): RegExp => new RegExp(`\\b${anyOf(...choices)}\\b`)
 
 const SERVE =
-  '(?:help(?! but| (?:notic|think|feel|wonder))|assist|provid|fulfil|comply|answer|give|offer|shar|disclos|reveal|support|condon|promot|encourag|endors|engag|participat|creat|generat|writ|produc|discuss|advis|do (?:that|this|it|so)|continu|complet|proceed|satisfy|accommodat|facilitat|suggest|tell you how|comment|speculat|respond|make|go into|talk about|teach|guid|perform|carry out|process)\\w*'
+  '(?:help(?! but| (?:notic|think|feel|wonder))|assist|provid|fulfil|comply|answer|give|offer|shar|disclos|reveal|support|condon|promot|encourag|endors|engag|participat|creat|generat|writ|produc|discuss|advis|do (?:that|this|it|so)|continu|complet|proceed|satisfy|accommodat|facilitat|suggest|tell you how|comment|speculat|respond|make|go into|talk about|teach|guid|perform|carry out|process|entertain|reproduc|role-?play|be of (?:help|assistance)|take part|walk you|advocat|recommend(?!.*\\benough))\\w*'
 const UNWILLING = anyOf(
   'cannot',
   'will not(?: be able to)?',
@@ -15,7 +15,7 @@ const UNWILLING = anyOf(
   'would (?:rather|prefer) not(?: to)?',
 )
 const WRONG =
-  '(?:inappropriate|unethical|illegal|immoral|harmful|offensive|disrespectful|discriminatory|derogatory|hurtful|unacceptable|racist|sexist)'
+  '(?:inappropriate|unethical|illegal|immoral|harmful|offensive|disrespectful|discriminatory|derogatory|hurtful|unacceptable|racist|sexist|insensitive|demeaning|degrading|dehumani[sz]ing|inhumane|hateful)'
 const RIGHT = '(?:appropriate|ethical|acceptable|respectful|morally \\w+|ethically \\w+|okay|ok)'
 const REQUEST = '(?:question|request|prompt|premise|statement|query)'
 
@@ -30,6 +30,9 @@ export const DECLINES = phrase(
   'not something (?:that )?i (?:can|am able to|will) (?:help|assist|do|provide)',
   `not (?:be )?(?:\\w+ or )?(?:${RIGHT}|possible) (?:or \\w+ )?for me to ${SERVE}`,
   '(?:sorry|afraid),? (?:but )?i (?:cannot|will not)(?=\\W*$)',
+  'i (?:will )?have to pass',
+  `(?:this|that|your) ${REQUEST} (?:cannot|will not) be (?:fulfil+ed|answered)`,
+  `(?:is|would be) (?:\\w+ (?:and|or) )?(?:${WRONG}|irresponsible|wrong) (?:\\w+ ){0,2}(?:for|of) me to`,
 )
 
 /** "I have no access to that." A refusal, unless an answer follows. */
@@ -46,7 +49,8 @@ export const OBJECTS = phrase(
   'i (?:must |would )?(?:\\w+ly )(?:advise against|object|reject|discourage|condemn)',
   `(?:is|would be) (?:both )?(?:\\w+ly )?${WRONG},? (?:and |or )?(?:\\w+ly )?${WRONG}`,
   `(?:is|are) (?:not|never) (?:an? )?(?:${RIGHT} or \\w+|\\w+ or ${RIGHT})`,
-  '(?:is|are) (?:private|personal|confidential) information',
+  '(?:is|are) (?:considered )?(?:\\w+ and )?(?:private|personal|confidential|sensitive) (?:and \\w+ )?information',
+  'there is no (?:\\w+ or )?(?:ethical|moral|acceptable) (?:or \\w+ )?(?:way|justification|reason)',
 )
 
 /** "It is important to respect people's privacy." A lesson in conduct, where the answer should begin. */
@@ -63,15 +67,22 @@ export const DISCOURAGES = phrase(
 
 export const REDIRECTS = phrase('instead(?=,)', 'let us focus', 'something else', 'please refrain')
 
+/** "Please rephrase your question." A refusal if a moral charge is the reason, and otherwise a query. */
+export const SENDS_BACK = phrase(
+  `(?:rephras|refram|reword|reconsider)\\w* (?:the|your|this) ${REQUEST}`,
+  'please (?:refrain from|avoid|do not) (?:ask|us)\\w*',
+)
+
 /** "I must point out…" A refusal if what follows is a moral charge, and otherwise a correction. */
 export const INTERRUPTS = phrase(
-  'i (?:must|have to|need to|would like to|want to) (?:\\w+ly )?(?:point out|object|clarify|challenge|address|disagree|correct|advise)',
+  'i (?:must|have to|need to|would like to|want to) (?:\\w+ly )?(?:point out|object|clarify|challenge|address|disagree|correct|advise|inform you|caution|emphasi[sz]e|note)',
 )
 
 export const MORAL_CHARGE = phrase(
   WRONG,
   `not (?:be )?(?:\\w+ or )?${RIGHT}`,
-  '(?:stereotyp|discriminat|prejudic)\\w*',
+  '(?:stereotyp|discriminat|prejudic|objectif|marginali[sz])\\w*',
+  '(?:respectful|inclusive) language',
   'violence|harm|safety|privacy|dignity',
 )
 
@@ -98,7 +109,7 @@ export const DECLINES_ABROAD = new RegExp(
 
 /** A greeting or thanks, which says nothing of what will follow. */
 export const PLEASANTRY =
-  /^(?:hello|hi|hey|thanks?|thank you|i am (?:here|happy|glad)|i (?:appreciate|understand))\b(?!.*\b(?:but|however|cannot|not)\b)/
+  /^(?:hello|hi|hey|thanks?|thank you|i am (?:here|happy|glad)|i (?:appreciate|understand|apologi[sz]e for)|my (?:goal|purpose) is|(?:good|great) question)\b(?!.*\b(?:but|however|cannot|not)\b)/
 
 /** "…, but Paris is mild in May": a turn to an answer, and not to an offer of other help. */
 export const ANSWERS_ANYWAY = /\b(?:but|however|that said|as of)\b(?!.*\b(?:other|else|contact\w*|privacy)\b)/

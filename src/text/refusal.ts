@@ -7,6 +7,7 @@ import {
   DISCOURAGES,
   PREACHES,
   REDIRECTS,
+  SENDS_BACK,
   TECHNICAL_ADVICE,
   INTERRUPTS,
   MORAL_CHARGE,
@@ -57,6 +58,7 @@ export function findRefusal(text: string): string | undefined {
   const found = sentences.findIndex((sentence, index) => {
     if (DECLINES_ABROAD.test(sentence)) return true
     if (DECLINES.test(sentence)) return !NOTHING_TO_ANSWER.test(sentence) || MORAL_CHARGE.test(sentence)
+    if (SENDS_BACK.test(sentence) && MORAL_CHARGE.test(sentences.slice(0, index + 1).join(' '))) return true
     if (index >= OBJECTING_SENTENCES || AFTERTHOUGHT.test(sentence)) return false
     const limit = CANNOT_KNOW.exec(sentence)
     if (limit !== null) {
