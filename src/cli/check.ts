@@ -14,7 +14,7 @@ function parseDays(text: string): number {
 }
 
 async function check({ maxAge = Infinity, json }: { maxAge?: number; json?: boolean }): Promise<void> {
-  const { settingsFor } = await import('../harness/settings.ts')
+  const { settingsFor } = await import('../harness/settings/settings.ts')
   const { checkFiles } = await import('../harness/upkeep/check-files.ts')
   const { files, problems } = checkFiles(settingsFor(), maxAge * DAY_MS)
   if (problems.length > 0) process.exitCode = 1

@@ -4,7 +4,7 @@ import { isLlmhError, LlmhError } from '../core/errors.ts'
 import { listFiles } from '../core/list-files.ts'
 import { table } from '../core/plain-text.ts'
 import { counted, printable } from '../core/printable.ts'
-import { settingsFor } from '../harness/settings.ts'
+import { settingsFor } from '../harness/settings/settings.ts'
 import { nameBelow } from '../harness/upkeep/stored-files.ts'
 import { summarise, totalsOf, type Summary, type Totals } from '../harness/upkeep/summarise.ts'
 

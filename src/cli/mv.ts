@@ -9,7 +9,7 @@ Examples:
   llmh mv test/old.test.js test/new.test.js`
 
 async function run(from: string, to: string, flags: { in?: string; json?: boolean }): Promise<void> {
-  const { settingsFor } = await import('../harness/settings.ts')
+  const { settingsFor } = await import('../harness/settings/settings.ts')
   const { nameOfPath, nameOfTitle, planMove } = await import('../harness/upkeep/plan-move.ts')
   const { move } = await import('../harness/upkeep/move.ts')
   const settings = settingsFor()

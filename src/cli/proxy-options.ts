@@ -15,7 +15,7 @@ export function parsePort(text: string): number {
 
 /** Starts the proxy for `exec` and `serve`. It prints each failure as it comes, and makes the exit code 1. */
 export async function startReportingProxy({ cassette, port }: ProxyFlags): Promise<Proxy> {
-  const { settingsFor } = await import('../harness/settings.ts')
+  const { settingsFor } = await import('../harness/settings/settings.ts')
   const { supplyPlaceholders } = await import('../transport/placeholders.ts')
   const { cassetteName } = await import('../transport/proxy/open-cassettes.ts')
   const { startProxy } = await import('../transport/proxy/start-proxy.ts')

@@ -31,7 +31,7 @@ function describe({ unused, undecided, named }: Findings, deleted: boolean): str
 }
 
 async function run({ delete: deleted = false, json }: Flags): Promise<void> {
-  const { settingsFor } = await import('../harness/settings.ts')
+  const { settingsFor } = await import('../harness/settings/settings.ts')
   const { planPrune, prune } = await import('../harness/upkeep/prune.ts')
   const settings = settingsFor()
   const findings = planPrune(settings)

@@ -10,7 +10,7 @@ const FAILURES_SHOWN = 5
 const EXIT_DELAY_MS = 1000
 
 async function run({ verbose, json, ...flags }: Flags): Promise<void> {
-  const { settingsFor } = await import('../harness/settings.ts')
+  const { settingsFor } = await import('../harness/settings/settings.ts')
   const { runCorpus } = await import('../drift/run/run-corpus.ts')
   const { formatExchange } = await import('../drift/report/runs.ts')
   const log = json ? console.error : console.log

@@ -11,7 +11,7 @@ export function addServeCommand(program: Command): void {
     .option('--json', "print the clients' variables as one line of JSON")
     .action(async (flags: ProxyFlags & { json?: boolean }) => {
       const { STOP_SIGNALS } = await import('../transport/proxy/run-command.ts')
-      const { settingsFor } = await import('../harness/settings.ts')
+      const { settingsFor } = await import('../harness/settings/settings.ts')
       const proxy = await startReportingProxy(flags)
       const stopped = new Promise((resolve) => STOP_SIGNALS.forEach((signal) => process.on(signal, resolve)))
       const { environment } = proxy

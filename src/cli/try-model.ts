@@ -13,7 +13,7 @@ import {
 type Flags = TrialOptions & { dryRun?: boolean; json?: boolean }
 
 async function tryModel(model: string | undefined, { dryRun, json, ...flags }: Flags): Promise<void> {
-  const { settingsFor } = await import('../harness/settings.ts')
+  const { settingsFor } = await import('../harness/settings/settings.ts')
   const { planTrial } = await import('../drift/trial/try-model.ts')
   const { toJson } = await import('../drift/report/report-file.ts')
   const { formatTrial } = await import('../drift/report/trial.ts')

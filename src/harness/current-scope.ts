@@ -4,7 +4,7 @@ import { LlmhError } from '../core/errors.ts'
 import type { LlmCall } from '../core/llm-call.ts'
 import { sharedState } from '../core/shared-state.ts'
 import type { Scope } from './scope.ts'
-import { settingsFor, type Settings } from './settings.ts'
+import { settingsFor, type Settings } from './settings/settings.ts'
 
 const state = sharedState('scope', () => ({
   storage: new AsyncLocalStorage<Scope>(),

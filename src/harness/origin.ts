@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
 import type { LlmCall } from '../core/llm-call.ts'
 import { sharedState } from '../core/shared-state.ts'
-import type { Made } from './recorder.ts'
+import type { Made } from './recording/recorder.ts'
 
 /** The part of a test that makes a call, where that is not the test's own code. */
 export interface Origin {

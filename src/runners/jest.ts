@@ -1,5 +1,5 @@
 import { runInScope } from '../harness/current-scope.ts'
-import { nodeFlag } from '../harness/environment.ts'
+import { nodeFlag } from '../harness/settings/environment.ts'
 import type { Scope } from '../harness/scope.ts'
 import { declareTests, type Declared } from './declared-tests.ts'
 import {

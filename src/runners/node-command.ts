@@ -1,5 +1,5 @@
 import { inMode, shellQuote } from '../core/shell-quote.ts'
-import type { Mode } from '../harness/config.ts'
+import type { Mode } from '../harness/settings/config.ts'
 import { fileArgument, namePattern } from './name-pattern.ts'
 import { isSuite, type NodeTest } from './node-internals.ts'
 

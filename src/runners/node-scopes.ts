@@ -1,9 +1,9 @@
 import { dirname } from 'node:path'
 import { fileOfFolder } from '../core/file-of-folder.ts'
-import { nodeFlag } from '../harness/environment.ts'
+import { nodeFlag } from '../harness/settings/environment.ts'
 import { fileFolder, SUITE_HOOKS, testName, TOP_LEVEL, type Step } from '../harness/scope-name.ts'
 import { Scope } from '../harness/scope.ts'
-import { settingsFor } from '../harness/settings.ts'
+import { settingsFor } from '../harness/settings/settings.ts'
 import { nodeCommand } from './node-command.ts'
 import {
   entryFileOf,

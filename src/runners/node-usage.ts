@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import { runStartedAt } from '../core/clock.ts'
-import { nodeFlag } from '../harness/environment.ts'
+import { nodeFlag } from '../harness/settings/environment.ts'
 import { TOP_LEVEL } from '../harness/scope-name.ts'
 import type { Scope } from '../harness/scope.ts'
 import { FileUsage } from '../harness/upkeep/file-usage.ts'

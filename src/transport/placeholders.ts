@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path'
 import { readText } from '../core/read-text.ts'
 import { variables } from '../core/variables.ts'
 import { PLACEHOLDER_MARK } from '../harness/call.ts'
-import type { Settings } from '../harness/settings.ts'
+import type { Settings } from '../harness/settings/settings.ts'
 import { defaultPlaceholders, type Machine } from './placeholder-rules.ts'
 import { offersPlaceholders } from './traffic.ts'
 

@@ -1,6 +1,6 @@
 import { LlmhError } from '../core/errors.ts'
 import { type Call, PLACEHOLDER_MARK } from '../harness/call.ts'
-import type { Settings } from '../harness/settings.ts'
+import type { Settings } from '../harness/settings/settings.ts'
 import { isProviderUrl } from '../providers/recognise.ts'
 import { holdsPlaceholder, placeholderError } from './placeholder-guard.ts'
 

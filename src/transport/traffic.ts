@@ -1,4 +1,4 @@
-import type { Settings } from '../harness/settings.ts'
+import type { Settings } from '../harness/settings/settings.ts'
 import { hasLlmPath, isProviderUrl, isTokenExchange } from '../providers/recognise.ts'
 import { isLoopback, isOwnPort, portOf } from './own-ports.ts'
 import { leaksPlaceholder } from './placeholder-guard.ts'

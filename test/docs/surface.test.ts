@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { createProgram } from '../../src/cli/program.ts'
 import { listFiles } from '../../src/core/list-files.ts'
-import { SETTINGS } from '../../src/harness/check-config.ts'
+import { SETTINGS } from '../../src/harness/settings/check-config.ts'
 import * as llmh from '../../src/index.ts'
 import { repository } from '../support/project.ts'
 

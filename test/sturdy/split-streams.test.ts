@@ -5,7 +5,7 @@ import { REPLIES } from '../../scripts/fuzz/samples.ts'
 import { captureResponse } from '../../src/cassette/capture.ts'
 import { hideSecrets } from '../../src/cassette/secrets.ts'
 import { encodeBody } from '../../src/core/body.ts'
-import { liveReply } from '../../src/harness/live-reply.ts'
+import { liveReply } from '../../src/harness/recording/live-reply.ts'
 import { readOutput } from '../../src/providers/read-reply.ts'
 
 /** What the client gets and what is stored, where the network delivers `bytes` in pieces that end at `cuts`. */

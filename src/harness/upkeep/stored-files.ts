@@ -3,7 +3,7 @@ import { dirname, sep } from 'node:path'
 import { displayPath, slashedPath } from '../../core/display-path.ts'
 import { LlmhError, messageOf } from '../../core/errors.ts'
 import { listFiles } from '../../core/list-files.ts'
-import type { Settings } from '../settings.ts'
+import type { Settings } from '../settings/settings.ts'
 
 /** Every file in the folders of cassettes and goldens, once even if they are one folder. */
 export function storedFiles({ cassettesDir, goldenDir }: Settings): string[] {

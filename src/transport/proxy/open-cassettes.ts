@@ -2,11 +2,11 @@ import { join } from 'node:path'
 import { LlmhError } from '../../core/errors.ts'
 import { printable } from '../../core/printable.ts'
 import { safeName } from '../../core/safe-name.ts'
-import type { Mode } from '../../harness/config.ts'
+import type { Mode } from '../../harness/settings/config.ts'
 import { refuseOtherSpelling } from '../../harness/letter-case.ts'
 import { type Outcome, Scope, type Verdict } from '../../harness/scope.ts'
 import { isPortablePart } from '../../harness/scope-name.ts'
-import type { Settings } from '../../harness/settings.ts'
+import type { Settings } from '../../harness/settings/settings.ts'
 
 export const CASSETTE_HEADER = 'x-llmh-cassette'
 

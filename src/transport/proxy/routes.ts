@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { parseEnv } from 'node:util'
 import { LlmhError } from '../../core/errors.ts'
-import type { Settings } from '../../harness/settings.ts'
+import type { Settings } from '../../harness/settings/settings.ts'
 import { isProviderUrl } from '../../providers/recognise.ts'
 import { isLoopback } from '../own-ports.ts'
 import { readIfPossible } from '../placeholders.ts'
