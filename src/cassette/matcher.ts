@@ -43,19 +43,13 @@ export class Matcher {
   readonly #loose = new Map<string, Queue<Loose>>()
   readonly #used = new Set<Interaction>()
   #firstUnused = 0
+  /** How many calls, from the first, are in the queues. A search adds only as many as it needs. */
+  #indexed = 0
 
   constructor(calls: readonly Interaction[], rules: MatchRules, tolerance: Tolerance) {
     this.calls = calls
     this.#rules = rules
     this.#tolerance = tolerance
-    for (const call of calls) {
-      const key = keyOf(call.request, rules)
-      const lanes = lanesOf(call.metadata.run)
-      for (const lane of lanes) enqueue(this.#exact, lane + key, call)
-      if (call.metadata.now === undefined && call.metadata.uuids === undefined) continue
-      const { frame, variables } = templateOf(key)
-      for (const lane of lanes) enqueue(this.#loose, lane + frame, { call, variables })
-    }
   }
 
   /** The next unused call that matches. An exact match comes first. */
@@ -68,16 +62,15 @@ export class Matcher {
 
   /** Every call that matches, used or not. */
   matching(key: string): Interaction[] {
+    while (this.#indexed < this.calls.length) this.#indexNext()
     const { frame, variables } = templateOf(key)
     const loose = (this.#loose.get(shortened(frame))?.entries ?? [])
       .filter(
         (entry) => this.#tolerance.compare(entry.variables, entry.call.metadata, variables) !== undefined,
       )
       .map(({ call }) => call)
-    const exact =
-      this.#exact.get(shortened(key))?.entries ??
-      [...this.#used].filter((call) => keyOf(call.request, this.#rules) === key)
-    return [...new Set([...exact, ...loose])]
+    const spent = [...this.#used].filter((call) => keyOf(call.request, this.#rules) === key)
+    return [...new Set([...spent, ...(this.#exact.get(shortened(key))?.entries ?? []), ...loose])]
   }
 
   unused(): Interaction[] {
@@ -93,8 +86,27 @@ export class Matcher {
     }
   }
 
+  #indexNext(): void {
+    const call = this.calls[this.#indexed++] as Interaction
+    const key = keyOf(call.request, this.#rules)
+    const lanes = lanesOf(call.metadata.run)
+    for (const lane of lanes) enqueue(this.#exact, lane + key, call)
+    if (call.metadata.now === undefined && call.metadata.uuids === undefined) return
+    const { frame, variables } = templateOf(key)
+    for (const lane of lanes) enqueue(this.#loose, lane + frame, { call, variables })
+  }
+
+  /** Where it finds nothing, every call has been indexed. */
   #takeExact(whole: string): Interaction | undefined {
     const key = shortened(whole)
+    for (;;) {
+      const call = this.#dequeue(key)
+      if (call !== undefined || this.#indexed === this.calls.length) return call
+      this.#indexNext()
+    }
+  }
+
+  #dequeue(key: string): Interaction | undefined {
     const queue = this.#exact.get(key)
     while (queue !== undefined && queue.first < queue.entries.length) {
       const call = queue.entries[queue.first++]

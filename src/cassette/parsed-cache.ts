@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { decodeText } from '../core/read-text.ts'
 import { sha256 } from '../core/sha256.ts'
 import { STATE_FOLDER, stateFolder } from '../core/state-folder.ts'
 import type { Cassette } from './cassette.ts'
@@ -36,15 +37,22 @@ function writeSealed(root: string, file: string, source: string, cassette: Casse
  * What `parse` makes of a large cassette's text, kept as JSON for the next run. An entry's seal covers
  * the text, this build of llmh and the entry itself, so a stale or damaged one is never used.
  */
-export function throughCache(root: string, path: string, text: string, parse: () => Cassette): Cassette {
-  // Blobs can change while the text does not.
-  if (text.length < SMALLEST || text.length > LARGEST || text.includes('$blob')) return parse()
+export function throughCache(
+  root: string | undefined,
+  path: string,
+  bytes: Buffer,
+  parse: (text: string) => Cassette,
+): Cassette {
+  if (root === undefined || bytes.length < SMALLEST || bytes.length > LARGEST)
+    return parse(decodeText(path, bytes))
   // Named by path, so that an entry is replaced and no old text lingers. A chunk's URL holds its hash.
   const file = join(root, STATE_FOLDER, 'parsed', sha256(path).slice(0, 24))
-  const source = import.meta.url + sha256(text)
+  const source = import.meta.url + sha256(bytes)
   const cached = readSealed(file, source)
   if (cached !== undefined) return cached
-  const cassette = parse()
-  writeSealed(root, file, source, cassette)
+  const text = decodeText(path, bytes)
+  const cassette = parse(text)
+  // Blobs can change while the text does not.
+  if (!text.includes('$blob')) writeSealed(root, file, source, cassette)
   return cassette
 }

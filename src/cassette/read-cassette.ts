@@ -5,7 +5,7 @@ import { formatPath } from '../core/json-path.ts'
 import { isObject } from '../core/json.ts'
 import { YamlError } from '../core/yaml/yaml-error.ts'
 import { printable } from '../core/printable.ts'
-import { conflictLine, lineAt, readText } from '../core/read-text.ts'
+import { conflictLine, lineAt, readBytes, readText } from '../core/read-text.ts'
 import { BlobError, blobReader } from './blobs.ts'
 import { FORMAT_VERSION, type Cassette, type Interaction } from './cassette.ts'
 import { checkCall, checkFile, type Flaw } from './check-shape.ts'
@@ -89,10 +89,8 @@ function cassetteOf(path: string, text: string): Cassette {
 
 /** The cassette at `path` with its blobs, or `undefined` where there is no file. With a `root`, it is cached there. */
 export function readCassette(path: string, root?: string): Cassette | undefined {
-  const text = readText(path)
-  if (text === undefined) return undefined
-  const read = (): Cassette => cassetteOf(path, text)
-  return root === undefined ? read() : throughCache(root, path, text, read)
+  const bytes = readBytes(path)
+  return bytes && throughCache(root, path, bytes, (text) => cassetteOf(path, text))
 }
 
 /** The line on which a call begins. */

@@ -10,7 +10,8 @@ function encodingOf([first, second]: Uint8Array): string {
   return 'utf-8'
 }
 
-function readBytes(path: string): Buffer | undefined {
+/** A file that does not exist gives `undefined`. */
+export function readBytes(path: string): Buffer | undefined {
   try {
     if (statSync(path).size <= LIMITS.fileMegabytes * MEGABYTE) return readFileSync(path)
   } catch (error) {
@@ -29,7 +30,11 @@ function readBytes(path: string): Buffer | undefined {
  */
 export function readText(path: string): string | undefined {
   const bytes = readBytes(path)
-  if (bytes === undefined) return undefined
+  return bytes && decodeText(path, bytes)
+}
+
+/** The same, for the bytes of the file at `path`. */
+export function decodeText(path: string, bytes: Buffer): string {
   const encoding = encodingOf(bytes)
   const text = new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n')
   if (encoding === 'utf-8' && !isUtf8(bytes)) {

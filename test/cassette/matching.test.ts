@@ -37,6 +37,26 @@ test('two bodies match exactly when they are the same value', () => {
   )
 })
 
+test('in any order of asking, equal requests get their recordings in turn, each once', () => {
+  const prompts = fc.array(fc.constantFrom('a', 'b', 'c', 'd'))
+  const key = (prompt) => keyOf(requestWith(prompt), rules)
+  fc.assert(
+    fc.property(prompts, prompts, (recorded, asked) => {
+      const calls = recorded.map((prompt) => ({ request: requestWith(prompt), metadata: {} }))
+      const matcher = new Matcher(calls, rules, new Tolerance(rules.tolerate))
+      const left = [...recorded]
+      for (const prompt of asked) {
+        const expected = left.indexOf(prompt)
+        if (expected >= 0) left[expected] = undefined
+        assert.equal(matcher.take(key(prompt)), calls[expected])
+      }
+      assert.equal(matcher.unused().length, left.filter(Boolean).length)
+      assert.equal(matcher.matching(key('a')).length, recorded.filter((prompt) => prompt === 'a').length)
+    }),
+    { seed: 3, numRuns: 300 },
+  )
+})
+
 const ZONES = {
   UTC: 0,
   'Asia/Kolkata': 330,

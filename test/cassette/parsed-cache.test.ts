@@ -19,7 +19,12 @@ function largeCassette(files, seed = 1) {
 test('a large cassette is parsed once, and again after any edit', () => {
   const { project, calls, read } = largeCassette()
   assert.deepEqual(read(), calls)
-  const cached = throughCache(project.dir, project.path('a.yaml'), project.read('a.yaml'), assert.fail)
+  const cached = throughCache(
+    project.dir,
+    project.path('a.yaml'),
+    Buffer.from(project.read('a.yaml')),
+    assert.fail,
+  )
   assert.deepEqual(cached.calls, calls)
   project.edit('a.yaml', 'Answer 0', 'Answer X')
   assert.equal(read()[0].response.json.answer, 'Answer X')
