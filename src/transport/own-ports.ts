@@ -1,8 +1,26 @@
 import type { Server } from 'node:net'
+import { currentScope } from '../harness/current-scope.ts'
 import { serveAsSender } from './own-requests.ts'
 import { patch } from './patch.ts'
 
+const PORTS_VARIABLE = 'LLMH_INTERNAL_OWN_PORTS'
+
 const servers = new Set<Server>()
+const parentPorts = process.env[PORTS_VARIABLE]?.split(',').map(Number) ?? []
+
+function listeningPorts(): number[] {
+  return [...servers].flatMap((server) => {
+    const address = server.address()
+    return typeof address === 'object' && address !== null ? address.port : []
+  })
+}
+
+/** A worker or a child process that a test starts may be pointed at the test's fake server. */
+function tellChildren(): void {
+  const ports = [...parentPorts, ...listeningPorts()]
+  if (ports.length > 0) process.env[PORTS_VARIABLE] = ports.join()
+  else delete process.env[PORTS_VARIABLE]
+}
 
 /** Keeps track of the servers of this process, those that listen already included. */
 export function watchOwnPorts(): void {
@@ -11,7 +29,11 @@ export function watchOwnPorts(): void {
     if (servers.has(server)) return
     servers.add(server)
     serveAsSender(server)
-    server.once('close', () => servers.delete(server))
+    server.prependOnceListener('listening', tellChildren)
+    server.once('close', () => {
+      servers.delete(server)
+      tellChildren()
+    })
   }
   const { _getActiveHandles } = process as { _getActiveHandles?: () => unknown[] }
   for (const handle of _getActiveHandles?.() ?? []) if (handle instanceof net.Server) remember(handle)
@@ -21,7 +43,10 @@ export function watchOwnPorts(): void {
     (listen) =>
       function (...args) {
         remember(this)
-        return listen.apply(this, args)
+        const server = listen.apply(this, args)
+        // With no host to look up, it has its port at once.
+        tellChildren()
+        return server
       },
   )
 }
@@ -44,11 +69,9 @@ function isThisMachine(url: URL): boolean {
   )
 }
 
-/** Whether `url` leads to a server in this process: a fake provider, or the application under test. */
+/** Whether `url` leads to a server of the test's process: a fake provider, or the application under test. */
 export function isOwnPort(url: URL): boolean {
-  for (const server of servers) {
-    const address = server.address()
-    if (typeof address === 'object' && address?.port === portOf(url)) return isThisMachine(url)
-  }
-  return false
+  const port = portOf(url)
+  const isParents = parentPorts.includes(port) && currentScope()?.isChild === true
+  return (isParents || listeningPorts().includes(port)) && isThisMachine(url)
 }

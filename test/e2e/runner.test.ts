@@ -125,6 +125,29 @@ test('a miss fails the run wherever it is swallowed', async (t) => {
   }
 })
 
+test("a worker and a forked process reach the test's own fake server", async (t) => {
+  const child = `import OpenAI from 'openai'
+    await new OpenAI({ baseURL: process.argv[2] }).chat.completions.create({ model: 'small', messages: [] })`
+  const suite = await createSuite(
+    t,
+    `import { fork } from 'node:child_process'
+    import { once } from 'node:events'
+    import { createServer } from 'node:http'
+    import { Worker } from 'node:worker_threads'
+    test('x', async (t) => {
+      let heard = 0
+      const fake = createServer((request, response) => response.end(String(++heard)))
+      await once(fake.listen(0, '127.0.0.1'), 'listening')
+      t.after(() => fake.close())
+      const argv = ['http://127.0.0.1:' + fake.address().port + '/v1']
+      await Promise.all([fork('child.js', argv), new Worker('./child.js', { argv })].map((each) => once(each, 'exit')))
+      assert.equal(heard, 2)
+    })`,
+    { files: { 'child.js': child } },
+  )
+  await suite.replay()
+})
+
 test('the command in a miss records just that test, beside a before hook', async (t) => {
   const suite = await createSuite(
     t,
