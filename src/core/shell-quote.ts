@@ -33,7 +33,9 @@ export function shellQuote(word: string, shell: Shell = usersShell()): string {
 
 /** `command` with `LLMH_MODE` set for it alone. */
 export function inMode(mode: string, command: string, shell: Shell = usersShell()): string {
+  // It may have been set for that run alone, and without it nothing would be recorded.
+  const hosts = process.env.LLMH_HOSTS ? `LLMH_HOSTS=${forPosix(process.env.LLMH_HOSTS)} ` : ''
   return shell === 'posix'
-    ? `LLMH_MODE=${mode} ${command}`
+    ? `${hosts}LLMH_MODE=${mode} ${command}`
     : `try { $env:LLMH_MODE='${mode}'; ${command} } finally { $env:LLMH_MODE=$null }`
 }

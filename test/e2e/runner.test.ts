@@ -148,6 +148,12 @@ test("a worker and a forked process reach the test's own fake server", async (t)
   await suite.replay()
 })
 
+test('the command in a miss keeps the hosts that its run was given', async (t) => {
+  const suite = await createSuite(t, `test('x', () => ask('hello'))`)
+  const { output } = await suite.replay(1, { LLMH_HOSTS: 'a.test,*.b.test' })
+  assert.match(output, /LLMH_HOSTS='a\.test,\*\.b\.test' LLMH_MODE=record node --test/)
+})
+
 test('the command in a miss records just that test, beside a before hook', async (t) => {
   const suite = await createSuite(
     t,
