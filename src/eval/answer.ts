@@ -2,7 +2,9 @@ import { LlmhError } from '../core/errors.ts'
 import { isObject, stringifyJson } from '../core/json.ts'
 import type { LlmCall } from '../core/llm-call.ts'
 import type { Output } from '../core/output.ts'
+import { printable } from '../core/printable.ts'
 import { toOutput, tryToOutput } from '../providers/to-output.ts'
+import { lostInJson } from './lost-in-json.ts'
 import type { MetricContext } from './metric.ts'
 import { show } from './show.ts'
 
@@ -40,14 +42,25 @@ export function readAnswer(value: unknown): Answer {
   if (isObject(value) && typeof value.then === 'function') throw notAnAnswer('a promise', 'Await it first')
   const output = tryToOutput(value)
   if (output !== undefined) return { text: output.text, output }
+  return { text: jsonText(value) }
+}
+
+function jsonText(value: unknown): string {
+  let text: string, lost: string | undefined
   try {
-    return { text: stringifyJson(value) }
+    text = stringifyJson(value)
+    lost = lostInJson(value)
   } catch {
     throw notAnAnswer(
       'a value that holds itself or is nested too deeply',
       'Pass the part that the model wrote',
     )
   }
+  if (lost === undefined) return text
+  throw notAnAnswer(
+    `${printable(lost)}, which JSON cannot hold`,
+    lost.startsWith('a Promise') ? 'Await it first' : 'Turn it into text, an array or a plain object',
+  )
 }
 
 /** What the model said in each call that led to the answer, or else in the answer alone. */

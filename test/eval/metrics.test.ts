@@ -319,3 +319,18 @@ test('a bare function that takes its argument for the text is an error, and no p
     message: /use Metrics\.custom/,
   })
 })
+
+test('a value that JSON would lose is an error, and is not scored as {}', async () => {
+  for (const [value, message] of [
+    [new Response('bad'), /a Response, which JSON cannot hold/],
+    [new Error('bad'), /an Error, which/],
+    [Buffer.from('bad'), /a Uint8Array, which/],
+    [NaN, /NaN, which/],
+    [{ tags: new Set(['bad']) }, /a Set at tags, which/],
+    [[Promise.resolve('bad')], /a Promise at \[0\], which JSON cannot hold\. Await it first/],
+  ]) {
+    await assert.rejects(evaluate(value, [M.containsNone(['bad'])]), { code: 'LLMH_BAD_ARGUMENT', message })
+  }
+  assert.equal((await evaluate({ at: new Date(0), no: undefined }, [M.contains('1970')])).pass, true)
+  assert.throws(() => M.jsonPath('a', /x/), /expected must be a JSON value, but is \/x\//)
+})

@@ -9,6 +9,7 @@ import {
   tryParseJson,
 } from '../../core/json.ts'
 import { badArgument, need } from '../arguments.ts'
+import { lostInJson } from '../lost-in-json.ts'
 import { defineMetric, failed, type Metric, PASSED, type Verdict } from '../metric.ts'
 import { show } from '../show.ts'
 import { compileSchema, type Problem } from './compile-schema.ts'
@@ -88,7 +89,7 @@ function stepInto(value: Json, step: string): Json | undefined {
 export function jsonPath(path: string, expected: unknown): Metric {
   need('Metrics.jsonPath', 'path', path, 'a string')
   const written = stringifyJson(expected) as string | undefined
-  if (written === undefined)
+  if (written === undefined || lostInJson(expected) !== undefined)
     throw badArgument('Metrics.jsonPath', `expected must be a JSON value, but is ${show(expected)}.`)
   const wanted = canonicalJson(parseJson(written))
   const steps = parsePath(path.replace(/^\$(?=[.[]|$)/, ''))
