@@ -93,6 +93,19 @@ const loop = [
   call({ text: 'Done.', finishReason: 'stop' }),
 ]
 
+test("toolCalled does not deny a call that an agent's result only leaves out", async () => {
+  const noRefund = M.not(M.toolCalled('refund'))
+  for (const value of ['Done.', { answer: 'Done.' }, loop]) {
+    await assert.rejects(scoreOf(value, noRefund, { calls: loop }), {
+      code: 'LLMH_NO_SCORE',
+      message: /refund was called in a reply that led to this value\. Use Metrics\.toolTrajectory/,
+    })
+    assert.equal((await scoreOf(value, M.not(M.toolCalled('delete')), { calls: loop })).pass, true)
+  }
+  for (const reply of [loop[2], loop[2].output, { role: 'assistant', content: 'Done.' }])
+    assert.equal((await scoreOf(reply, noRefund, { calls: loop })).pass, true)
+})
+
 for (const [steps, options, score, reason] of [
   [['find', 'refund'], {}, 1],
   [

@@ -1,6 +1,8 @@
+import { LlmhError } from '../../core/errors.ts'
 import { isObject, stringifyJson, tryParseJson } from '../../core/json.ts'
 import type { ToolCall } from '../../core/output.ts'
 import { tryToOutput } from '../../providers/to-output.ts'
+import { isLlmCall, outputsOf } from '../answer.ts'
 import { need, needOptions } from '../arguments.ts'
 import { defineMetric, failed, type Metric, type MetricContext, PASSED } from '../metric.ts'
 import { excerpt, show } from '../show.ts'
@@ -35,6 +37,23 @@ export function describeCalls(calls: ToolCall[]): string {
     : `the calls were ${excerpt(calls.map((call) => call.name).join(', '), 160)}`
 }
 
+/** Whether the value sums up several replies, as an agent's result or a list of calls does. */
+function sumsUp({ value, output }: MetricContext, calls: ToolCall[]): boolean {
+  if (value === undefined) return false
+  if (Array.isArray(value)) return value.length > 0 && value.every(isLlmCall)
+  return output === undefined && calls.length === 0 && !(isObject(value) && 'role' in value)
+}
+
+/** "Not called" would be untrue of the run, and under `not` it would pass. */
+async function refuseIfCalled(name: string, context: MetricContext): Promise<void> {
+  const outputs = await outputsOf(context)
+  if (!outputs.some(({ toolCalls }) => toolCalls.some((call) => call.name === name))) return
+  throw new LlmhError(
+    'LLMH_NO_SCORE',
+    `it reads one reply, and ${name} was called in a reply that led to this value. Use Metrics.toolTrajectory, whose option "forbidden" rules a tool out, or evaluate the SDK's response.`,
+  )
+}
+
 /**
  * The reply calls the tool. It scores 0.5 and fails if the first such call's arguments, as compact JSON, lack `inputContains`.
  * @example Metrics.toolCalled('get_weather', { inputContains: 'Paris' })
@@ -52,7 +71,10 @@ export function toolCalled(name: string, options: { inputContains?: string } = {
       const [first, ...later] = calls
         .filter((call) => call.name === name)
         .map((call) => stringifyJson(call.arguments ?? {}))
-      if (first === undefined) return failed(`${name} is not called in this reply: ${describeCalls(calls)}`)
+      if (first === undefined) {
+        const verdict = failed(`${name} is not called in this reply: ${describeCalls(calls)}`)
+        return sumsUp(context, calls) ? refuseIfCalled(name, context).then(() => verdict) : verdict
+      }
       if (first.includes(inputContains)) return PASSED
       const hint = later.some((each) => each.includes(inputContains))
         ? '. A later call has it: use Metrics.toolTrajectory'
