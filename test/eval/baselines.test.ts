@@ -178,3 +178,12 @@ test('any scores survive their file', () => {
     { seed: 5, numRuns: 30 },
   )
 })
+
+test('assertBaseline refuses a result with no scores, which could never regress', () => {
+  const directory = createProject().dir
+  saveBaseline('b', scored(), { directory })
+  assert.throws(() => assertBaseline('b', scored(), { directory }), {
+    code: 'LLMH_BAD_ARGUMENT',
+    message: /no scores, so nothing would be checked/,
+  })
+})

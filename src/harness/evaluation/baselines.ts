@@ -78,6 +78,8 @@ function compare(
   const settings = currentSettings()
   const { path, source } = pathsOf(where, name, options, settings)
   const entries = entriesOf(where, result, settings.scrubText)
+  if (where === 'assertBaseline' && entries.length === 0)
+    throw badArgument(where, 'the result has no scores, so nothing would be checked. Give it a metric.')
   const content = formatBaseline(name, entries)
   const stored = readBaseline(source)?.map((entry) => scrubEntry(entry, settings.scrubText))
   const comparison = compareEntries(stored ?? [], entries, tolerance)
