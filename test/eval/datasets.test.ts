@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { inspect } from 'node:util'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { pathToFileURL } from 'node:url'
-import { assertDataset, evaluateDataset, Metrics as M } from '../../src/index.ts'
+import { assertDataset, evaluate, evaluateDataset, Metrics as M } from '../../src/index.ts'
 import { createProject } from '../support/project.ts'
 
 // Ten cases, five runs each. One case passes only twice, so the whole stands at 94%.
@@ -158,4 +159,15 @@ test('a blank cell does not make a case that always passes', async () => {
       { code: 'LLMH_BAD_ARGUMENT', message: /c\.csv:3: case "Chile".*looks for an empty text/ },
     )
   }
+})
+
+test('an error that quotes a case or a judge holds no key', async () => {
+  const key = `sk-proj-${'a1B2'.repeat(8)}`
+  const metrics = [M.llmJudge({ rubric: 'Good', client: async () => `I saw ${key}` })]
+  const isScrubbed = (error) => inspect(error).includes('I saw [REDACTED]') && !inspect(error).includes(key)
+  await assert.rejects(evaluate('a', metrics), isScrubbed)
+  await assert.rejects(
+    evaluateDataset([{ id: key }], () => 'a', { metrics }),
+    isScrubbed,
+  )
 })

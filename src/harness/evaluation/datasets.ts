@@ -4,6 +4,7 @@ import type { DatasetOptions, RunCase } from '../../eval/dataset/run-dataset.ts'
 import { currentSettings } from '../current-scope.ts'
 import { scoreAnswer } from './evaluation.ts'
 import { runAs } from '../origin.ts'
+import { rethrowScrubbed } from './scrub-error.ts'
 
 // A file's fields are whatever its author wrote. A caller who wants them checked gives `Row`.
 // oxlint-disable-next-line typescript/no-explicit-any
@@ -28,7 +29,7 @@ export async function evaluateDataset<Row extends object = AnyRow>(
     root: settings.root,
     isolate: (label, work) => runAs({ run: settings.scrubText(label), isMetric: false }, work),
     score: scoreAnswer,
-  })
+  }).catch(rethrowScrubbed)
 }
 
 /**

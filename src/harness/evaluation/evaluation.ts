@@ -8,6 +8,7 @@ import type { Evaluation, Metric, MetricContext } from '../../eval/metric.ts'
 import type { Scorer } from '../../eval/metrics/custom.ts'
 import { currentScope, currentSettings } from '../current-scope.ts'
 import { currentOrigin, type Origin, runAs } from '../origin.ts'
+import { rethrowScrubbed } from './scrub-error.ts'
 
 export interface EvaluateOptions {
   /** What the model was asked, for the judge and for scorers. Default: not given. */
@@ -60,7 +61,7 @@ function score(
     input,
     expected,
     calls: calls && (async () => calls),
-  })
+  }).catch(rethrowScrubbed)
 }
 
 /**
