@@ -38,6 +38,9 @@ const CHANGED = {
     ['Take the first exit.', 'Take the second exit.'],
     ['Your order 12345678901234567890 left.', 'Your order 12345678901234567891 left.'],
     ['You get 30% off the price.', 'You get money off the price.'],
+    ['It is due on 2031-03-04.', 'It is due on 2031-04-03.'],
+    ['Add 2/3 cup of milk.', 'Add 3/2 cup of milk.'],
+    ['The match ended 2-1.', 'The match ended 1-2.'],
     ['退款是50元。', '退款是60元。'],
   ],
   antonym: [
@@ -149,5 +152,12 @@ test('in a long text of like sentences, each is held against its own counterpart
   assert.deepEqual(
     found.map(({ guard, before }) => [guard, before]),
     [['negation', `${lines[170]}.`]],
+  )
+})
+
+test('a date in another format is no changed number', () => {
+  assert.deepEqual(
+    [...meaningChanges('It is due on 2031-03-05.', 'It is due on 05-03-2031.', ['number'])],
+    [],
   )
 })

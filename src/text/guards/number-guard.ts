@@ -1,3 +1,4 @@
+import { reorderedGroup } from './number-groups.ts'
 import { quantitiesOf, type Quantity } from './quantities.ts'
 import { bothWays, quoted, surplus, type Pair } from './tokens.ts'
 
@@ -38,7 +39,7 @@ export function changedNumber(pair: Pair, around: () => Pair): string | undefine
     list.find(({ certainty }) => certainty === 'sure') ?? list[0]
   const [old, now] = [surest(before), surest(after)]
   if (old && now) return `${quoted(old.tokens)} became ${quoted(now.tokens)}`
-  if (!old && !now) return undefined
+  if (!old && !now) return reorderedGroup(pair)
   // One that only moved to the next sentence, or is said once instead of twice, is still there.
   const elsewhere = quantitiesOf(around()[old ? 'after' : 'before'])
   const lone = [...before, ...after].find(
