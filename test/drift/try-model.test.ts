@@ -107,6 +107,17 @@ test('changes that recur are named with their tests, by file, with tokens, cost 
   )
 })
 
+test('a reply that states no usage is left out of both totals, and does not blank them', async (t) => {
+  const upstream = await startUpstream(t, () => 'Paris')
+  const silent = recorded('b', 'Paris')
+  delete silent.response.json.usage
+  const report = await trialOf({ 'a.test.js.d/a': [recorded('a', 'Paris'), silent] }, upstream).run()
+  assert.match(
+    formatTrial(report),
+    /tokens in 12 → 12, out 5 → 5; cost \$.*\n {2}Not counted in tokens and cost: 1 request with/,
+  )
+})
+
 test('a difference that does not recur is noise, and fails nothing', async (t) => {
   const report = await tryCases(t, {
     tool: [tool('a', {}), tool('b', {}), tool('b', {}), tool('a', {})],

@@ -33,12 +33,18 @@ function describeFile({
   findings,
   before,
   after,
+  withoutUsage,
 }: TrialFile): string[] {
   return [
     `${file}: ${hasRegression ? 'CHANGED' : 'no regression detected'} (${counted(requests, 'request')})`,
     ...changes.flatMap(describeChange),
     ...findings.map((finding) => `  overall ${describeFinding(finding)}`),
     describeUsage(before, after),
+    ...(withoutUsage === 0
+      ? []
+      : [
+          `  Not counted in tokens and cost: ${counted(withoutUsage, 'request')} with a reply that states no usage.`,
+        ]),
   ].map(oneLine)
 }
 

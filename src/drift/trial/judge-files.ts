@@ -4,7 +4,7 @@ import type { Reply } from '../run/sender.ts'
 import type { Probe } from './probes.ts'
 import { discountTextNoise, type Tally, tallyDifferences } from './recurring.ts'
 import type { TrialChange, TrialFile } from './trial-report.ts'
-import { usageOf } from './usage.ts'
+import { compareUsage } from './usage.ts'
 
 /** A recorded request with the new replies to it. */
 export interface Tried {
@@ -86,10 +86,12 @@ export async function judgeFiles(tried: readonly Tried[], options: DriftOptions)
         findings.some(({ regression }) => regression),
       changes,
       findings,
-      before: await usageOf(
-        requests.map(({ probe, recorded }) => ({ url: probe.request.url, replies: recorded })),
-      ),
-      after: await usageOf(requests),
+      ...(await compareUsage(
+        requests.map((each) => ({
+          before: { url: each.probe.request.url, replies: each.recorded },
+          after: each,
+        })),
+      )),
     })
   }
   return files

@@ -12,7 +12,7 @@ export interface TrialChange extends Omit<Difference, 'key'> {
   recurs: boolean
 }
 
-/** What making each request once takes. A figure is absent where any reply lacks it. */
+/** What making each request once takes. A figure is absent where it is unknown. */
 export interface Usage {
   inputTokens?: number
   outputTokens?: number
@@ -32,6 +32,8 @@ export interface TrialFile {
   findings: Finding[]
   before: Usage
   after: Usage
+  /** The requests with a reply that states no usage. Tokens and cost are those of the others, if there are any. */
+  withoutUsage: number
 }
 
 export interface TrialReport {
