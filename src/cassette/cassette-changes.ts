@@ -1,22 +1,32 @@
 import { diffJson } from '../core/json-diff.ts'
-import { stringifyJson, type Json } from '../core/json.ts'
+import { canonicalJson, mapStrings, stringifyJson, type Json } from '../core/json.ts'
 import { counted, printable } from '../core/printable.ts'
+import { sha256 } from '../core/sha256.ts'
 import { wordDiff } from '../core/word-diff.ts'
 import type { Interaction } from './cassette.ts'
 import { readingOf } from './reply.ts'
 import { describeDifferences } from './request-changes.ts'
-import { identityOf, keyOf, type MatchRules } from './request-key.ts'
+import { identityOf, type MatchRules } from './request-key.ts'
+import { maskVariables } from './tolerance.ts'
 
 type Pair = [old: Interaction | undefined, fresh: Interaction | undefined]
 
+/** The request, less what differs between any two runs. */
+function askedIn({ request, metadata }: Interaction, rules: MatchRules): Json {
+  const identity = identityOf(request, rules)
+  if (metadata.now === undefined && metadata.uuids === undefined) return identity
+  return mapStrings(identity, (text) => maskVariables(text, metadata, rules.tolerate))
+}
+
 /** Equal requests belong together wherever they stand. The others pair up in order. */
 function pairUp(old: Interaction[], fresh: Interaction[], rules: MatchRules): Pair[] {
+  const keyOf = (call: Interaction): string => sha256(canonicalJson(askedIn(call, rules)))
   const byKey = new Map<string, Interaction[]>()
   for (const call of old.toReversed()) {
-    const key = keyOf(call.request, rules)
+    const key = keyOf(call)
     if (!byKey.get(key)?.push(call)) byKey.set(key, [call])
   }
-  const twins = fresh.map((call) => byKey.get(keyOf(call.request, rules))?.pop())
+  const twins = fresh.map((call) => byKey.get(keyOf(call))?.pop())
   const paired = new Set(twins)
   const rest = old.filter((call) => !paired.has(call)).reverse()
   const pairs = fresh.map((call, index): Pair => [twins[index] ?? rest.pop(), call])
@@ -47,7 +57,7 @@ function describePair([old, fresh]: Pair, number: number, rules: MatchRules, col
   if (call === undefined) return []
   const differences =
     old && fresh
-      ? diffJson(identityOf(old.request, rules), identityOf(fresh.request, rules))
+      ? diffJson(askedIn(old, rules), askedIn(fresh, rules))
       : diffJson(old && lastAsked(old), fresh && lastAsked(fresh), ['asked'])
   const [before, after] = [replyText(old), replyText(fresh)]
   if (differences.length === 0 && before === after) return []

@@ -19,10 +19,14 @@ export interface Template {
 const KINDS = ['uuid', 'date', 'time', 'weekday'] as const
 const VARIABLE = new RegExp(`(${UUID.source.replaceAll('a-f', 'a-fA-F')})|${CLOCK_VALUE}`, 'g')
 
+function kindOf(groups: unknown[]): Variable['kind'] {
+  return KINDS[groups.findIndex((group) => group !== undefined)] ?? 'date'
+}
+
 export function templateOf(key: string): Template {
   const variables: Variable[] = []
   const frame = key.replace(VARIABLE, (text, ...groups: unknown[]) => {
-    const kind = KINDS[groups.findIndex((group) => group !== undefined)] ?? 'date'
+    const kind = kindOf(groups)
     variables.push({ kind, text })
     // JSON escapes this character, so a key cannot hold it.
     return `\u0001${kind}`
@@ -50,6 +54,17 @@ const generated = new WeakMap<Metadata, Set<string>>()
 function generatedIn(metadata: Metadata): Set<string> {
   if (!generated.has(metadata)) generated.set(metadata, new Set(metadata.uuids))
   return generated.get(metadata)!
+}
+
+/** A recorded text with `<now>` and `<uuid>` for what the clock and the dice put there. */
+export function maskVariables(text: string, metadata: Metadata, tolerate: MatchRules['tolerate']): string {
+  const { now } = metadata
+  return text.replace(VARIABLE, (value, ...groups: unknown[]) => {
+    const kind = kindOf(groups)
+    if (kind === 'uuid') return tolerate.includes(kind) && generatedIn(metadata).has(value) ? '<uuid>' : value
+    const isNow = tolerate.includes('now') && now !== undefined && wasCurrent(kind, value, parseWindow(now))
+    return isNow ? '<now>' : value
+  })
 }
 
 /** Decides which variables stand in for which, and holds UUIDs to one partner each through a test. */

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict'
+import { randomUUID } from 'node:crypto'
 import { test } from 'node:test'
 import fc from 'fast-check'
+import { describeCassetteChanges } from '../../src/cassette/cassette-changes.ts'
 import { wasCurrent } from '../../src/cassette/clock-values.ts'
 import { Matcher } from '../../src/cassette/matcher.ts'
 import { keyOf } from '../../src/cassette/request-key.ts'
@@ -117,4 +119,23 @@ test('one changed character in a large image or a long prompt is a miss', () => 
   }
   const prompt = 'word '.repeat(9000)
   assert.ok(matches(prompt + now, prompt + now.replace(/\.\d+/, '')))
+})
+
+test("a review hides each run's own time and UUIDs, and shows other dates and ids", () => {
+  const call = (at, born, fixture) => {
+    const made = randomUUID()
+    return {
+      request: requestWith({ prompt: `It is ${at}.`, made, born, fixture }),
+      response: { status: 200, text: 'ok' },
+      metadata: { now: [at, at], uuids: [made] },
+    }
+  }
+  const [early, late, id] = ['2026-01-02T03:04:05Z', '2026-03-04T05:06:07Z', randomUUID()]
+  const old = [call(early, '1990-05-01', id)]
+  const changes = (fresh, tolerate = rules.tolerate) =>
+    describeCassetteChanges(old, [fresh], { ...rules, tolerate }, false)
+  assert.equal(changes(call(late, '1990-05-01', id)), '1 call with the same request and answer')
+  const fields = (text) => text.match(/\b(?:prompt|made|born|fixture)\b/g).sort()
+  assert.deepEqual(fields(changes(call(late, '1990-05-02', randomUUID()))), ['born', 'fixture'])
+  assert.deepEqual(fields(changes(call(late, '1990-05-01', id), [])), ['made', 'prompt'])
 })
