@@ -45,11 +45,79 @@ test('the pytest example has a cassette for each test, and a miss fails that tes
   const pytest = ['exec', '--', python, '-m', 'pytest']
   expectExit(await project.cli(pytest, RECORD), 0)
   assert.deepEqual(project.list('cassettes'), [
-    'cassettes/test_greeting.py/test_greets_in_french.yaml',
-    'cassettes/test_greeting.py/test_greets_in_spanish.yaml',
+    'cassettes/test_greeting.py.d/test_greets_in_french.yaml',
+    'cassettes/test_greeting.py.d/test_greets_in_spanish.yaml',
   ])
   project.edit('test_greeting.py', 'greet("Spanish")', 'greet("Catalan")')
   const { stdout } = expectExit(await project.cli(pytest), 1)
   assert.match(stdout, /Spanish[^]*Catalan[^]*1 failed, 1 passed/)
   assert.equal(upstream.requests.length, 2)
+})
+
+const AWKWARD = `
+import json, os, unittest, urllib.request, pytest
+EDIT = os.environ.get("EDIT", "")
+
+def ask(text):
+    body = json.dumps({"model": "small", "messages": [{"role": "user", "content": text}]}).encode()
+    url = os.environ["OPENAI_BASE_URL"] + "/chat/completions"
+    try:
+        urllib.request.urlopen(urllib.request.Request(url, body, {"content-type": "application/json"})).read()
+    except OSError:
+        pass
+
+@pytest.fixture
+def made():
+    yield ask("set up" + EDIT)
+    ask("tear down")
+
+def test_fixture(made): pass
+
+@pytest.mark.parametrize("text", ["http://a/b"])
+def test_parameter(text): ask(text)
+
+@pytest.mark.xfail
+def test_known_bug():
+    ask("bug" + EDIT)
+    assert False
+
+class Old(unittest.TestCase):
+    def test_case(self):
+        ask("case" + EDIT)
+        self.assertFalse(EDIT)
+
+    def test_parts(self):
+        for text in ("first", "second"):
+            with self.subTest(text):
+                ask(text + EDIT)
+                self.assertFalse(EDIT and text == "first")
+`
+
+test('the pytest example follows fixtures, parameters, xfail, unittest and subtests', { skip }, async (t) => {
+  const upstream = await startUpstream(t)
+  const files = { ...copies('examples/pytest', ['conftest.py']), 'test_a.py': AWKWARD }
+  const project = createProject(files, upstream.env)
+  const pytest = ['exec', '--', python, '-m', 'pytest']
+  const inFolder = (...names) => names.map((name) => `cassettes/test_a.py.d/${name}`)
+  expectExit(await project.cli(pytest, RECORD), 0)
+  assert.deepEqual(
+    project.list('cassettes'),
+    inFolder(
+      'Old--test_case.yaml',
+      'Old--test_parts.yaml',
+      'test_fixture--_teardown.yaml',
+      'test_fixture.yaml',
+      'test_known_bug.yaml',
+      'test_parameter[http%3A%2F%2Fa%2Fb].yaml',
+    ),
+  )
+
+  const { stdout } = expectExit(await project.cli([...pytest, '-k', 'not Old'], { EDIT: '!' }), 1)
+  assert.match(stdout, /FAILED \S+test_fixture[^]*FAILED \S+test_known_bug[^]*2 failed, 1 passed/)
+
+  expectExit(await project.cli([...pytest, '-k', 'Old'], { ...RECORD, EDIT: '!' }), 1)
+  assert.deepEqual(
+    project.list('cassettes').filter((path) => path.endsWith('.new')),
+    inFolder('Old--test_case.yaml.new', 'Old--test_parts.yaml.new'),
+  )
 })
