@@ -16,6 +16,8 @@ import { fileArgument, namePattern } from './name-pattern.ts'
 
 export interface RunnerFacts {
   path: string
+  /** The name of the project that runs the file, where the runner tells it. */
+  project?: string
   /** The command that runs a file, up to its path. */
   command: string
   /** What the name filter has between a suite's title and a test's. */
@@ -109,7 +111,7 @@ export class TestFile {
     const usage = new FileUsage(this.settings, this.#facts.path, this.#startedAt)
     for (const name of [TOP_LEVEL, ...this.#declared.map((test) => test.name)])
       usage.add(name, lastAttempts.get(`${this.#folder}/${name}`))
-    usage.save()
+    usage.save(this.#facts.project)
   }
 
   #finish(scope: Scope, outcome: Outcome): unknown[] {

@@ -15,6 +15,7 @@ export interface VitestTask {
 
 export interface VitestFile extends VitestTask {
   filepath: string
+  projectName?: string
   tasks: VitestTask[]
   /** From Vitest 5. */
   containsOnly?: boolean

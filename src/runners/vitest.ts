@@ -45,6 +45,7 @@ export function attachToVitest(sandbox: typeof globalThis, module: VitestModule)
   attached.add(root)
   const file = openFile(sandbox, {
     path: root.filepath,
+    project: root.projectName,
     command: 'npx vitest run',
     separator,
     updates,

@@ -1,6 +1,7 @@
 // What node:test has no counterpart of: retries, expected failures, -u, and files that share a worker.
 import assert from 'node:assert/strict'
 import { describe, test } from 'node:test'
+import { expectExit } from '../support/project.ts'
 import { createRunnerSuite, PLAIN_CLIENT, vitestConfig } from '../support/runners.ts'
 import { RECORD } from '../support/upstream.ts'
 
@@ -146,4 +147,19 @@ test('llmh/jest in setupFiles says where it belongs', async (t) => {
   const files = { 'package.json': '{ "jest": { "setupFiles": ["llmh/jest"], "transform": {} } }' }
   const suite = await createRunnerSuite(t, 'jest', { 'a.test.js': "test('any', () => {})" }, { files })
   assert.match((await suite.run(1)).said, /belongs in setupFilesAfterEnv/)
+})
+
+test("prune keeps what any of Vitest's projects uses", async (t) => {
+  const inProject = (name) => ({ extends: true, test: { name, env: { MODEL: name } } })
+  const files = { 'vitest.config.js': vitestConfig({ projects: [inProject('x'), inProject('y')] }) }
+  const tests = { 'a.test.js': "test('with ' + process.env.MODEL, () => ask('hello'))" }
+  const { project, record } = await createRunnerSuite(t, 'vitest', tests, { files })
+  const gone = 'cassettes/a.test.js.d/gone.yaml'
+  project.write(gone, 'version: 2\ntest: gone\ncalls: []\n')
+  await record()
+  const { unused } = JSON.parse(expectExit(await project.cli(['prune', '--json']), 0).stdout)
+  assert.deepEqual(
+    unused.map(({ path }) => path),
+    [gone],
+  )
 })

@@ -31,7 +31,7 @@ export class FileUsage {
   }
 
   /** Only for a run that was not filtered, and that got to declare every test. */
-  save(): void {
+  save(project?: string): void {
     const { root, cassettesDir, goldenDir } = this.#settings
     const folder = fileFolder(root, this.#path)
     const places = (
@@ -59,7 +59,13 @@ export class FileUsage {
           unused.push({ kind, name, hash: hashOf(join(place, name)) ?? '', calls })
         }
       }
-      writeNote(root, fileOfFolder(folder) ?? folder, { startedAt: this.#startedAt, hash, unused, undecided })
+      writeNote(root, fileOfFolder(folder) ?? folder, {
+        project,
+        startedAt: this.#startedAt,
+        hash,
+        unused,
+        undecided,
+      })
     } catch {
       // A read-only checkout must still run its tests. `llmh prune` says when it has no note.
     }

@@ -10,7 +10,7 @@ import { readGolden } from '../../golden/golden-file.ts'
 import type { Settings } from '../settings/settings.ts'
 import { CODE_FILE, lastCodeChange, type Change } from './changed-code.ts'
 import { nameBelow } from './stored-files.ts'
-import { hashOf, readNote, type UnusedFile } from './usage-note.ts'
+import { hashOf, readNotes, type UnusedFile, type UsageNote } from './usage-note.ts'
 
 export interface Unused {
   kind: UnusedFile['kind'] | 'blob'
@@ -64,6 +64,20 @@ function isAutomatic({ kind, path }: Unused, testFile: string): boolean {
   }
 }
 
+/** A file, or a call in it, is unused only if every note says so. */
+function judgeFile(file: Stored, notes: UsageNote[]): Unused | undefined {
+  const found = notes.map(({ unused }) => unused.find(({ name }) => name === basename(file.path)))
+  if (!found.every((each) => each !== undefined && each.hash === hashOf(file.path))) return undefined
+  const [first, ...others] = found.flatMap((each) => (each?.calls ? [each.calls] : []))
+  if (first === undefined)
+    return {
+      ...file,
+      reason: file.kind === 'golden' ? 'no test takes this snapshot' : 'no test has this name',
+    }
+  const calls = first.filter((call) => others.every((other) => other.includes(call)))
+  return calls.length > 0 ? { ...file, calls, reason: 'its test passed without them' } : undefined
+}
+
 function judgeGroup(
   root: string,
   testFile: string,
@@ -76,21 +90,14 @@ function judgeGroup(
       return "it is not there, but may be another project's, since the folders lie outside this one"
     return files.map((file) => ({ ...file, reason: 'its test file is gone' }))
   }
-  const note = readNote(root, testFile)
-  if (note === undefined) return 'it has not run here to its end without a filter'
-  if (note.hash !== hashOf(join(root, testFile))) return 'it has changed since its last whole run'
-  if (change !== undefined && change.at > note.startedAt)
-    return `${displayPath(change.path)} has changed since its last whole run`
-  const noted = new Map(note.unused.map((file) => [file.name, file]))
-  return files.flatMap((file) => {
-    const { hash, calls } = noted.get(basename(file.path)) ?? {}
-    if (hash === undefined || hash !== hashOf(file.path)) return []
-    if (calls !== undefined) return { ...file, calls, reason: 'its test passed without them' }
-    return {
-      ...file,
-      reason: file.kind === 'golden' ? 'no test takes this snapshot' : 'no test has this name',
-    }
-  })
+  const notes = readNotes(root, testFile)
+  if (notes.length === 0) return 'it has not run here to its end without a filter'
+  for (const { project, hash, startedAt } of notes) {
+    const since = `has changed since its last whole run${project ? ` in the project ${project}` : ''}`
+    if (hash !== hashOf(join(root, testFile))) return `it ${since}`
+    if (change !== undefined && change.at > startedAt) return `${displayPath(change.path)} ${since}`
+  }
+  return files.flatMap((file) => judgeFile(file, notes) ?? [])
 }
 
 /** What the last whole run of each test file had no use for, as far as nothing has changed since. */
@@ -106,7 +113,8 @@ export function findUnused(settings: Settings): Findings {
       continue
     }
     for (const file of verdict) if (isAutomatic(file, testFile)) findings.unused.push(file)
-    const count = existsSync(path) ? readNote(root, testFile)?.undecided : 0
+    const notes = existsSync(path) ? readNotes(root, testFile) : []
+    const count = Math.max(0, ...notes.map(({ undecided }) => undecided))
     if (count)
       findings.undecided.push({
         testFile: path,

@@ -1,6 +1,6 @@
 // What a whole run of one test file left unused. It is local state, and a note that cannot be read is no note.
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { isObject, tryParseJson } from '../../core/json.ts'
 import { sha256 } from '../../core/sha256.ts'
 import { STATE_FOLDER, stateFolder } from '../../core/state-folder.ts'
@@ -18,6 +18,8 @@ export interface UnusedFile {
 }
 
 export interface UsageNote {
+  /** Vitest can run one file in several projects, each of which may use other files. */
+  project?: string
   /** Milliseconds since 1970. */
   startedAt: number
   /** Of the test file. */
@@ -35,29 +37,41 @@ export function hashOf(path: string): string | undefined {
   }
 }
 
-function notePath(root: string, testFile: string): string {
-  return join(root, STATE_FOLDER, 'usage', `${sha256(testFile).slice(0, 24)}.json`)
+function notesFolder(root: string, testFile: string): string {
+  return join(root, STATE_FOLDER, 'usage', sha256(testFile).slice(0, 24))
 }
 
 /** Not atomic, which would cost each test file a flush to disk: a torn note does not parse. */
 export function writeNote(root: string, testFile: string, note: UsageNote): void {
-  const path = notePath(root, testFile)
+  const folder = notesFolder(root, testFile)
   stateFolder(root)
-  mkdirSync(dirname(path), { recursive: true })
-  writeFileSync(path, JSON.stringify({ version: VERSION, ...note }))
+  mkdirSync(folder, { recursive: true })
+  const name = `${sha256(note.project ?? '').slice(0, 12)}.json`
+  writeFileSync(join(folder, name), JSON.stringify({ version: VERSION, ...note }))
 }
 
-export function readNote(root: string, testFile: string): UsageNote | undefined {
+function isNote(note: unknown): note is UsageNote {
+  return (
+    isObject(note) &&
+    note.version === VERSION &&
+    typeof note.startedAt === 'number' &&
+    Array.isArray(note.unused) &&
+    note.unused.every(isObject)
+  )
+}
+
+/** The note of the last whole run, or one for each project. None if any of them cannot be read. */
+export function readNotes(root: string, testFile: string): UsageNote[] {
+  const folder = notesFolder(root, testFile)
   try {
-    const note: unknown = tryParseJson(readFileSync(notePath(root, testFile), 'utf8'))
-    const isNote =
-      isObject(note) &&
-      note.version === VERSION &&
-      typeof note.startedAt === 'number' &&
-      Array.isArray(note.unused) &&
-      note.unused.every(isObject)
-    return isNote ? (note as unknown as UsageNote) : undefined
+    const notes = readdirSync(folder).map((name): unknown =>
+      tryParseJson(readFileSync(join(folder, name), 'utf8')),
+    )
+    if (!notes.every(isNote)) return []
+    // A suite may have taken up projects, or given them up.
+    const [last] = notes.toSorted((a, b) => b.startedAt - a.startedAt)
+    return notes.filter(({ project }) => Boolean(project) === Boolean(last?.project))
   } catch {
-    return undefined
+    return []
   }
 }
