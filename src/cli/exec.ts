@@ -2,7 +2,7 @@ import { constants } from 'node:os'
 import { basename } from 'node:path'
 import type { Command } from 'commander'
 import { safeName } from '../core/safe-name.ts'
-import { parsePort, startReportingProxy } from './proxy-options.ts'
+import { parsePort, startReportingProxy, withoutSecrets } from './proxy-options.ts'
 
 /** Leaves out what differs between machines: the interpreter, and the folders in paths. */
 function cassetteFor(words: string[]): string {
@@ -11,6 +11,25 @@ function cassetteFor(words: string[]): string {
       ? words.slice(1)
       : words
   return `exec/${safeName(telling.map((word) => basename(word)).join(' '))}`
+}
+
+async function exec(words: string[], flags: { cassette?: string; port: number }): Promise<void> {
+  const { runCommand } = await import('../transport/proxy/run-command.ts')
+  const { cassette = cassetteFor(await withoutSecrets(words)), port } = flags
+  const proxy = await startReportingProxy({ cassette, port })
+  const { passed, stoppedBy } = await runCommand(words, proxy.environment).catch(async (error: unknown) => {
+    await proxy.close('skipped')
+    throw error
+  })
+  if (passed && !proxy.cassettes.wasUsed) {
+    console.error(
+      'llmh: No LLM call came to the proxy. If the command made any, its client reached the provider: let it take its base URL from a variable such as OPENAI_BASE_URL.',
+    )
+  }
+  // A command that no longer makes its recorded calls must be noticed too.
+  if (passed) proxy.cassettes.openFallback()
+  await proxy.close(passed ? 'passed' : 'failed')
+  if (!passed) process.exitCode = stoppedBy ? 128 + constants.signals[stoppedBy] : 1
 }
 
 export function addExecCommand(program: Command): void {
@@ -23,21 +42,5 @@ export function addExecCommand(program: Command): void {
     .option('--port <number>', "the proxy's port; 0 is any free one", parsePort, 0)
     .passThroughOptions()
     .addHelpText('after', '\nExamples:\n  LLMH_MODE=record llmh exec -- pytest\n  llmh exec -- pytest')
-    .action(
-      async (
-        words: string[],
-        { cassette = cassetteFor(words), port }: { cassette?: string; port: number },
-      ) => {
-        const { runCommand } = await import('../transport/proxy/run-command.ts')
-        const proxy = await startReportingProxy({ cassette, port })
-        const { passed, stoppedBy } = await runCommand(words, proxy.environment).catch(
-          async (error: unknown) => {
-            await proxy.close('skipped')
-            throw error
-          },
-        )
-        await proxy.close(passed ? 'passed' : 'failed')
-        if (!passed) process.exitCode = stoppedBy ? 128 + constants.signals[stoppedBy] : 1
-      },
-    )
+    .action(exec)
 }

@@ -13,6 +13,13 @@ export function parsePort(text: string): number {
   throw new InvalidArgumentError('A port is a number from 0 to 65535.')
 }
 
+/** A key may be given as an argument, and must reach neither a file's name nor a message. */
+export async function withoutSecrets(words: string[]): Promise<string[]> {
+  const { hideSecrets, noteEnvironmentSecrets } = await import('../cassette/secrets.ts')
+  noteEnvironmentSecrets()
+  return words.map((word) => hideSecrets(word))
+}
+
 /** Starts the proxy for `exec` and `serve`. It prints each failure as it comes, and makes the exit code 1. */
 export async function startReportingProxy({ cassette, port }: ProxyFlags): Promise<Proxy> {
   const { settingsFor } = await import('../harness/settings/settings.ts')
@@ -21,6 +28,7 @@ export async function startReportingProxy({ cassette, port }: ProxyFlags): Promi
   const { startProxy } = await import('../transport/proxy/start-proxy.ts')
   const settings = settingsFor()
   const fallback = cassetteName(cassette)
+  const words = await withoutSecrets(process.argv.slice(2))
   supplyPlaceholders(settings)
   const fail = (message: string): void => {
     console.error(`llmh: ${message}`)
@@ -30,14 +38,7 @@ export async function startReportingProxy({ cassette, port }: ProxyFlags): Promi
     settings,
     port,
     fallback,
-    command: (mode) =>
-      inMode(
-        mode,
-        `npx llmh ${process.argv
-          .slice(2)
-          .map((word) => shellQuote(word))
-          .join(' ')}`,
-      ),
+    command: (mode) => inMode(mode, `npx llmh ${words.map((word) => shellQuote(word)).join(' ')}`),
     onRefusal: ({ code, message }) =>
       code === 'LLMH_PROXY_FORBIDDEN' ? console.error(`llmh: ${message}`) : fail(message),
     onEnd(_name, { failures, warnings }) {

@@ -61,6 +61,31 @@ test('exec records a command, replays it, and fails if it failed or missed', asy
   )
 })
 
+test('exec notices a command whose calls do not come to the proxy', async (t) => {
+  const upstream = await startUpstream(t)
+  const project = createProject({ 'ask.js': ASK }, upstream.env)
+  assert.equal(expectExit(await project.cli(EXEC, RECORD), 0).stderr, '')
+  project.write('ask.js', '')
+  assert.match(expectExit(await project.cli(EXEC), 0).stderr, /No LLM call came to the proxy[^]*ask\.yaml/)
+  project.write('llmh.config.json', '{ "failOnUnused": true }')
+  expectExit(await project.cli(EXEC), 1)
+})
+
+test("a key among the command's arguments is in no file name, file or message", async (t) => {
+  const upstream = await startUpstream(t)
+  const project = createProject({ 'ask.js': ASK }, upstream.env)
+  const withKey = (key) => ['exec', '--', process.execPath, 'ask.js', `--key=${key}`]
+  expectExit(await project.cli(withKey(RECORD.OPENAI_API_KEY), RECORD), 0)
+  const [path] = project.list('cassettes')
+  assert.doesNotMatch(path + project.read(path), /dummy-openai/)
+  const { stderr } = expectExit(
+    await project.cli(withKey(`sk-proj-${'marker1'.repeat(4)}`), { PROMPT: 'Bye' }),
+    1,
+  )
+  assert.match(stderr, /The request has changed/)
+  assert.doesNotMatch(stderr, /marker1/)
+})
+
 test('bad input gets a clear error, and changes nothing', async (t) => {
   const upstream = await startUpstream(t)
   const project = createProject({ 'ask.js': ASK }, { ...upstream.env, ...RECORD })

@@ -42,9 +42,16 @@ export class OpenCassettes {
   readonly #options: CassetteOptions
   readonly #scopes = new Map<string, Scope>()
   readonly #started = new Set<string>()
+  /** Those that have ended too. */
+  readonly #opened = new Set<string>()
 
   constructor(options: CassetteOptions) {
     this.#options = options
+  }
+
+  /** A client has made a call or started a cassette. */
+  get wasUsed(): boolean {
+    return this.#opened.size > 0
   }
 
   /** The scope for a call: the one it names, else the one that was started, else the fallback. */
@@ -57,6 +64,11 @@ export class OpenCassettes {
     )
     for (const name of this.#started) this.#open(name).miss(error)
     throw error
+  }
+
+  /** Has the fallback judged at the end, even if no call came for it. */
+  openFallback(): void {
+    if (!this.#opened.has(this.#options.fallback)) this.#open(this.#options.fallback)
   }
 
   async start(given: unknown): Promise<void> {
@@ -89,6 +101,7 @@ export class OpenCassettes {
     if (!this.#scopes.has(name)) refuseOtherSpelling(join(settings.cassettesDir, `${name}.yaml`))
     const scope = this.#scopes.get(name) ?? new Scope({ settings, name, title: name, command })
     this.#scopes.set(name, scope)
+    this.#opened.add(name)
     return scope
   }
 }

@@ -19,6 +19,7 @@ export interface ProxyOptions extends CassetteOptions {
 export interface Proxy {
   /** The variables that point clients at it. */
   environment: Record<string, string>
+  cassettes: Pick<OpenCassettes, 'wasUsed' | 'openFallback'>
   /** Ends the cassettes that are still open with this outcome. */
   close(outcome: Outcome): Promise<void>
 }
@@ -112,6 +113,7 @@ export async function startProxy(options: ProxyOptions): Promise<Proxy> {
   const port = await listen(server, options.port)
   return {
     environment: environmentFor(routes, `http://127.0.0.1:${port}`),
+    cassettes,
     async close(outcome) {
       server.close().closeAllConnections()
       await cassettes.endAll(outcome)
