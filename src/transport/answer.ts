@@ -6,6 +6,7 @@ import type { Call } from '../harness/call.ts'
 import type { Scope } from '../harness/scope.ts'
 import { isLlmRequest } from '../providers/recognise.ts'
 import { decodeRequest } from './compression.ts'
+import { answerPreflight, readableBy } from './cross-origin.ts'
 import { leaksPlaceholder, placeholderError } from './placeholder-guard.ts'
 import { answerTokenExchange } from './token-exchange.ts'
 import { installedTokenizerTable, missingTokenizerError } from './tokenizer-tables.ts'
@@ -75,11 +76,13 @@ export async function answer(claim: Claim, sent: Call): Promise<Response | undef
   const mocked = mocks && (await askSocketMocks(mocks, sent))
   if (mocked) return mocked
   if (side !== undefined) return side instanceof Response ? side : refuse(scope, side)
+  const preflight = answerPreflight(call)
+  if (preflight) return preflight
   if (msw === undefined) {
     const loading = import('./msw.ts')
     // A test that did not await its call must not end before its scope has heard of it.
     scope.track(loading.then(nextTurn))
     msw = await loading
   }
-  return msw.handleWithMsw(call, scope)
+  return readableBy(call, await msw.handleWithMsw(call, scope))
 }
