@@ -1,3 +1,4 @@
+import { basename } from 'node:path'
 import type { Command } from 'commander'
 import { displayPath } from '../core/display-path.ts'
 import { counted, printable } from '../core/printable.ts'
@@ -15,7 +16,9 @@ async function run(from: string, to: string, flags: { in?: string; json?: boolea
   const settings = settingsFor()
   const nameOf = (word: string): string =>
     flags.in === undefined ? nameOfPath(word, settings) : nameOfTitle(word, flags.in, settings)
-  const moves = planMove(nameOf(from), nameOf(to), settings)
+  // As in a shell, a file keeps its name in a folder that is given with a final slash.
+  const isInto = flags.in === undefined && /[\\/]$/.test(to) && /\.\w{2,}$/.test(from)
+  const moves = planMove(nameOf(from), nameOf(isInto ? to + basename(from) : to), settings)
   move(moves, settings)
   const moved = moves.map((each) => ({ from: displayPath(each.from), to: displayPath(each.to) }))
   if (flags.json) return console.log(JSON.stringify({ moved }, null, 2))

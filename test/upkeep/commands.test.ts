@@ -166,6 +166,13 @@ test('upkeep', async (t) => {
     },
   )
 
+  await t.test('mv keeps the name of a file that goes into a folder', async () => {
+    assert.match(
+      await copy().say(0, ['mv', 'a.test.js', 'spec/']),
+      /-> cassettes\/spec\/a\.test\.js\.d\/greets\.yaml/,
+    )
+  })
+
   await t.test('mv changes nothing where it cannot do all', async () => {
     const project = copy()
     project.write('golden/a.test.js.d/taken.2.json', '{}')
@@ -176,6 +183,7 @@ test('upkeep', async (t) => {
         `${FOLDER}/taken.yaml`,
         /taken\.2\.json exists already, so nothing was moved/,
       ],
+      [`${FOLDER}/refunds--asks.yaml`, `${FOLDER}/Greets.yaml`, /greets\.yaml exists already/],
       [`${FOLDER}/greet.yaml`, `${FOLDER}/new.yaml`, /Did you mean "a\.test\.js\.d\/greets"/],
       [`${FOLDER}/greets.yaml`, '../outside.yaml', /cannot name a cassette/],
       [`${FOLDER}/greets.yaml`, 'b.test.js', /One name is that of a test file/],

@@ -4,6 +4,7 @@ import { displayPath } from '../../core/display-path.ts'
 import { LlmhError } from '../../core/errors.ts'
 import { FOLDER_ENDING } from '../../core/file-of-folder.ts'
 import { listFiles } from '../../core/list-files.ts'
+import { foldCase } from '../../core/safe-name.ts'
 import { didYouMean } from '../../core/suggest.ts'
 import { checkedName, fileFolder, shortened, SUITE_HOOKS, testName } from '../scope-name.ts'
 import type { Settings } from '../settings/settings.ts'
@@ -42,12 +43,14 @@ function renamed(name: string, from: string, to: string): string | undefined {
   return posix.join(posix.dirname(to), shortened(posix.basename(to) + below) + hooks)
 }
 
-function refuseClash({ from, to }: Move): void {
-  // On a disk that ignores letter case, a name that differs only in that is the file itself.
-  if (!existsSync(to) || (from !== to && statSync(from).ino === statSync(to).ino)) return
+/** `staying` holds the files that do not move, by the name that a disk which ignores letter case gives them. */
+function refuseClash({ from, to }: Move, staying: Map<string, string>): void {
+  const taken = staying.get(foldCase(to)) ?? to
+  // On such a disk, a name that differs only in letter case is the file itself.
+  if (!existsSync(taken) || (from !== to && statSync(from).ino === statSync(taken).ino)) return
   throw new LlmhError(
     'LLMH_ALREADY_EXISTS',
-    `${displayPath(to)} exists already, so nothing was moved. Delete it first if ${displayPath(from)} should take its place.`,
+    `${displayPath(taken)} exists already, so nothing was moved. Delete it first if ${displayPath(from)} should take its place.`,
   )
 }
 
@@ -63,6 +66,7 @@ export function planMove(from: string, to: string, { cassettesDir, goldenDir }: 
   }
   const moves: Move[] = []
   const known = new Set<string>()
+  const staying = new Map<string, string>()
   for (const [kind, top] of [
     ['cassette', cassettesDir],
     ['golden', goldenDir],
@@ -72,8 +76,8 @@ export function planMove(from: string, to: string, { cassettesDir, goldenDir }: 
       if (file === undefined) continue
       known.add(file.test).add(posix.dirname(file.test))
       const name = renamed(file.test, from, to)
-      if (name !== undefined)
-        moves.push({ from: path, to: join(top, name + file.ending), names: [file.test, name] })
+      if (name === undefined) staying.set(foldCase(path), path)
+      else moves.push({ from: path, to: join(top, name + file.ending), names: [file.test, name] })
     }
   }
   if (moves.length === 0) {
@@ -82,6 +86,6 @@ export function planMove(from: string, to: string, { cassettesDir, goldenDir }: 
       `No cassette or golden has the name ${from}.${didYouMean(from, [...known]) || ' "npx llmh list" shows the cassettes.'}`,
     )
   }
-  moves.forEach(refuseClash)
+  for (const move of moves) refuseClash(move, staying)
   return moves
 }
