@@ -62,7 +62,7 @@ await build({
 })
 
 // Importing a built-in module reads all its exports, and these load much else behind getters.
-const EAGER_IMPORT = /^import \{([^}\n]+)\} from ("node:(?:buffer|crypto|module|util|worker_threads)");$/gm
+const EAGER_IMPORT = /^import \{([^}]+)\} from ("node:\w+");$/gm
 for (const path of Object.keys(metafile.outputs).filter((each) => each.endsWith('.js'))) {
   const taken = (_line: string, names: string, module: string): string =>
     `var {${names.replaceAll(' as ', ': ')}} = process.getBuiltinModule(${module});`

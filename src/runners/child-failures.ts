@@ -1,7 +1,6 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { isMainThread } from 'node:worker_threads'
 import { failProcess, PARENT_LOG_VARIABLE, reportToParent } from '../harness/late-reports.ts'
 
 let ownLog: string | undefined
@@ -11,7 +10,7 @@ export function joinParent(): boolean {
   if (ownLog !== undefined) return false
   const parentLog = process.env[PARENT_LOG_VARIABLE]
   reportToParent(parentLog)
-  return parentLog !== undefined || !isMainThread
+  return parentLog !== undefined || !process.getBuiltinModule('node:worker_threads').isMainThread
 }
 
 /** From now on, a miss in a child of this process fails this process, even if nobody asks how the child ended. */
@@ -25,7 +24,7 @@ export function expectChildren(): void {
 /** A file that the runner started may fork before its first test. */
 export function expectChildrenOfTestFile(): void {
   const { NODE_TEST_CONTEXT, [PARENT_LOG_VARIABLE]: parentLog } = process.env
-  if (NODE_TEST_CONTEXT !== undefined && parentLog === undefined && isMainThread) expectChildren()
+  if (NODE_TEST_CONTEXT !== undefined && parentLog === undefined) expectChildren()
 }
 
 export function sweepChildren(): void {

@@ -1,5 +1,5 @@
 // What a whole run of one test file left unused. It is local state, and a note that cannot be read is no note.
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { isObject, tryParseJson } from '../../core/json.ts'
 import { sha256 } from '../../core/sha256.ts'
@@ -46,8 +46,10 @@ export function writeNote(root: string, testFile: string, note: UsageNote): void
   const folder = notesFolder(root, testFile)
   stateFolder(root)
   mkdirSync(folder, { recursive: true })
-  const name = `${sha256(note.project ?? '').slice(0, 12)}.json`
-  writeFileSync(join(folder, name), JSON.stringify({ version: VERSION, ...note }))
+  const path = join(folder, `${sha256(note.project ?? '').slice(0, 12)}.json`)
+  // ext4 flushes a file that is written over, too.
+  rmSync(path, { force: true })
+  writeFileSync(path, JSON.stringify({ version: VERSION, ...note }))
 }
 
 function isNote(note: unknown): note is UsageNote {
