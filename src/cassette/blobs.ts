@@ -58,7 +58,16 @@ function mapMembers(
   )
 }
 
-/** A copy of `value` with references in place of its large and binary parts, and those parts by name. */
+/** Most calls hold nothing to detach, and looking is quicker than copying. */
+function isPlain(value: unknown): boolean {
+  if (typeof value === 'string') return value.length < LARGE_BASE64
+  if (typeof value !== 'object' || value === null) return true
+  if (Array.isArray(value)) return value.every(isPlain)
+  if (ArrayBuffer.isView(value)) return false
+  return Object.keys(value).every((key) => !key.endsWith('$blob') && isPlain(Reflect.get(value, key)))
+}
+
+/** `value` with references in place of its large and binary parts, and those parts by name. */
 export function detachBlobs(value: unknown): { value: unknown; blobs: Map<string, Buffer> } {
   const blobs = new Map<string, Buffer>()
   const keep = (bytes: Buffer, isText: boolean): string => {
@@ -72,7 +81,7 @@ export function detachBlobs(value: unknown): { value: unknown; blobs: Map<string
     // The user's own `$blob` key gains a `$`, so that it is never taken for a reference.
     return mapMembers(each, (key) => key.replace(/^(?=\$+blob$)/, '$$'), detach)
   }
-  return { value: detach(value), blobs }
+  return { value: isPlain(value) ? value : detach(value), blobs }
 }
 
 export function writeBlobs(folder: string, blobs: Map<string, Buffer>): void {

@@ -31,9 +31,11 @@ function bodyOf(chunks: Chunk[], contentType: string, url: URL): Pick<Heard, 'bo
 }
 
 function withBody(upstream: Response, body: ReadableStream<Uint8Array>): Response {
-  return Object.defineProperties(new Response(body, upstream), {
+  const response = new Response(body, upstream)
+  if (!upstream.redirected) return response
+  return Object.defineProperties(response, {
     url: { value: upstream.url, configurable: true },
-    redirected: { value: upstream.redirected, configurable: true },
+    redirected: { value: true, configurable: true },
   })
 }
 
