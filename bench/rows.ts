@@ -112,6 +112,7 @@ export const ROWS: Row[] = [
   {
     title: 'recording 1,000 calls',
     ...all,
+    rounds: 11,
     measure: async (tool) => (await record(tool, job('fresh', 1000))).whole,
   },
   {
@@ -123,14 +124,14 @@ export const ROWS: Row[] = [
   {
     title: 'a test file with one call',
     ...all,
-    rounds: 21,
+    rounds: 61,
     prepare: needs(one),
     measure: (tool) => runNode(tool, [fileOf(tool, 'one')], one),
   },
   {
     title: 'a test file with no call',
     ...all,
-    rounds: 21,
+    rounds: 61,
     measure: (tool) => runNode(tool, [`${tool}-no-call.js`], one),
   },
   {
