@@ -137,7 +137,7 @@ export const ROWS: Row[] = [
   {
     title: 'a suite of 200 files, one call each',
     ...withFloor,
-    rounds: 1,
+    rounds: 3,
     prepare: prepareSuite,
     measure: (tool) => runNode(tool, ['--test', ...suiteOf(tool)], one),
   },
