@@ -183,9 +183,10 @@ export class Scope {
 
   /** A call that outlives its test still goes into that test's cassette. */
   afterCall(): void {
+    if (this.mode === 'replay') return
     const savesEarly = this.isChild && this.#failures.size === 0 && this.#answerers.recorder?.isSound === true
     const outcome = this.#outcome ?? (savesEarly ? 'passed' : undefined)
-    if (outcome === undefined || this.mode === 'replay') return
+    if (outcome === undefined) return
     for (const warning of this.#save(outcome)) warn(warning)
   }
 
