@@ -110,7 +110,7 @@ export class Matcher {
     const queue = this.#exact.get(key)
     while (queue !== undefined && queue.first < queue.entries.length) {
       const call = queue.entries[queue.first++]
-      // Letting go of a spent key makes room for the note of its call, so the heap does not grow.
+      // A key is as long as its request, so a spent one is let go.
       if (queue.first === queue.entries.length) this.#exact.delete(key)
       if (call !== undefined && !this.#used.has(call)) return call
     }
