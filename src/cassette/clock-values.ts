@@ -1,4 +1,4 @@
-import { now, RealDate, runStartedAt } from '../core/clock.ts'
+import { DAY_MS, now, RealDate, runStartedAt } from '../core/clock.ts'
 
 /** A stretch of a run, with the local zone's offset from UTC in minutes. */
 export interface Window {
@@ -8,7 +8,6 @@ export interface Window {
 }
 
 const MINUTE = 60_000
-const DAY = 1440 * MINUTE
 const MONTHS = 'Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec'.split(' ')
 const WEEKDAYS = 'Sun Mon Tue Wed Thu Fri Sat'.split(' ')
 
@@ -81,7 +80,7 @@ function isTimeWithin(text: string, window: Window): boolean {
   const stated = offsetIn(text.slice(clock.length))
   const offsets = stated !== undefined ? [stated] : /Z$|GMT$|UTC$/.test(text) ? [0] : [0, window.offset]
   return offsets.some((offset) => {
-    const sinceEarliest = (((sinceMidnight - offset * MINUTE - earliest) % DAY) + DAY) % DAY
+    const sinceEarliest = (((sinceMidnight - offset * MINUTE - earliest) % DAY_MS) + DAY_MS) % DAY_MS
     return earliest + sinceEarliest <= window.to + 1
   })
 }

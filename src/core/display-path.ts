@@ -7,6 +7,11 @@ export function displayPath(path: string): string {
   return near.split(sep)[0] === '..' || isAbsolute(near) ? path : near.replaceAll(sep, '/')
 }
 
+/** `file:line` for a message, or the file alone. */
+export function displayPlace(path: string, line: number | undefined): string {
+  return line === undefined ? displayPath(path) : `${displayPath(path)}:${line}`
+}
+
 /** The path from `folder`, written alike on every system. */
 export function slashedPath(folder: string, path: string): string {
   return relative(folder, path).replaceAll(sep, '/')

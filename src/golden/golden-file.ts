@@ -1,6 +1,6 @@
 import { types } from 'node:util'
 import { now, RealDate } from '../core/clock.ts'
-import { displayPath } from '../core/display-path.ts'
+import { displayPlace } from '../core/display-path.ts'
 import { LlmhError, messageOf } from '../core/errors.ts'
 import { readJsonFile } from '../core/json-file.ts'
 import {
@@ -102,7 +102,7 @@ export function approvedNow(text: string): string {
 function damaged(path: string, problem: string, line?: number): LlmhError {
   return new LlmhError(
     'LLMH_BAD_GOLDEN',
-    `The golden ${displayPath(path)}${line === undefined ? '' : `:${line}`} is damaged: ${printable(problem)}. Mend it, restore it from git, or delete it and approve it again with LLMH_UPDATE=1.`,
+    `The golden ${displayPlace(path, line)} is damaged: ${printable(problem)}. Mend it, restore it from git, or delete it and approve it again with LLMH_UPDATE=1.`,
   )
 }
 

@@ -1,4 +1,4 @@
-import { displayPath } from '../../core/display-path.ts'
+import { displayPath, displayPlace } from '../../core/display-path.ts'
 import { LlmhError } from '../../core/errors.ts'
 import { readJsonFile } from '../../core/json-file.ts'
 import { isObject } from '../../core/json.ts'
@@ -38,7 +38,7 @@ export function formatRunFile({ answers, ...run }: Run): string {
 function damaged(path: string, problem: string, line?: number): LlmhError {
   return new LlmhError(
     'LLMH_BAD_RUN_FILE',
-    `${displayPath(path)}${line === undefined ? '' : `:${line}`}: ${printable(problem)}. Restore the file from git, or write it again with llmh export.`,
+    `${displayPlace(path, line)}: ${printable(problem)}. Restore the file from git, or write it again with llmh export.`,
   )
 }
 

@@ -1,4 +1,4 @@
-import { displayPath } from '../../core/display-path.ts'
+import { displayPlace } from '../../core/display-path.ts'
 import { LlmhError } from '../../core/errors.ts'
 import { readJsonFile } from '../../core/json-file.ts'
 import { isObject } from '../../core/json.ts'
@@ -39,7 +39,7 @@ function damaged(path: string, problem: string, line?: number): LlmhError {
   return new LlmhError(
     'LLMH_BAD_BASELINE',
     printable(
-      `${displayPath(path)}${line === undefined ? '' : `:${line}`}: ${problem}. Mend the file, restore it from version control, or delete it and run with LLMH_UPDATE=1.`,
+      `${displayPlace(path, line)}: ${problem}. Mend the file, restore it from version control, or delete it and run with LLMH_UPDATE=1.`,
     ),
   )
 }
