@@ -12,6 +12,7 @@ const client = new OpenAI()
 
 test('image', async () => {
   const picture = Buffer.alloc(5_000_000, '\\x89PNG', 'latin1')
+  if (process.env.RETOUCH) picture[4_000_000] = 0
   const url = 'data:image/png;base64,' + picture.toString('base64')
   const messages = [{ role: 'user', content: [{ type: 'image_url', image_url: { url } }] }]
   for (let turn = 1; turn <= 10; turn++) {
@@ -21,7 +22,7 @@ test('image', async () => {
   }
 })
 
-test('embeddings', async () => {
+test('embeddings', { skip: !!process.env.RETOUCH }, async () => {
   for (let first = 0; first < 1000; first += 50) {
     const input = Array.from({ length: 50 }, (_, index) => String(first + index))
     const { data } = await client.embeddings.create({ model: 'scripted', input })
@@ -55,4 +56,7 @@ test('an image in ten turns is stored once, and a thousand embeddings draw a war
 
   upstream.close()
   expectExit(await run({ NODE_OPTIONS: '--max-old-space-size=256' }), 0)
+  const miss = expectExit(await run({ RETOUCH: '1' }), 1).output
+  assert.match(miss, /The request has changed[^]*image_url\.url/)
+  assert.ok(miss.length < 20_000)
 })
