@@ -2,6 +2,8 @@ import { reorderedGroup } from './number-groups.ts'
 import { quantitiesOf, type Quantity } from './quantities.ts'
 import { bothWays, quoted, surplus, type Pair } from './tokens.ts'
 
+const PERCENT = /^(?:%|pct?$|percent)/
+
 function isSame(a: Quantity, b: Quantity): boolean {
   if (
     a.unit === undefined ||
@@ -27,6 +29,18 @@ function unmatched(mine: Quantity[], theirs: Quantity[]): Quantity[] {
   })
 }
 
+/** Other units go without saying, but a share is another number: `5%` against a bare `5`. */
+function lostPercent(pair: Pair, differing: Pair<Quantity[]>): string | undefined {
+  const isShare = ({ unit }: Quantity): boolean => unit?.dimension === 'share'
+  for (const old of differing.before) {
+    const now = differing.after.find((each) => each.value === old.value && isShare(each) !== isShare(old))
+    // One sign can serve a whole range or list.
+    if (now && !pair[isShare(old) ? 'after' : 'before'].some(({ word }) => PERCENT.test(word)))
+      return `${quoted(old.tokens)} became ${quoted(now.tokens)}`
+  }
+  return undefined
+}
+
 /** A number or its unit changed, or a number came or went. `around` holds the neighbouring sentences too. */
 export function changedNumber(pair: Pair, around: () => Pair): string | undefined {
   const all = bothWays(pair, quantitiesOf)
@@ -39,7 +53,7 @@ export function changedNumber(pair: Pair, around: () => Pair): string | undefine
     list.find(({ certainty }) => certainty === 'sure') ?? list[0]
   const [old, now] = [surest(before), surest(after)]
   if (old && now) return `${quoted(old.tokens)} became ${quoted(now.tokens)}`
-  if (!old && !now) return reorderedGroup(pair)
+  if (!old && !now) return reorderedGroup(pair) ?? lostPercent(pair, differing)
   // One that only moved to the next sentence, or is said once instead of twice, is still there.
   const elsewhere = quantitiesOf(around()[old ? 'after' : 'before'])
   const lone = [...before, ...after].find(

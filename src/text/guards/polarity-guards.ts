@@ -1,4 +1,5 @@
 import { isNegative, mayBeNegative, negationsOf, type Negation } from './negators.ts'
+import { swappedOperator } from './operators.ts'
 import { relate } from './opposites.ts'
 import { bothWays, quoted, surplus, type Pair, type Token } from './tokens.ts'
 import { editsOf, unmatchedWords } from './unmatched.ts'
@@ -88,7 +89,7 @@ function weigh(pair: Pair): { opposites: Pair<Token>[]; negations: Pair<Negation
 export function changedAntonym(pair: Pair): string | undefined {
   const { opposites, spent } = weigh(pair)
   const words = opposites.find(({ before, after }) => !spent.has(before) && !spent.has(after))
-  return words && `${quoted([words.before])} became ${quoted([words.after])}`
+  return words ? `${quoted([words.before])} became ${quoted([words.after])}` : swappedOperator(pair)
 }
 
 function phraseOf({ negator, scope }: Negation): string {

@@ -26,7 +26,8 @@ export interface Pair<Item = Token[]> {
 const REWRITES: [RegExp, string][] = [
   // A list's numbering, Markdown's emphasis and quotation marks are layout.
   [/^[\s>#*•]{0,12}(?:- |\d{1,3}[.)] |\(\d{1,2}\) )/, ''],
-  [/[*`"“”]/g, ''],
+  // An asterisk between two spaces, or two digits, multiplies and stays.
+  [/(?<! |\d)\*|(?<= )\*(?! )|(?<=\d)\*(?!\d)|[`"“”]/g, ''],
   [/\b(can)(?:not| ?'t)\b/gi, '$1 not'],
   [/\b(w)o ?n't\b/gi, '$1ill not'],
   [/n't\b/gi, ' not'],
