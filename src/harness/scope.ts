@@ -24,6 +24,8 @@ export interface ScopeOptions {
   isShared?: boolean
   /** This run may see only some of the calls, so the recorded ones are reused and all stay. */
   onlyAdds?: boolean
+  /** The runner leaves some tests of this file out. */
+  isFiltered?: boolean
   /** A worker or a child process, which may be stopped without notice: it reports and saves as it goes. */
   isChild?: boolean
   /** Whether a test other than this one has that name. Without it, no rename is suspected. */
@@ -54,6 +56,7 @@ export class Scope {
   readonly isTaken: ((name: string) => boolean) | undefined
   readonly isShared: boolean
   readonly isChild: boolean
+  readonly isFiltered: boolean
   /** A runner may learn of a filter only once the file has loaded. */
   onlyAdds: boolean
   readonly cassettePath: string
@@ -77,6 +80,7 @@ export class Scope {
     this.isTaken = options.isTaken
     this.isShared = options.isShared ?? false
     this.isChild = options.isChild ?? false
+    this.isFiltered = options.isFiltered ?? false
     this.onlyAdds = options.onlyAdds ?? false
     this.cassettePath = join(this.settings.cassettesDir, `${this.name}.yaml`)
     this.#onBusy = options.onBusy

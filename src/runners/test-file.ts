@@ -57,13 +57,15 @@ export class TestFile {
   begin(test: Declared): Scope {
     const { name, titles, isSuite } = test
     const title = titles.join(' > ') + (isSuite ? ' (before and after hooks)' : '')
+    const isFiltered = name === TOP_LEVEL ? this.#facts.isFiltered : this.topLevel.onlyAdds
     const scope = new Scope({
       settings: this.settings,
       name: `${this.#folder}/${name}`,
       title: name === TOP_LEVEL ? `${fileOfFolder(this.#folder)} (top level)` : title,
       command: (mode) => this.#command(test, mode),
       isShared: isSuite,
-      onlyAdds: isSuite && (name === TOP_LEVEL ? this.#facts.isFiltered : this.topLevel.onlyAdds),
+      isFiltered,
+      onlyAdds: isSuite && isFiltered,
       isTaken: (other) =>
         other === this.topLevel.name ||
         this.#declared.some((each) => other === `${this.#folder}/${each.name}`),

@@ -34,6 +34,7 @@ function scopeFor(name: string, options: Config): Scope {
     title: name,
     version1Path: `${settings.cassettesDir}/${name}.yml`,
     command: (mode) => outer?.command(mode) ?? `LLMH_MODE=${mode} in front of the command that you ran`,
+    isFiltered: outer?.isFiltered,
     // A second use must not erase the first.
     onlyAdds: wasRecorded(path) && settings.mode !== 'replay',
   })

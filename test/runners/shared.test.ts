@@ -194,5 +194,19 @@ for (const runner of Object.keys(RUNNERS)) {
         assert.deepEqual(suite.prompts('a.test.js.d/fails-later.yaml.new'), ['better'])
       })
     })
+
+    test('a filtered recording keeps what other tests put in a named cassette', async (t) => {
+      const suite = await createRunnerSuite(t, runner, {
+        'a.test.js': `
+          test('early', () => llmh.withCassette('both', () => ask('one')))
+          test('late', () => llmh.withCassette('both', () => ask('two')))`,
+      })
+      await suite.record()
+      suite.project.edit('a.test.js', "ask('one')", "ask('three')")
+      await suite.record(0, suite.filter('early'))
+      assert.deepEqual(suite.prompts('both.yaml'), ['one', 'two', 'three'])
+      await suite.record()
+      assert.deepEqual(suite.prompts('both.yaml'), ['three', 'two'])
+    })
   })
 }

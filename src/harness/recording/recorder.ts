@@ -63,7 +63,12 @@ export class Recorder {
   }
 
   get recordings(): Recordings {
-    return (this.#recordings ??= new Recordings(this.#scope.cassettePath, this.#scope.settings))
+    if (this.#recordings === undefined) {
+      this.#recordings = new Recordings(this.#scope.cassettePath, this.#scope.settings)
+      // The other uses of this name may be in the tests that were left out.
+      if (this.#scope.isFiltered && this.#recordings.hasSeveralUses) this.#scope.onlyAdds = true
+    }
+    return this.#recordings
   }
 
   async handle(call: Call): Promise<Response> {
