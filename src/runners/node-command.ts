@@ -1,5 +1,6 @@
 import { inMode, shellQuote } from '../core/shell-quote.ts'
 import type { Mode } from '../harness/settings/config.ts'
+import { nodeArguments } from '../harness/settings/environment.ts'
 import { fileArgument, namePattern } from './name-pattern.ts'
 import { isSuite, type NodeTest } from './node-internals.ts'
 
@@ -9,8 +10,9 @@ const WITH_VALUE =
 const SWITCH = /^--experimental-(?:strip-types|transform-types|test-module-mocks)$/
 
 function loaderFlags(): string[] {
-  const flags = process.execArgv.flatMap((word, index) => {
-    const [, name, value = process.execArgv[index + 1] ?? ''] = WITH_VALUE.exec(word) ?? []
+  // NODE_OPTIONS may have been set for that run alone.
+  const flags = nodeArguments().flatMap((word, index, words) => {
+    const [, name, value = words[index + 1] ?? ''] = WITH_VALUE.exec(word) ?? []
     if (name === undefined) return SWITCH.test(word) ? word : []
     if (value === '') return []
     // The `tsx` command passes its own files by absolute path.

@@ -13,6 +13,8 @@ const promptsByFile = (project) =>
     project.list('cassettes').map((path) => [path.slice(10, -5), promptsIn(project.read(path))]),
   )
 
+const SHELL = `require('child_process').execSync(process.argv[1], { stdio: 'inherit' })`
+
 const EVERY_PLACE = `
 await ask('top')
 before(() => ask('root before'))
@@ -154,6 +156,16 @@ test('the command in a miss keeps the hosts that its run was given', async (t) =
   assert.match(output, /LLMH_HOSTS='a\.test,\*\.b\.test' LLMH_MODE=record node --test/)
 })
 
+test('the command in a miss keeps a loader that its run had in NODE_OPTIONS', async (t) => {
+  const suite = await createSuite(t, `test('x', () => ask(globalThis.greeting.trim()))`, {
+    files: { 'set up.js': `globalThis.greeting = 'hello'` },
+  })
+  const { output } = expectExit(await suite.project.test({ NODE_OPTIONS: '--import "./set up.js"' }), 1)
+  const [command] = /LLMH_MODE=record node --test .*/.exec(output)
+  expectExit(await suite.project.node(['-e', SHELL, command], { ...RECORD, LLMH_MODE: undefined }), 0)
+  assert.match(suite.cassette('x.yaml'), /content: hello/)
+})
+
 test('the command in a miss records just that test, beside a before hook', async (t) => {
   const suite = await createSuite(
     t,
@@ -170,8 +182,7 @@ test('the command in a miss records just that test, beside a before hook', async
   suite.project.edit('a.test.js', 'first on', 'FIRST on')
   const { output } = expectExit(await suite.project.test(), 1)
   const [command] = /LLMH_MODE=record node --test .*/.exec(output)
-  const shell = `require('child_process').execSync(process.argv[1], { stdio: 'inherit' })`
-  expectExit(await suite.project.node(['-e', shell, command], { ...RECORD, LLMH_MODE: undefined }), 0)
+  expectExit(await suite.project.node(['-e', SHELL, command], { ...RECORD, LLMH_MODE: undefined }), 0)
   assert.deepEqual(
     suite.upstream.requests.slice(3).map(({ json }) => json.messages[0].content),
     ['FIRST on Answer 1'],

@@ -37,9 +37,16 @@ export function readEnvironment(): Environment {
   }
 }
 
-/** The values of one of Node's own flags, from the command line and NODE_OPTIONS; `''` where it has none. */
+/** Node's own arguments, in the order in which it reads them: NODE_OPTIONS, then the command line. */
+export function nodeArguments(): string[] {
+  const words = (variables().NODE_OPTIONS ?? '').match(/(?:[^\s"]|"(?:[^"\\]|\\.)*")+/g) ?? []
+  const unquote = (_: string, text: string): string => text.replace(/\\(.)/g, '$1')
+  return [...words.map((word) => word.replace(/"((?:[^"\\]|\\.)*)"/g, unquote)), ...process.execArgv]
+}
+
+/** The values of one of Node's own flags; `''` where it has none. */
 export function nodeFlag(name: string): string[] {
-  const words = [...process.execArgv, ...(variables().NODE_OPTIONS ?? '').split(/\s+/)]
+  const words = nodeArguments()
   return words.flatMap((word, index) => {
     if (word.startsWith(`${name}=`)) return [word.slice(name.length + 1)]
     const next = words[index + 1] ?? ''
