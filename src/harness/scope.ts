@@ -56,9 +56,8 @@ export class Scope {
   readonly isTaken: ((name: string) => boolean) | undefined
   readonly isShared: boolean
   readonly isChild: boolean
-  readonly isFiltered: boolean
   /** A runner may learn of a filter only once the file has loaded. */
-  onlyAdds: boolean
+  isFiltered: boolean
   readonly cassettePath: string
   readonly faults = new FaultPlan()
   /** A call was refused, so nothing that the test saw can be trusted. */
@@ -69,6 +68,7 @@ export class Scope {
   readonly #staged = new Map<string, StagedFile>()
   readonly #inner: Scope[] = []
   readonly #answerers: Answerers
+  readonly #onlyAdds: boolean
   #onBusy: (() => void) | undefined
   #outcome: Outcome | undefined
 
@@ -81,12 +81,18 @@ export class Scope {
     this.isShared = options.isShared ?? false
     this.isChild = options.isChild ?? false
     this.isFiltered = options.isFiltered ?? false
-    this.onlyAdds = options.onlyAdds ?? false
+    this.#onlyAdds = options.onlyAdds ?? false
     this.cassettePath = join(this.settings.cassettesDir, `${this.name}.yaml`)
     this.#onBusy = options.onBusy
     this.#answerers = new Answerers(this, options.version1Path)
     // A test that no longer makes its recorded calls must be noticed too.
     if (this.mode !== 'passthrough' && existsSync(this.cassettePath)) void this.#answerers.load()
+  }
+
+  /** Also in a filtered run, where the tests that were left out may need calls of this cassette. */
+  get onlyAdds(): boolean {
+    const servesOthers = this.isShared || this.#answerers.recorder?.hasSeveralUses === true
+    return this.#onlyAdds || (this.isFiltered && servesOthers)
   }
 
   get mode(): Mode {

@@ -66,15 +66,13 @@ export function scopeForTest(test: NodeTest, file: string): Scope {
   const folder = fileFolder(settings.root, file)
   const lineage = lineageOf(test)
   const isShared = isSuite(test)
-  const filtered = isFiltered()
   const scope: Scope = new Scope({
     settings,
     name: `${folder}/${nameOf(test)}`,
     title: lineage.map(({ name }) => name).join(' > ') + (isShared ? ' (before and after hooks)' : ''),
     command: (mode) => nodeCommand(file, lineage, mode),
     isShared,
-    isFiltered: filtered,
-    onlyAdds: isShared && filtered,
+    isFiltered: isFiltered(),
     isTaken(name) {
       const own = name.slice(folder.length + 1)
       return own === TOP_LEVEL || claims(rootTest() ?? test, own, lineage)
@@ -102,6 +100,6 @@ export function scopeForFile(file: string, isChild: boolean): Scope {
     isShared: true,
     isChild,
     isFiltered: isFiltered(),
-    onlyAdds: isChild || isFiltered(),
+    onlyAdds: isChild,
   })
 }

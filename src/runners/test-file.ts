@@ -50,22 +50,20 @@ export class TestFile {
   /** Once the file has loaded. An `only` in it filters the run too. */
   collected(declared: Iterable<Declared>, hasOnly: boolean): void {
     this.#declared = [...declared]
-    if (hasOnly) this.topLevel.onlyAdds = true
+    if (hasOnly) this.topLevel.isFiltered = true
   }
 
   /** A new scope for one attempt at a test, or for a suite's hooks. */
   begin(test: Declared): Scope {
     const { name, titles, isSuite } = test
     const title = titles.join(' > ') + (isSuite ? ' (before and after hooks)' : '')
-    const isFiltered = name === TOP_LEVEL ? this.#facts.isFiltered : this.topLevel.onlyAdds
     const scope = new Scope({
       settings: this.settings,
       name: `${this.#folder}/${name}`,
       title: name === TOP_LEVEL ? `${fileOfFolder(this.#folder)} (top level)` : title,
       command: (mode) => this.#command(test, mode),
       isShared: isSuite,
-      isFiltered,
-      onlyAdds: isSuite && isFiltered,
+      isFiltered: (name === TOP_LEVEL ? this.#facts : this.topLevel).isFiltered,
       isTaken: (other) =>
         other === this.topLevel.name ||
         this.#declared.some((each) => other === `${this.#folder}/${each.name}`),
@@ -83,7 +81,7 @@ export class TestFile {
     const isLast = scope === this.topLevel
     await Promise.all((isLast ? this.#scopes : [scope]).map((each) => each.settle()))
     const failures = [...this.#finish(scope, outcome), ...(isLast ? this.#lateFailures : [])]
-    if (isLast && !scope.onlyAdds) this.#noteUsage()
+    if (isLast && !scope.isFiltered) this.#noteUsage()
     if (failures.length === 0) return undefined
     const said = new Set(failures.map(messageOf))
     const others = errors.filter((error) => {

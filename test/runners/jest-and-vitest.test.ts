@@ -51,6 +51,19 @@ test('other', () => {})`
 
 for (const [runner, own] of Object.entries(OWN)) {
   describe(runner, () => {
+    test('beside an only, a hook adds to a named cassette that other tests use too', async (t) => {
+      const suite = await createRunnerSuite(t, runner, {
+        'a.test.js': `
+          beforeAll(() => llmh.withCassette('both', () => ask('hook')))
+          test('chosen', () => {})
+          test('other', () => llmh.withCassette('both', () => ask('other')))`,
+      })
+      await suite.record()
+      suite.project.edit('a.test.js', "test('chosen'", "test.only('chosen'")
+      await suite.record()
+      assert.deepEqual(suite.prompts('both.yaml'), ['hook', 'other'])
+    })
+
     test('several files in one worker', async (t) => {
       const suite = await createRunnerSuite(t, runner, {
         'a.test.js': body(own),

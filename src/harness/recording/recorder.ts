@@ -63,12 +63,12 @@ export class Recorder {
   }
 
   get recordings(): Recordings {
-    if (this.#recordings === undefined) {
-      this.#recordings = new Recordings(this.#scope.cassettePath, this.#scope.settings)
-      // The other uses of this name may be in the tests that were left out.
-      if (this.#scope.isFiltered && this.#recordings.hasSeveralUses) this.#scope.onlyAdds = true
-    }
-    return this.#recordings
+    return (this.#recordings ??= new Recordings(this.#scope.cassettePath, this.#scope.settings))
+  }
+
+  /** False until the cassette is read: asking must not throw for a damaged one. */
+  get hasSeveralUses(): boolean {
+    return this.#recordings?.hasSeveralUses ?? false
   }
 
   async handle(call: Call): Promise<Response> {

@@ -17,6 +17,8 @@ export class Recordings {
   readonly exists: boolean
   readonly tolerance: Tolerance
   readonly cassette: Matcher
+  /** Several uses of one name fill this cassette, and each makes only some of its calls. */
+  readonly hasSeveralUses: boolean
   readonly #settings: Settings
   #pending: Matcher | undefined
   /** The cassette's calls for which a pending one was replayed. */
@@ -29,6 +31,7 @@ export class Recordings {
     this.#settings = settings
     this.tolerance = new Tolerance(settings.tolerate)
     this.cassette = new Matcher(file?.calls ?? [], settings, this.tolerance)
+    this.hasSeveralUses = this.cassette.calls.some(({ metadata }) => metadata.shared)
   }
 
   /** The pending calls that are worth replaying. Read on first use: a plain replay has no need of them. */
@@ -82,11 +85,6 @@ export class Recordings {
       tried.add(storedKey)
     }
     return undefined
-  }
-
-  /** Several uses of one name fill this cassette, and each makes only some of its calls. */
-  get hasSeveralUses(): boolean {
-    return this.cassette.calls.some(({ metadata }) => metadata.shared)
   }
 
   /** The cassette's calls that were not asked for, from 1. A late call may yet be. */
