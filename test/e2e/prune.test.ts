@@ -28,3 +28,16 @@ test('a file that stops while it loads makes none of its later tests unused', as
   await run({ STOP: 'drop' }, '--test')
   assert.deepEqual(await unused(), ['golden/a.test.js.d/last.json'])
 })
+
+test('the files of a test file in another shard are not unused', async () => {
+  const gone = 'version: 2\ntest: gone\ncalls: []\n'
+  const stale = ['cassettes/a.test.js.d/gone.yaml', 'cassettes/b.test.js.d/gone.yaml']
+  const project = createProject({ 'a.test.js': FILE, 'b.test.js': FILE, [stale[0]]: gone, [stale[1]]: gone })
+  const unusedAfter = async (shard) => {
+    const args = ['--test', `--test-shard=${shard}`, '--import', 'llmh/register', 'a.test.js', 'b.test.js']
+    expectExit(await project.node(args, { LLMH_UPDATE: '1' }), 0)
+    return JSON.parse((await project.cli(['prune', '--json'])).stdout).unused.map(({ path }) => path)
+  }
+  assert.deepEqual(await unusedAfter('1/2'), [stale[0]])
+  assert.deepEqual(await unusedAfter('2/2'), stale)
+})
