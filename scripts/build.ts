@@ -45,8 +45,8 @@ const options: BuildOptions = {
 const layers = await chunkLayers(options, [
   ['src/register.ts'],
   ['src/index.ts'],
-  ['src/harness/recording/recorder.ts', 'src/transport/msw.ts'],
-  ['src/harness/goldens/check-snapshot.ts'],
+  ['src/recording/recorder.ts', 'src/network/msw.ts'],
+  ['src/golden/check-snapshot.ts'],
 ])
 const { metafile } = await build({ ...options, metafile: true, plugins: [layers] })
 

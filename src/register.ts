@@ -1,14 +1,14 @@
 // Nothing here may wait: SDKs take `fetch` and their keys as soon as the next import builds a client.
-import { watchUuids } from './core/generated-uuids.ts'
-import { isLlmhError } from './core/errors.ts'
-import { sharedState } from './core/shared-state.ts'
-import { entryFolder } from './harness/current-scope.ts'
-import { warn } from './harness/late-reports.ts'
-import './harness/goldens/node-test-types.ts'
-import { settingsFor } from './harness/settings/settings.ts'
+import { watchUuids } from './cassette/matching/generated-uuids.ts'
+import { isLlmhError } from './base/errors.ts'
+import { sharedState } from './base/shared-state.ts'
+import { entryFolder } from './scope/current-scope.ts'
+import { warn } from './scope/late-reports.ts'
+import './golden/node-test-types.ts'
+import { settingsFor } from './config/settings.ts'
 import { attachToNodeTest } from './runners/node-test.ts'
-import { intercept } from './transport/intercept.ts'
-import { supplyPlaceholders } from './transport/placeholders.ts'
+import { intercept } from './network/intercept.ts'
+import { supplyPlaceholders } from './network/placeholders/placeholders.ts'
 
 try {
   sharedState('registered', () => {

@@ -1,14 +1,14 @@
-import { decodeWhole, refuseDeepJson } from '../core/body.ts'
-import { bodyTooLarge, MOST_BODY_BYTES } from '../core/limits.ts'
-import type { Body, RecordedRequest, RecordedResponse } from '../core/message.ts'
-import { readForm } from '../core/multipart.ts'
-import { rememberLast } from '../core/remember-last.ts'
-import { asBuffer } from '../core/utf8.ts'
+import { decodeWhole, refuseDeepJson } from '../wire/body.ts'
+import { bodyTooLarge, MOST_BODY_BYTES } from '../base/limits.ts'
+import type { Body, RecordedRequest, RecordedResponse } from '../wire/message.ts'
+import { readForm } from '../wire/multipart.ts'
+import { rememberLast } from '../base/remember-last.ts'
+import { asBuffer } from '../base/utf8.ts'
 import { hideAccountIds } from '../providers/account-ids.ts'
 import { answerHeaders } from '../providers/request-identity.ts'
-import type { TextChange } from './rewrite-json.ts'
-import { rewriteRequest, rewriteResponse } from './rewrite.ts'
-import { isSecretParameter, noteRequestSecrets } from './secrets.ts'
+import type { TextChange } from '../base/json/rewrite-json.ts'
+import { rewriteRequest, rewriteResponse } from '../wire/rewrite.ts'
+import { isSecretParameter, noteRequestSecrets } from '../secrets/secrets.ts'
 
 export interface WireRequest {
   method: string

@@ -1,13 +1,13 @@
-import { diffJson } from '../core/json-diff.ts'
-import { canonicalJson, mapStrings, stringifyJson, type Json } from '../core/json.ts'
-import { counted, printable } from '../core/printable.ts'
-import { sha256 } from '../core/sha256.ts'
-import { wordDiff } from '../core/word-diff.ts'
-import type { Interaction } from './cassette.ts'
+import { diffJson } from '../base/json/json-diff.ts'
+import { canonicalJson, mapStrings, stringifyJson, type Json } from '../base/json/json.ts'
+import { counted, printable } from '../base/terminal/printable.ts'
+import { sha256 } from '../base/sha256.ts'
+import { wordDiff } from '../base/terminal/word-diff.ts'
+import type { Interaction } from './format/cassette.ts'
 import { readingOf } from './reply.ts'
-import { describeDifferences } from './request-changes.ts'
-import { identityOf, type MatchRules } from './request-key.ts'
-import { maskVariables } from './tolerance.ts'
+import { describeDifferences } from './matching/request-changes.ts'
+import { identityOf, type MatchRules } from './matching/request-key.ts'
+import { maskVariables } from './matching/tolerance.ts'
 
 type Pair = [old: Interaction | undefined, fresh: Interaction | undefined]
 

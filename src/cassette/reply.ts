@@ -1,7 +1,7 @@
-import { messageOf } from '../core/errors.ts'
-import type { Output } from '../core/output.ts'
+import { messageOf } from '../base/errors.ts'
+import type { Output } from '../providers/output.ts'
 import { readOutput, streamEnding } from '../providers/read-reply.ts'
-import type { Interaction } from './cassette.ts'
+import type { Interaction } from './format/cassette.ts'
 
 type Exchange = Pick<Interaction, 'request' | 'response'>
 

@@ -1,7 +1,7 @@
 import { InvalidArgumentError, type Command } from 'commander'
-import { DAY_MS } from '../core/clock.ts'
-import { displayPath } from '../core/display-path.ts'
-import { counted, printable } from '../core/printable.ts'
+import { DAY_MS } from '../base/clock.ts'
+import { displayPath } from '../base/files/display-path.ts'
+import { counted, printable } from '../base/terminal/printable.ts'
 
 const DAYS: Record<string, number> = { '': 1, d: 1, w: 7, y: 365 }
 
@@ -14,8 +14,8 @@ function parseDays(text: string): number {
 }
 
 async function check({ maxAge = Infinity, json }: { maxAge?: number; json?: boolean }): Promise<void> {
-  const { settingsFor } = await import('../harness/settings/settings.ts')
-  const { checkFiles } = await import('../harness/upkeep/check-files.ts')
+  const { settingsFor } = await import('../config/settings.ts')
+  const { checkFiles } = await import('../project/upkeep/check-files.ts')
   const { files, problems } = checkFiles(settingsFor(), maxAge * DAY_MS)
   if (problems.length > 0) process.exitCode = 1
   if (json) {

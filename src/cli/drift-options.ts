@@ -31,7 +31,7 @@ export const distanceOption = (): Option =>
 /** The database that `--db` names, or else the project's. */
 export async function databaseFor(options: { db?: string }): Promise<string> {
   if (options.db !== undefined) return options.db
-  const { settingsFor } = await import('../harness/settings/settings.ts')
+  const { settingsFor } = await import('../config/settings.ts')
   const { defaultDatabase } = await import('../drift/store/database.ts')
   return defaultDatabase(settingsFor().root)
 }

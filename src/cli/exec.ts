@@ -1,7 +1,7 @@
 import { constants } from 'node:os'
 import { basename } from 'node:path'
 import type { Command } from 'commander'
-import { safeName } from '../core/safe-name.ts'
+import { safeName } from '../base/files/safe-name.ts'
 import { parsePort, startReportingProxy, withoutSecrets } from './proxy-options.ts'
 
 /** Leaves out what differs between machines: the interpreter, and the folders in paths. */
@@ -14,7 +14,7 @@ function cassetteFor(words: string[]): string {
 }
 
 async function exec(words: string[], flags: { cassette?: string; port: number }): Promise<void> {
-  const { runCommand } = await import('../transport/proxy/run-command.ts')
+  const { runCommand } = await import('../network/proxy/run-command.ts')
   const { cassette = cassetteFor(await withoutSecrets(words)), port } = flags
   const proxy = await startReportingProxy({ cassette, port })
   const { passed, stoppedBy } = await runCommand(words, proxy.environment).catch(async (error: unknown) => {

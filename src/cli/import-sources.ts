@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs'
 import { basename, dirname, relative, resolve, sep } from 'node:path'
-import { displayPath } from '../core/display-path.ts'
-import { LlmhError } from '../core/errors.ts'
-import { listFiles } from '../core/list-files.ts'
-import { checkedName } from '../harness/scope-name.ts'
+import { displayPath } from '../base/files/display-path.ts'
+import { LlmhError } from '../base/errors.ts'
+import { listFiles } from '../base/files/list-files.ts'
+import { checkedName } from '../scope/scope-name.ts'
 
 export interface Source {
   path: string

@@ -1,12 +1,12 @@
-import { DAY_MS, now } from '../core/clock.ts'
-import { displayPath } from '../core/display-path.ts'
-import { isLlmhError, LlmhError } from '../core/errors.ts'
-import { listFiles } from '../core/list-files.ts'
-import { table } from '../core/plain-text.ts'
-import { counted, printable } from '../core/printable.ts'
-import { settingsFor } from '../harness/settings/settings.ts'
-import { nameBelow } from '../harness/upkeep/stored-files.ts'
-import { summarise, totalsOf, type Summary, type Totals } from '../harness/upkeep/summarise.ts'
+import { DAY_MS, now } from '../base/clock.ts'
+import { displayPath } from '../base/files/display-path.ts'
+import { isLlmhError, LlmhError } from '../base/errors.ts'
+import { listFiles } from '../base/files/list-files.ts'
+import { table } from '../base/terminal/plain-text.ts'
+import { counted, printable } from '../base/terminal/printable.ts'
+import { settingsFor } from '../config/settings.ts'
+import { nameBelow } from '../project/upkeep/stored-files.ts'
+import { summarise, totalsOf, type Summary, type Totals } from '../project/upkeep/summarise.ts'
 
 function size(bytes: number): string {
   return bytes < 1e6 ? `${(bytes / 1e3).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(1)} MB`

@@ -1,7 +1,7 @@
 import { basename } from 'node:path'
 import type { Command } from 'commander'
-import { displayPath } from '../core/display-path.ts'
-import { counted, printable } from '../core/printable.ts'
+import { displayPath } from '../base/files/display-path.ts'
+import { counted, printable } from '../base/terminal/printable.ts'
 
 const EXAMPLES = `
 Examples:
@@ -10,9 +10,9 @@ Examples:
   llmh mv test/old.test.js test/new.test.js`
 
 async function run(from: string, to: string, flags: { in?: string; json?: boolean }): Promise<void> {
-  const { settingsFor } = await import('../harness/settings/settings.ts')
-  const { nameOfPath, nameOfTitle, planMove } = await import('../harness/upkeep/plan-move.ts')
-  const { move } = await import('../harness/upkeep/move.ts')
+  const { settingsFor } = await import('../config/settings.ts')
+  const { nameOfPath, nameOfTitle, planMove } = await import('../project/upkeep/plan-move.ts')
+  const { move } = await import('../project/upkeep/move.ts')
   const settings = settingsFor()
   const nameOf = (word: string): string =>
     flags.in === undefined ? nameOfPath(word, settings) : nameOfTitle(word, flags.in, settings)

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module'
 import { Command, CommanderError } from 'commander'
-import { isLlmhError } from '../core/errors.ts'
+import { isLlmhError } from '../base/errors.ts'
 import { addCheckCommand } from './check.ts'
 import { addCompareCommand } from './compare.ts'
 import { addExecCommand } from './exec.ts'

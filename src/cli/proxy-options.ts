@@ -1,7 +1,7 @@
 import { InvalidArgumentError } from 'commander'
-import { messageOf } from '../core/errors.ts'
-import { inMode, shellQuote } from '../core/shell-quote.ts'
-import type { Proxy } from '../transport/proxy/start-proxy.ts'
+import { messageOf } from '../base/errors.ts'
+import { inMode, shellQuote } from '../base/terminal/shell-quote.ts'
+import type { Proxy } from '../network/proxy/start-proxy.ts'
 
 export interface ProxyFlags {
   cassette: string
@@ -15,17 +15,17 @@ export function parsePort(text: string): number {
 
 /** A key may be given as an argument, and must reach neither a file's name nor a message. */
 export async function withoutSecrets(words: string[]): Promise<string[]> {
-  const { hideSecrets, noteEnvironmentSecrets } = await import('../cassette/secrets.ts')
+  const { hideSecrets, noteEnvironmentSecrets } = await import('../secrets/secrets.ts')
   noteEnvironmentSecrets()
   return words.map((word) => hideSecrets(word))
 }
 
 /** Starts the proxy for `exec` and `serve`. It prints each failure as it comes, and makes the exit code 1. */
 export async function startReportingProxy({ cassette, port }: ProxyFlags): Promise<Proxy> {
-  const { settingsFor } = await import('../harness/settings/settings.ts')
-  const { supplyPlaceholders } = await import('../transport/placeholders.ts')
-  const { cassetteName } = await import('../transport/proxy/open-cassettes.ts')
-  const { startProxy } = await import('../transport/proxy/start-proxy.ts')
+  const { settingsFor } = await import('../config/settings.ts')
+  const { supplyPlaceholders } = await import('../network/placeholders/placeholders.ts')
+  const { cassetteName } = await import('../network/proxy/open-cassettes.ts')
+  const { startProxy } = await import('../network/proxy/start-proxy.ts')
   const settings = settingsFor()
   const fallback = cassetteName(cassette)
   const words = await withoutSecrets(process.argv.slice(2))

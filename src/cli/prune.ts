@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
-import { displayPath } from '../core/display-path.ts'
-import { counted, printable } from '../core/printable.ts'
-import type { Findings, Unused } from '../harness/upkeep/find-unused.ts'
+import { displayPath } from '../base/files/display-path.ts'
+import { counted, printable } from '../base/terminal/printable.ts'
+import type { Findings, Unused } from '../project/upkeep/find-unused.ts'
 
 interface Flags {
   delete?: boolean
@@ -31,8 +31,8 @@ function describe({ unused, undecided, named }: Findings, deleted: boolean): str
 }
 
 async function run({ delete: deleted = false, json }: Flags): Promise<void> {
-  const { settingsFor } = await import('../harness/settings/settings.ts')
-  const { planPrune, prune } = await import('../harness/upkeep/prune.ts')
+  const { settingsFor } = await import('../config/settings.ts')
+  const { planPrune, prune } = await import('../project/upkeep/prune.ts')
   const settings = settingsFor()
   const findings = planPrune(settings)
   if (deleted) prune(findings.unused, settings)

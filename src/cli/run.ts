@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
-import { counted, printable } from '../core/printable.ts'
-import { type Progress, startProgress } from '../core/progress.ts'
+import { counted, printable } from '../base/terminal/printable.ts'
+import { type Progress, startProgress } from '../base/terminal/progress.ts'
 import type { RunCorpusOptions } from '../drift/run/run-corpus.ts'
 import { concurrencyOption, databaseFor, dbOption, numberOption, timeoutOption } from './drift-options.ts'
 
@@ -10,7 +10,7 @@ const FAILURES_SHOWN = 5
 const EXIT_DELAY_MS = 1000
 
 async function run({ verbose, json, ...flags }: Flags): Promise<void> {
-  const { settingsFor } = await import('../harness/settings/settings.ts')
+  const { settingsFor } = await import('../config/settings.ts')
   const { runCorpus } = await import('../drift/run/run-corpus.ts')
   const { formatExchange } = await import('../drift/report/runs.ts')
   const log = json ? console.error : console.log

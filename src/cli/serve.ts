@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { shellQuote } from '../core/shell-quote.ts'
+import { shellQuote } from '../base/terminal/shell-quote.ts'
 import { parsePort, type ProxyFlags, startReportingProxy } from './proxy-options.ts'
 
 export function addServeCommand(program: Command): void {
@@ -10,8 +10,8 @@ export function addServeCommand(program: Command): void {
     .option('--port <number>', 'the port on 127.0.0.1; 0 is any free one', parsePort, 4747)
     .option('--json', "print the clients' variables as one line of JSON")
     .action(async (flags: ProxyFlags & { json?: boolean }) => {
-      const { STOP_SIGNALS } = await import('../transport/proxy/run-command.ts')
-      const { settingsFor } = await import('../harness/settings/settings.ts')
+      const { STOP_SIGNALS } = await import('../network/proxy/run-command.ts')
+      const { settingsFor } = await import('../config/settings.ts')
       const proxy = await startReportingProxy(flags)
       const stopped = new Promise((resolve) => STOP_SIGNALS.forEach((signal) => process.on(signal, resolve)))
       const { environment } = proxy

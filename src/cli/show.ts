@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { displayPath } from '../core/display-path.ts'
+import { displayPath } from '../base/files/display-path.ts'
 import { databaseFor, dbOption } from './drift-options.ts'
 
 export function addShowCommand(program: Command): void {

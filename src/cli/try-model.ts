@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
-import { counted, printable } from '../core/printable.ts'
-import { startProgress } from '../core/progress.ts'
-import type { TrialOptions } from '../drift/trial/try-model.ts'
+import { counted, printable } from '../base/terminal/printable.ts'
+import { startProgress } from '../base/terminal/progress.ts'
+import type { TrialOptions } from '../drift/try-model/try-model.ts'
 import {
   concurrencyOption,
   distanceOption,
@@ -13,8 +13,8 @@ import {
 type Flags = TrialOptions & { dryRun?: boolean; json?: boolean }
 
 async function tryModel(model: string | undefined, { dryRun, json, ...flags }: Flags): Promise<void> {
-  const { settingsFor } = await import('../harness/settings/settings.ts')
-  const { planTrial } = await import('../drift/trial/try-model.ts')
+  const { settingsFor } = await import('../config/settings.ts')
+  const { planTrial } = await import('../drift/try-model/try-model.ts')
   const { toJson } = await import('../drift/report/report-file.ts')
   const { formatTrial } = await import('../drift/report/trial.ts')
   const { cassettesDir, scrubText } = settingsFor()

@@ -1,5 +1,5 @@
-import { LlmhError } from '../core/errors.ts'
-import { printable } from '../core/printable.ts'
+import { LlmhError } from '../base/errors.ts'
+import { printable } from '../base/terminal/printable.ts'
 import type { Comparison } from './drift-report.ts'
 import { type DriftOptions, measureDrift } from './measure-drift.ts'
 import { loadRun } from './store/load-run.ts'

@@ -1,4 +1,4 @@
-import type { Output } from '../core/output.ts'
+import type { Output } from '../providers/output.ts'
 import { isRefusal } from '../text/refusal.ts'
 
 // A long reply that opens with these words goes on to answer.

@@ -4,7 +4,7 @@ import { wordsOf } from '../text/words.ts'
 import type { DriftReport } from './drift-report.ts'
 import type { Distances } from './stats/contrast.ts'
 
-/** The lexical one flags as many pairs of real answers as the other does: scripts/drift-threshold.ts. */
+/** The lexical one flags as many pairs of real answers as the other does: bench/drift-threshold.ts. */
 export const THRESHOLDS = { embedding: 0.08, lexical: 0.3 } as const
 
 function matrixOf(texts: readonly string[], distance: (a: number, b: number) => number): Distances {

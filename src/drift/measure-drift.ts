@@ -1,4 +1,4 @@
-import { counted } from '../core/printable.ts'
+import { counted } from '../base/terminal/printable.ts'
 import { embeddingsAvailable, type EmbedOptions } from '../text/embed.ts'
 import { checkChoice, checkOption } from './check-option.ts'
 import { distancesAmong, THRESHOLDS } from './distance.ts'

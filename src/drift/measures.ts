@@ -1,4 +1,4 @@
-import { tryParseJson } from '../core/json.ts'
+import { tryParseJson } from '../base/json/json.ts'
 import { countHedges } from '../text/hedge.ts'
 import { declines } from './declines.ts'
 import type { Direction, MeasureName, Sample } from './drift-report.ts'

@@ -1,6 +1,6 @@
-import { LlmhError } from '../core/errors.ts'
-import { isObject } from '../core/json.ts'
-import { printable } from '../core/printable.ts'
+import { LlmhError } from '../base/errors.ts'
+import { isObject } from '../base/json/json.ts'
+import { printable } from '../base/terminal/printable.ts'
 import type { Sample } from './drift-report.ts'
 
 /** One prompt with both versions' answers. A side may be empty. */

@@ -1,7 +1,7 @@
 // Types do not reach JavaScript callers, and a misspelt limit would make a check that cannot fail.
-import { LlmhError } from '../core/errors.ts'
-import { isFilledText, isObject } from '../core/json.ts'
-import { didYouMean } from '../core/suggest.ts'
+import { LlmhError } from '../base/errors.ts'
+import { isFilledText, isObject } from '../base/json/json.ts'
+import { didYouMean } from '../base/terminal/suggest.ts'
 import { show } from './show.ts'
 
 export function badArgument(where: string, problem: string, cause?: unknown): LlmhError {

@@ -1,5 +1,5 @@
-import { DAY_MS, now, RealDate } from '../core/clock.ts'
-import type { Output } from '../core/output.ts'
+import { DAY_MS, now, RealDate } from '../base/clock.ts'
+import type { Output } from '../providers/output.ts'
 
 /** US dollars for a million tokens. */
 export interface Price {

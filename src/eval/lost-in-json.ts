@@ -1,4 +1,4 @@
-import { formatPath, type Path } from '../core/json-path.ts'
+import { formatPath, type Path } from '../base/json/json-path.ts'
 
 /**
  * The first part of a value that JSON would lose, such as `a Map at tags`. A promise or a `Response`

@@ -1,6 +1,6 @@
 import { types } from 'node:util'
-import type { LlmCall } from '../core/llm-call.ts'
-import type { Output } from '../core/output.ts'
+import type { LlmCall } from '../providers/llm-call.ts'
+import type { Output } from '../providers/output.ts'
 
 /** What one metric made of one answer. */
 export interface Score {

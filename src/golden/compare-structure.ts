@@ -1,5 +1,5 @@
-import type { Path } from '../core/json-path.ts'
-import { isJsonObject, type Json } from '../core/json.ts'
+import type { Path } from '../base/json/json-path.ts'
+import { isJsonObject, type Json } from '../base/json/json.ts'
 import { embeddedJson, wholeJson } from './embedded-json.ts'
 import type { Finding } from './finding.ts'
 import { holdsAnswer } from './golden-value.ts'

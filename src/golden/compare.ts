@@ -1,5 +1,5 @@
-import type { Json } from '../core/json.ts'
-import { wordDiff } from '../core/word-diff.ts'
+import type { Json } from '../base/json/json.ts'
+import { wordDiff } from '../base/terminal/word-diff.ts'
 import { tokenF1 } from '../text/token-f1.ts'
 import { compareStructure } from './compare-structure.ts'
 import { compareValues, type Prose } from './compare-values.ts'

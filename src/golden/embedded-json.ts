@@ -1,4 +1,4 @@
-import { tryParseJson, type Json } from '../core/json.ts'
+import { tryParseJson, type Json } from '../base/json/json.ts'
 
 export interface EmbeddedJson {
   json: Json

@@ -1,7 +1,7 @@
-import { formatPath, type Path } from '../core/json-path.ts'
-import { stringifyJson, type Json } from '../core/json.ts'
-import { truncate } from '../core/plain-text.ts'
-import { printable } from '../core/printable.ts'
+import { formatPath, type Path } from '../base/json/json-path.ts'
+import { stringifyJson, type Json } from '../base/json/json.ts'
+import { truncate } from '../base/terminal/plain-text.ts'
+import { printable } from '../base/terminal/printable.ts'
 
 /** One reason for which a comparison fails. */
 export interface Finding {

@@ -1,8 +1,8 @@
-import { diffJson } from '../core/json-diff.ts'
-import { formatPath } from '../core/json-path.ts'
-import { stringifyJson, type Json } from '../core/json.ts'
-import { printable } from '../core/printable.ts'
-import { wordDiff } from '../core/word-diff.ts'
+import { diffJson } from '../base/json/json-diff.ts'
+import { formatPath } from '../base/json/json-path.ts'
+import { stringifyJson, type Json } from '../base/json/json.ts'
+import { printable } from '../base/terminal/printable.ts'
+import { wordDiff } from '../base/terminal/word-diff.ts'
 import type { Golden } from './golden-file.ts'
 
 // Whoever approves must see all that they approve.

@@ -1,8 +1,8 @@
 import { types } from 'node:util'
-import { now, RealDate } from '../core/clock.ts'
-import { displayPlace } from '../core/display-path.ts'
-import { LlmhError, messageOf } from '../core/errors.ts'
-import { readJsonFile } from '../core/json-file.ts'
+import { now, RealDate } from '../base/clock.ts'
+import { displayPlace } from '../base/files/display-path.ts'
+import { LlmhError, messageOf } from '../base/errors.ts'
+import { readJsonFile } from '../base/json/json-file.ts'
 import {
   canonicalJson,
   isJsonObject,
@@ -10,9 +10,9 @@ import {
   stringifyJson,
   type Json,
   type JsonObject,
-} from '../core/json.ts'
-import { FILE_DEPTH } from '../core/limits.ts'
-import { printable } from '../core/printable.ts'
+} from '../base/json/json.ts'
+import { FILE_DEPTH } from '../base/limits.ts'
+import { printable } from '../base/terminal/printable.ts'
 import { COMPARE_KEYS, optionsProblem, type CompareOptions } from './options.ts'
 
 const VERSION = 1

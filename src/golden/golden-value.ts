@@ -1,9 +1,9 @@
-import { LlmhError } from '../core/errors.ts'
-import { formatPath, type Path } from '../core/json-path.ts'
-import { isJsonObject, type Json, type JsonObject } from '../core/json.ts'
-import { LIMITS, TOO_DEEP } from '../core/limits.ts'
-import type { LlmCall } from '../core/llm-call.ts'
-import type { Output } from '../core/output.ts'
+import { LlmhError } from '../base/errors.ts'
+import { formatPath, type Path } from '../base/json/json-path.ts'
+import { isJsonObject, type Json, type JsonObject } from '../base/json/json.ts'
+import { LIMITS, TOO_DEEP } from '../base/limits.ts'
+import type { LlmCall } from '../providers/llm-call.ts'
+import type { Output } from '../providers/output.ts'
 import { tryToOutput } from '../providers/to-output.ts'
 
 function refuse(path: Path, what: string, fix: string): never {

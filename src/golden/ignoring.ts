@@ -1,5 +1,5 @@
 import { types } from 'node:util'
-import { parsePath, type Path } from '../core/json-path.ts'
+import { parsePath, type Path } from '../base/json/json-path.ts'
 import { type CompareOptions } from './options.ts'
 
 /** The `ignore` option, ready to apply. */

@@ -1,7 +1,7 @@
 import { inspect, types } from 'node:util'
-import { LlmhError } from '../core/errors.ts'
-import { isFilledText, isObject } from '../core/json.ts'
-import { didYouMean } from '../core/suggest.ts'
+import { LlmhError } from '../base/errors.ts'
+import { isFilledText, isObject } from '../base/json/json.ts'
+import { didYouMean } from '../base/terminal/suggest.ts'
 import type { EmbedFunction } from '../text/embed.ts'
 import type { Guard } from '../text/meaning-guards.ts'
 

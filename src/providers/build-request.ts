@@ -1,7 +1,7 @@
-import { LlmhError } from '../core/errors.ts'
-import type { JsonObject } from '../core/json.ts'
-import type { RecordedRequest } from '../core/message.ts'
-import { variables } from '../core/variables.ts'
+import { LlmhError } from '../base/errors.ts'
+import type { JsonObject } from '../base/json/json.ts'
+import type { RecordedRequest } from '../wire/message.ts'
+import { variables } from '../base/variables.ts'
 import { providerAt } from './hosts.ts'
 
 export { credentialHeaders } from './credentials.ts'

@@ -1,6 +1,6 @@
-import { LlmhError } from '../core/errors.ts'
-import type { RecordedRequest } from '../core/message.ts'
-import { variables } from '../core/variables.ts'
+import { LlmhError } from '../base/errors.ts'
+import type { RecordedRequest } from '../wire/message.ts'
+import { variables } from '../base/variables.ts'
 import { familyOf } from './family.ts'
 import { providerAt } from './hosts.ts'
 

@@ -1,5 +1,5 @@
-import type { Json } from '../core/json.ts'
-import type { RecordedRequest, RecordedResponse } from '../core/message.ts'
+import type { Json } from '../base/json/json.ts'
+import type { RecordedRequest, RecordedResponse } from '../wire/message.ts'
 import { familyOf } from './family.ts'
 import { providerAt } from './hosts.ts'
 import { registeredProviderOf } from './registry.ts'

@@ -1,5 +1,5 @@
 // Replies come from outside, and compatible servers bend every rule. These read a value of any shape.
-import { isObject } from '../core/json.ts'
+import { isObject } from '../base/json/json.ts'
 
 export type Fields = Record<string, unknown>
 

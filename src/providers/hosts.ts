@@ -1,4 +1,4 @@
-import { variables } from '../core/variables.ts'
+import { variables } from '../base/variables.ts'
 
 /** Hosts whose every request is LLM traffic. A path is given where the host serves other things too. */
 const HOSTS: [provider: string, host: RegExp, path?: RegExp][] = [

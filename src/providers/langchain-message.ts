@@ -1,5 +1,5 @@
-import { isObject } from '../core/json.ts'
-import type { Output } from '../core/output.ts'
+import { isObject } from '../base/json/json.ts'
+import type { Output } from './output.ts'
 import { type Fields, fields, joined, objects, ofType, string, total } from './fields.ts'
 import { outputOf } from './protocol.ts'
 

@@ -1,6 +1,6 @@
-import { LlmhError } from '../core/errors.ts'
-import { isJsonObject } from '../core/json.ts'
-import type { RecordedRequest } from '../core/message.ts'
+import { LlmhError } from '../base/errors.ts'
+import { isJsonObject } from '../base/json/json.ts'
+import type { RecordedRequest } from '../wire/message.ts'
 import { fields, string } from './fields.ts'
 
 /** Bedrock, Gemini and Azure name the model in the path. */

@@ -1,5 +1,5 @@
-import { tryParseJson } from '../core/json.ts'
-import type { FinishReason, Output, ToolCall } from '../core/output.ts'
+import { tryParseJson } from '../base/json/json.ts'
+import type { FinishReason, Output, ToolCall } from './output.ts'
 import { type Fields, string } from './fields.ts'
 
 /** What a protocol finds in a reply, in the provider's own words. `outputOf` evens it out. */

@@ -1,6 +1,6 @@
 // Every test process loads this at start-up, so it imports no library and none of the readers.
-import { isObject } from '../core/json.ts'
-import { rememberLast } from '../core/remember-last.ts'
+import { isObject } from '../base/json/json.ts'
+import { rememberLast } from '../base/remember-last.ts'
 import { isUnderBaseUrl, providerAt } from './hosts.ts'
 import { registeredProviderOf } from './registry.ts'
 import { routesAt } from './routes.ts'

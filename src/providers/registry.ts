@@ -1,8 +1,8 @@
-import { LlmhError } from '../core/errors.ts'
-import { isObject } from '../core/json.ts'
-import type { RecordedRequest } from '../core/message.ts'
-import type { Output } from '../core/output.ts'
-import { sharedState } from '../core/shared-state.ts'
+import { LlmhError } from '../base/errors.ts'
+import { isObject } from '../base/json/json.ts'
+import type { RecordedRequest } from '../wire/message.ts'
+import type { Output } from './output.ts'
+import { sharedState } from '../base/shared-state.ts'
 
 /** A successful reply, as a provider's `read` gets it. */
 export interface ProviderReply {

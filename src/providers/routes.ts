@@ -1,4 +1,4 @@
-import { isObject } from '../core/json.ts'
+import { isObject } from '../base/json/json.ts'
 
 /** A family of APIs with one shape of error. */
 export type Family = 'openai' | 'anthropic' | 'gemini' | 'bedrock' | 'ollama' | 'cohere' | 'vercel'

@@ -1,7 +1,7 @@
-import { awsEventType } from '../core/framings/aws-event-stream.ts'
-import { isObject, tryParseJson } from '../core/json.ts'
-import type { Framing, RecordedRequest, RecordedResponse, StreamEvent } from '../core/message.ts'
-import { decodeEvent } from '../core/stream-events.ts'
+import { awsEventType } from '../wire/framings/aws-event-stream.ts'
+import { isObject, tryParseJson } from '../base/json/json.ts'
+import type { Framing, RecordedRequest, RecordedResponse, StreamEvent } from '../wire/message.ts'
+import { decodeEvent } from '../wire/stream-events.ts'
 import { fields } from './fields.ts'
 
 export interface Payloads {

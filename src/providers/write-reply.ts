@@ -1,13 +1,13 @@
-import type { Json } from '../core/json.ts'
-import type { Body, Framing, RecordedRequest, RecordedResponse } from '../core/message.ts'
+import type { Json } from '../base/json/json.ts'
+import type { Body, Framing, RecordedRequest, RecordedResponse } from '../wire/message.ts'
 import { endpointOf } from './request-identity.ts'
-import { anthropicWriter } from './writers/anthropic.ts'
-import { bedrockConverseWriter } from './writers/bedrock-converse.ts'
-import { geminiWriter } from './writers/gemini.ts'
-import { ollamaWriters } from './writers/ollama.ts'
-import { openaiChatWriter } from './writers/openai-chat.ts'
-import { openaiResponsesWriter } from './writers/openai-responses.ts'
-import type { Answer, Writer } from './writers/writer.ts'
+import { anthropicWriter } from './protocols/anthropic/write-reply.ts'
+import { bedrockConverseWriter } from './protocols/bedrock-converse/write-reply.ts'
+import { geminiWriter } from './protocols/gemini/write-reply.ts'
+import { ollamaWriters } from './protocols/ollama/write-reply.ts'
+import { openaiChatWriter } from './protocols/openai-chat/write-reply.ts'
+import { openaiResponsesWriter } from './protocols/openai-responses/write-reply.ts'
+import type { Answer, Writer } from './writer.ts'
 
 const WRITERS = [
   openaiChatWriter,

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { failProcess, PARENT_LOG_VARIABLE, reportToParent } from '../harness/late-reports.ts'
+import { failProcess, PARENT_LOG_VARIABLE, reportToParent } from '../scope/late-reports.ts'
 
 let ownLog: string | undefined
 

@@ -1,4 +1,4 @@
-import { SUITE_HOOKS, testName, type Step } from '../harness/scope-name.ts'
+import { SUITE_HOOKS, testName, type Step } from '../scope/scope-name.ts'
 
 /** A test or a suite, in a runner that collects them all before it runs any. */
 export interface Declared {

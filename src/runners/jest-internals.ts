@@ -1,6 +1,6 @@
 // All that llmh knows of jest-circus. Its hooks are not told which test they serve or how it ended, and its
 // events are otherwise open only to a custom test environment, which would take the place of the user's.
-import { LlmhError } from '../core/errors.ts'
+import { LlmhError } from '../base/errors.ts'
 
 export type Body = (...args: unknown[]) => unknown
 

@@ -1,6 +1,6 @@
-import { runInScope } from '../harness/current-scope.ts'
-import { nodeFlag } from '../harness/settings/environment.ts'
-import type { Scope } from '../harness/scope.ts'
+import { runInScope } from '../scope/current-scope.ts'
+import { nodeFlag } from '../config/environment.ts'
+import type { Scope } from '../scope/scope.ts'
 import { declareTests, type Declared } from './declared-tests.ts'
 import {
   findJest,

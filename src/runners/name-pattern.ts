@@ -1,7 +1,7 @@
-import { displayPath } from '../core/display-path.ts'
-import { escapeRegExp } from '../core/patterns.ts'
-import { unicodeEscape } from '../core/printable.ts'
-import { shellQuote } from '../core/shell-quote.ts'
+import { displayPath } from '../base/files/display-path.ts'
+import { escapeRegExp } from '../base/patterns.ts'
+import { unicodeEscape } from '../base/terminal/printable.ts'
+import { shellQuote } from '../base/terminal/shell-quote.ts'
 
 /** A runner's name filter for exactly this name, on one printable line. */
 export function namePattern(name: string): string {

@@ -1,7 +1,7 @@
 // Several uses of one name in a process share a file, so those that may write it take turns.
-import { LlmhError } from '../core/errors.ts'
-import { sharedState } from '../core/shared-state.ts'
-import type { Scope } from '../harness/scope.ts'
+import { LlmhError } from '../base/errors.ts'
+import { sharedState } from '../base/shared-state.ts'
+import type { Scope } from '../scope/scope.ts'
 
 const uses = sharedState('namedCassettes', () => ({
   /** By cassette: resolves when its last recording use has ended. */

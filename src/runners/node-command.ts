@@ -1,6 +1,6 @@
-import { inMode, shellQuote } from '../core/shell-quote.ts'
-import type { Mode } from '../harness/settings/config.ts'
-import { nodeArguments } from '../harness/settings/environment.ts'
+import { inMode, shellQuote } from '../base/terminal/shell-quote.ts'
+import type { Mode } from '../config/config.ts'
+import { nodeArguments } from '../config/environment.ts'
 import { fileArgument, namePattern } from './name-pattern.ts'
 import { isSuite, type NodeTest } from './node-internals.ts'
 

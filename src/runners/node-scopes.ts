@@ -1,9 +1,9 @@
 import { dirname } from 'node:path'
-import { fileOfFolder } from '../core/file-of-folder.ts'
-import { nodeFlag } from '../harness/settings/environment.ts'
-import { fileFolder, SUITE_HOOKS, testName, TOP_LEVEL, type Step } from '../harness/scope-name.ts'
-import { Scope } from '../harness/scope.ts'
-import { settingsFor } from '../harness/settings/settings.ts'
+import { fileOfFolder } from '../scope/file-of-folder.ts'
+import { nodeFlag } from '../config/environment.ts'
+import { fileFolder, SUITE_HOOKS, testName, TOP_LEVEL, type Step } from '../scope/scope-name.ts'
+import { Scope } from '../scope/scope.ts'
+import { settingsFor } from '../config/settings.ts'
 import { nodeCommand } from './node-command.ts'
 import {
   entryFileOf,

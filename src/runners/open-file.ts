@@ -1,10 +1,10 @@
-import { watchUuids } from '../core/generated-uuids.ts'
-import { REAL_GLOBAL } from '../core/shared-state.ts'
-import { useVariablesOf } from '../core/variables.ts'
-import { setScopeOutsideTests } from '../harness/current-scope.ts'
-import { sendLateFailuresTo } from '../harness/late-reports.ts'
-import { intercept } from '../transport/intercept.ts'
-import { supplyPlaceholders } from '../transport/placeholders.ts'
+import { watchUuids } from '../cassette/matching/generated-uuids.ts'
+import { REAL_GLOBAL } from '../base/shared-state.ts'
+import { useVariablesOf } from '../base/variables.ts'
+import { setScopeOutsideTests } from '../scope/current-scope.ts'
+import { sendLateFailuresTo } from '../scope/late-reports.ts'
+import { intercept } from '../network/intercept.ts'
+import { supplyPlaceholders } from '../network/placeholders/placeholders.ts'
 import { TestFile, type RunnerFacts } from './test-file.ts'
 
 /** A worker runs one file after another, and tells nobody of one that fails to load. */

@@ -1,7 +1,7 @@
 // All that llmh knows of Vitest beyond its documented API.
 import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { LlmhError } from '../core/errors.ts'
+import { LlmhError } from '../base/errors.ts'
 
 export interface VitestTask {
   name: string

@@ -1,5 +1,5 @@
-import { runInScope } from '../harness/current-scope.ts'
-import type { Outcome, Scope } from '../harness/scope.ts'
+import { runInScope } from '../scope/current-scope.ts'
+import type { Outcome, Scope } from '../scope/scope.ts'
 import { declareTests, type Declared } from './declared-tests.ts'
 import { closeFile, openFile } from './open-file.ts'
 import { toMatchLLMSnapshot } from './snapshot-matcher.ts'

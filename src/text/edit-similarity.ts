@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module'
-import { LIMITS, tooLarge } from '../core/limits.ts'
+import { LIMITS, tooLarge } from '../base/limits.ts'
 import { editDistance } from './edit-distance.ts'
 
 const require = createRequire(import.meta.url)

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
-import { LlmhError } from '../core/errors.ts'
+import { LlmhError } from '../base/errors.ts'
 import { chunksOf } from './embeddings/chunks.ts'
 import { isHubName, modelFolder, weightsIn } from './embeddings/model-folder.ts'
 import { findLibrary, loadModel, requireLibrary } from './embeddings/transformers.ts'

@@ -3,11 +3,11 @@ import { randomUUID } from 'node:crypto'
 import { test } from 'node:test'
 import fc from 'fast-check'
 import { describeCassetteChanges } from '../../src/cassette/cassette-changes.ts'
-import { wasCurrent } from '../../src/cassette/clock-values.ts'
-import { Matcher } from '../../src/cassette/matcher.ts'
-import { keyOf } from '../../src/cassette/request-key.ts'
-import { describeVariables, templateOf, Tolerance } from '../../src/cassette/tolerance.ts'
-import { canonicalJson } from '../../src/core/json.ts'
+import { wasCurrent } from '../../src/cassette/matching/clock-values.ts'
+import { Matcher } from '../../src/cassette/matching/matcher.ts'
+import { keyOf } from '../../src/cassette/matching/request-key.ts'
+import { describeVariables, templateOf, Tolerance } from '../../src/cassette/matching/tolerance.ts'
+import { canonicalJson } from '../../src/base/json/json.ts'
 
 const rules = { ignoreFields: [], ignorePatterns: [], tolerate: ['now', 'uuid'] }
 const requestWith = (json) => ({ method: 'POST', url: 'http://127.0.0.1/v1/chat/completions', json })

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { throughCache } from '../../src/cassette/parsed-cache.ts'
-import { readCassette } from '../../src/cassette/read-cassette.ts'
-import { writeCassette } from '../../src/cassette/write-cassette.ts'
+import { throughCache } from '../../src/cassette/format/parsed-cache.ts'
+import { readCassette } from '../../src/cassette/format/read-cassette.ts'
+import { writeCassette } from '../../src/cassette/format/write-cassette.ts'
 import { createProject } from '../support/project.ts'
 
 function largeCassette(files, seed = 1) {

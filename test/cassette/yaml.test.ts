@@ -3,9 +3,9 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import fc from 'fast-check'
 import { parse } from 'yaml'
-import { readYamlSubset } from '../../src/cassette/yaml-subset.ts'
-import { fromAnyYaml, fromYaml } from '../../src/cassette/yaml-text.ts'
-import { toYaml } from '../../src/cassette/yaml-writer.ts'
+import { readYamlSubset } from '../../src/cassette/format/yaml-subset.ts'
+import { fromAnyYaml, fromYaml } from '../../src/cassette/format/yaml-text.ts'
+import { toYaml } from '../../src/cassette/format/yaml-writer.ts'
 
 const numRuns = Number(process.env.PROPERTY_RUNS ?? 300)
 const seed = Number(process.env.PROPERTY_SEED ?? 8)

@@ -1,4 +1,4 @@
-// Small, seeded versions of scripts/drift-findings.ts and scripts/drift-simulate.ts.
+// Small, seeded versions of bench/drift-findings.ts and bench/drift-simulate.ts.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { measureDrift } from '../../src/drift/measure-drift.ts'

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { dirname, delimiter } from 'node:path'
 import { test } from 'node:test'
-import { lightProject } from '../sturdy/light-project.ts'
+import { lightProject } from '../reliability/light-project.ts'
 import { expectExit } from '../support/project.ts'
 
 test('the suggested command finds a test file whose path looks like a pattern', async (t) => {

@@ -4,8 +4,8 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { expectExit, repository } from '../support/project.ts'
 import { RECORD } from '../support/upstream.ts'
-import { pinnedProject, startProviderHosts } from '../transport/provider-hosts.ts'
-import { serviceAccount } from '../transport/service-account.ts'
+import { pinnedProject, startProviderHosts } from '../network/provider-hosts.ts'
+import { serviceAccount } from '../network/service-account.ts'
 
 const CREDENTIALS = {
   GEMINI_API_KEY: 'dummy-gemini-key-0001',

@@ -3,7 +3,7 @@ import { test } from 'node:test'
 import zlib from 'node:zlib'
 import { expectExit } from '../support/project.ts'
 import { completion, completionEvents, RECORD } from '../support/upstream.ts'
-import { pinnedProject, startProviderHosts } from '../transport/provider-hosts.ts'
+import { pinnedProject, startProviderHosts } from '../network/provider-hosts.ts'
 
 const COMPRESSORS = {
   gzip: zlib.gzipSync,

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { mapConcurrently } from '../../src/core/map-concurrently.ts'
-import { startProgress } from '../../src/core/progress.ts'
+import { mapConcurrently } from '../../src/base/map-concurrently.ts'
+import { startProgress } from '../../src/base/terminal/progress.ts'
 
 test('results keep their order, and no more than the limit run at once', async () => {
   let [running, most] = [0, 0]

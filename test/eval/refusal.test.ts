@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { readRows } from '../../src/core/rows/read-rows.ts'
+import { readRows } from '../../src/base/files/rows/read-rows.ts'
 import { isRefusal } from '../../src/text/refusal.ts'
 import { needsReferenceData, referenceData } from '../support/reference-data.ts'
 

@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { after, test } from 'node:test'
 import fc from 'fast-check'
 import { stringify } from 'yaml'
-import { readRows } from '../../src/core/rows/read-rows.ts'
+import { readRows } from '../../src/base/files/rows/read-rows.ts'
 
 const folder = mkdtempSync(join(tmpdir(), 'llmh-rows-'))
 after(() => rmSync(folder, { recursive: true }))

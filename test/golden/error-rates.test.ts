@@ -1,4 +1,4 @@
-// `semantic` takes too long for a test: scripts/measure-goldens.ts measures it, and both in more detail.
+// `semantic` takes too long for a test: bench/measure-goldens.ts measures it, and both in more detail.
 import assert from 'node:assert/strict'
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { Scope } from '../../src/harness/scope.ts'
-import { resolveSettings } from '../../src/harness/settings/settings.ts'
-import { snapshot } from '../../src/harness/goldens/snapshot.ts'
+import { Scope } from '../../src/scope/scope.ts'
+import { resolveSettings } from '../../src/config/settings.ts'
+import { snapshot } from '../../src/golden/snapshot.ts'
 import { createProject } from '../support/project.ts'
 
 test('a retried test counts its snapshots from one again, and is in no conflict with its first try', async () => {

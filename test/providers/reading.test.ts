@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { encodeBody } from '../../src/core/body.ts'
+import { encodeBody } from '../../src/wire/body.ts'
 import { readOutput, streamEnding } from '../../src/providers/read-reply.ts'
 import { toOutput } from '../../src/providers/to-output.ts'
 import { writeReply } from '../../src/providers/write-reply.ts'

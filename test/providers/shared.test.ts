@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
-import { decodeBody, encodeBody } from '../../src/core/body.ts'
+import { decodeBody, encodeBody } from '../../src/wire/body.ts'
 import { errorReply } from '../../src/providers/error-reply.ts'
 import { readOutput, streamEnding } from '../../src/providers/read-reply.ts'
 import { hasLlmPath, isLlmRequest, isProviderUrl } from '../../src/providers/recognise.ts'

@@ -1,7 +1,7 @@
 // Real provider traffic from the reference data.
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { decodeBody, decodeWhole } from '../../src/core/body.ts'
+import { decodeBody, decodeWhole } from '../../src/wire/body.ts'
 import { referenceData } from '../support/reference-data.ts'
 
 export const bytesOf = ({ body, bodyBase64 }) =>

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { isDeepStrictEqual } from 'node:util'
-import { tryParseJson } from '../../src/core/json.ts'
+import { tryParseJson } from '../../src/base/json/json.ts'
 import { createProject } from '../support/project.ts'
 import { needsReferenceData } from '../support/reference-data.ts'
 import { startUpstream } from '../support/upstream.ts'

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { overrun } from '../../src/harness/recording/refusals.ts'
+import { overrun } from '../../src/recording/refusals.ts'
 import { createSuite, echo, HEAD } from '../support/suite.ts'
 import { sendJson } from '../support/upstream.ts'
 

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import * as zlib from 'node:zlib'
-import { codeOf } from '../../core/errors.ts'
-import { LIMITS, MOST_BODY_BYTES } from '../../core/limits.ts'
+import { codeOf } from '../../base/errors.ts'
+import { LIMITS, MOST_BODY_BYTES } from '../../base/limits.ts'
 
 type Decompress = (bytes: Buffer, options: zlib.ZlibOptions) => Buffer
 

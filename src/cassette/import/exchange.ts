@@ -1,4 +1,4 @@
-import { isObject, stringifyJson } from '../../core/json.ts'
+import { isObject, stringifyJson } from '../../base/json/json.ts'
 import { objects } from '../../providers/fields.ts'
 
 /** One call as another recorder stored it. Bodies may still be compressed. */

@@ -1,4 +1,4 @@
-import { tryParseJson } from '../../core/json.ts'
+import { tryParseJson } from '../../base/json/json.ts'
 import { type Fields, fields, string } from '../../providers/fields.ts'
 import { bytesOf, decodeChunks, type Format, headersOf } from './exchange.ts'
 

@@ -1,5 +1,5 @@
 // vcrpy and Ruby's VCR, in YAML or JSON. The one is a port of the other, and their entries are much alike.
-import { isObject } from '../../core/json.ts'
+import { isObject } from '../../base/json/json.ts'
 import { type Fields, fields } from '../../providers/fields.ts'
 import { bytesOf, decodeChunks, type Exchange, type Format, headersOf } from './exchange.ts'
 

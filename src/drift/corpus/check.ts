@@ -1,4 +1,4 @@
-import { escapeRegExp } from '../../core/patterns.ts'
+import { escapeRegExp } from '../../base/patterns.ts'
 import { declines } from '../declines.ts'
 
 /** What makes an answer correct. All that is given must hold. Nothing here runs a model's code. */

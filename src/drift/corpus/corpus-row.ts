@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein'
-import { messageOf } from '../../core/errors.ts'
-import { sha256 } from '../../core/sha256.ts'
+import { messageOf } from '../../base/errors.ts'
+import { sha256 } from '../../base/sha256.ts'
 import { type Check, toRegExp } from './check.ts'
 
 export interface CorpusPrompt extends Check {

@@ -1,4 +1,4 @@
-import { truncate } from '../../core/plain-text.ts'
+import { truncate } from '../../base/terminal/plain-text.ts'
 import type { Comparison, PromptDrift, TaskDrift } from '../drift-report.ts'
 import { toSvg } from './chart.ts'
 import { COLOURS, escapeMarkup } from './markup.ts'

@@ -1,5 +1,5 @@
-import { oneLine, paragraphs, truncate } from '../../core/plain-text.ts'
-import { printable } from '../../core/printable.ts'
+import { oneLine, paragraphs, truncate } from '../../base/terminal/plain-text.ts'
+import { printable } from '../../base/terminal/printable.ts'
 import type { Comparison, PromptDrift } from '../drift-report.ts'
 import { cellsOf, COLUMNS, headlineOf, methodOf, reasonsOf } from './wording.ts'
 

@@ -1,4 +1,4 @@
-import { printable } from '../../core/printable.ts'
+import { printable } from '../../base/terminal/printable.ts'
 import type { Tone } from './wording.ts'
 
 /** Each is dark enough to read on white, and words always say the same as the colour. */

@@ -1,5 +1,5 @@
 import { extname } from 'node:path'
-import { writeAtomically } from '../../core/atomic-write.ts'
+import { writeAtomically } from '../../base/files/atomic-write.ts'
 import { checkOption } from '../check-option.ts'
 import type { Comparison } from '../drift-report.ts'
 import { toSvg } from './chart.ts'

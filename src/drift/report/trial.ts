@@ -1,6 +1,6 @@
-import { oneLine, paragraphs } from '../../core/plain-text.ts'
-import { counted } from '../../core/printable.ts'
-import type { TrialChange, TrialFile, TrialReport, Usage } from '../trial/trial-report.ts'
+import { oneLine, paragraphs } from '../../base/terminal/plain-text.ts'
+import { counted } from '../../base/terminal/printable.ts'
+import type { TrialChange, TrialFile, TrialReport, Usage } from '../try-model/trial-report.ts'
 import { describeFinding } from './wording.ts'
 
 const TESTS_NAMED = 10

@@ -1,5 +1,5 @@
 // What every form of the report says. Text from users and models never enters here, so none needs escaping.
-import { counted } from '../../core/printable.ts'
+import { counted } from '../../base/terminal/printable.ts'
 import type { DriftReport, Finding, MeasureName, TaskDrift } from '../drift-report.ts'
 import { lengthChange } from '../fixed-rule.ts'
 import { ENOUGH_ANSWERS } from '../judge-tasks.ts'

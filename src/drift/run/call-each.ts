@@ -1,7 +1,7 @@
-import { hideSecrets, noteEnvironmentSecrets } from '../../cassette/secrets.ts'
-import { LlmhError, messageOf } from '../../core/errors.ts'
-import { mapConcurrently } from '../../core/map-concurrently.ts'
-import { printable } from '../../core/printable.ts'
+import { hideSecrets, noteEnvironmentSecrets } from '../../secrets/secrets.ts'
+import { LlmhError, messageOf } from '../../base/errors.ts'
+import { mapConcurrently } from '../../base/map-concurrently.ts'
+import { printable } from '../../base/terminal/printable.ts'
 import { checkCount, checkOption } from '../check-option.ts'
 import { CallError } from './sender.ts'
 

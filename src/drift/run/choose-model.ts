@@ -1,6 +1,6 @@
 import { basename } from 'node:path'
-import { sleep } from '../../core/clock.ts'
-import { LlmhError } from '../../core/errors.ts'
+import { sleep } from '../../base/clock.ts'
+import { LlmhError } from '../../base/errors.ts'
 import { type BuildableProvider, buildRequest } from '../../providers/build-request.ts'
 import { checkChoice, checkCount } from '../check-option.ts'
 import { answerOf } from '../declines.ts'

@@ -1,4 +1,4 @@
-import { now, RealDate } from '../../core/clock.ts'
+import { now, RealDate } from '../../base/clock.ts'
 
 /** The wait that a reply asks for, in milliseconds: `retry-after` holds seconds or a date. */
 export function retryAfter(headers: Headers): number | undefined {

@@ -1,5 +1,5 @@
-import { RealDate } from '../../core/clock.ts'
-import { LlmhError } from '../../core/errors.ts'
+import { RealDate } from '../../base/clock.ts'
+import { LlmhError } from '../../base/errors.ts'
 import { checkCount } from '../check-option.ts'
 import { passes } from '../corpus/check.ts'
 import type { CorpusPrompt } from '../corpus/corpus-row.ts'

@@ -3,9 +3,9 @@
 import { existsSync, mkdirSync } from 'node:fs'
 import { basename, dirname, resolve } from 'node:path'
 import type Libsql from 'libsql'
-import { displayPath } from '../../core/display-path.ts'
-import { codeOf, isLlmhError, LlmhError, messageOf } from '../../core/errors.ts'
-import { STATE_FOLDER, stateFolder } from '../../core/state-folder.ts'
+import { displayPath } from '../../base/files/display-path.ts'
+import { codeOf, isLlmhError, LlmhError, messageOf } from '../../base/errors.ts'
+import { STATE_FOLDER, stateFolder } from '../../base/files/state-folder.ts'
 
 type Values = (string | number | null)[]
 

@@ -1,8 +1,8 @@
-import { displayPath, displayPlace } from '../../core/display-path.ts'
-import { LlmhError } from '../../core/errors.ts'
-import { readJsonFile } from '../../core/json-file.ts'
-import { isObject } from '../../core/json.ts'
-import { printable } from '../../core/printable.ts'
+import { displayPath, displayPlace } from '../../base/files/display-path.ts'
+import { LlmhError } from '../../base/errors.ts'
+import { readJsonFile } from '../../base/json/json-file.ts'
+import { isObject } from '../../base/json/json.ts'
+import { printable } from '../../base/terminal/printable.ts'
 import { type Answer, isTag, type Run, slotOf } from './run.ts'
 
 const FORMAT_VERSION = 1

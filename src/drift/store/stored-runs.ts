@@ -1,7 +1,7 @@
-import { displayPath } from '../../core/display-path.ts'
-import { LlmhError } from '../../core/errors.ts'
-import { printable } from '../../core/printable.ts'
-import { didYouMean } from '../../core/suggest.ts'
+import { displayPath } from '../../base/files/display-path.ts'
+import { LlmhError } from '../../base/errors.ts'
+import { printable } from '../../base/terminal/printable.ts'
+import { didYouMean } from '../../base/terminal/suggest.ts'
 import type { Database } from './database.ts'
 import { type Answer, mismatchOf, type Run, type RunInfo, type RunSummary } from './run.ts'
 

@@ -1,4 +1,4 @@
-import { isObject } from '../../core/json.ts'
+import { isObject } from '../../base/json/json.ts'
 import { badArgument } from '../arguments.ts'
 import { rateOf } from '../dataset/rate.ts'
 import { type DatasetResult, meanScore, scoresByMetric } from '../dataset/result.ts'

@@ -1,9 +1,9 @@
-import { displayPlace } from '../../core/display-path.ts'
-import { LlmhError } from '../../core/errors.ts'
-import { readJsonFile } from '../../core/json-file.ts'
-import { isObject } from '../../core/json.ts'
-import { printable } from '../../core/printable.ts'
-import { readText } from '../../core/read-text.ts'
+import { displayPlace } from '../../base/files/display-path.ts'
+import { LlmhError } from '../../base/errors.ts'
+import { readJsonFile } from '../../base/json/json-file.ts'
+import { isObject } from '../../base/json/json.ts'
+import { printable } from '../../base/terminal/printable.ts'
+import { readText } from '../../base/files/read-text.ts'
 import type { Entry } from './entries.ts'
 
 // Version 1 is llm-test-harness's.

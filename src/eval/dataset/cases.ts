@@ -1,11 +1,11 @@
 import { resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { displayPath } from '../../core/display-path.ts'
-import { LlmhError } from '../../core/errors.ts'
-import { canonicalJson, isObject, parseJson, stringifyJson } from '../../core/json.ts'
-import { printable } from '../../core/printable.ts'
-import { readRows } from '../../core/rows/read-rows.ts'
-import { sha256 } from '../../core/sha256.ts'
+import { displayPath } from '../../base/files/display-path.ts'
+import { LlmhError } from '../../base/errors.ts'
+import { canonicalJson, isObject, parseJson, stringifyJson } from '../../base/json/json.ts'
+import { printable } from '../../base/terminal/printable.ts'
+import { readRows } from '../../base/files/rows/read-rows.ts'
+import { sha256 } from '../../base/sha256.ts'
 import { excerpt, show } from '../show.ts'
 
 type Values = Record<string, unknown>

@@ -1,4 +1,4 @@
-import { counted, printable } from '../../core/printable.ts'
+import { counted, printable } from '../../base/terminal/printable.ts'
 import { indentedTable, labelOf, showPercent, showScore } from '../show.ts'
 import type { Rate } from './rate.ts'
 import type { CaseResult, DatasetResult } from './result.ts'

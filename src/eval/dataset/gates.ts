@@ -1,4 +1,4 @@
-import { isObject } from '../../core/json.ts'
+import { isObject } from '../../base/json/json.ts'
 import { badArgument, need, needOneOf } from '../arguments.ts'
 import { reaches } from '../metric.ts'
 import { show, showPercent } from '../show.ts'

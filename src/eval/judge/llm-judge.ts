@@ -1,5 +1,5 @@
-import { codeOf, messageOf } from '../../core/errors.ts'
-import { stringifyJson } from '../../core/json.ts'
+import { codeOf, messageOf } from '../../base/errors.ts'
+import { stringifyJson } from '../../base/json/json.ts'
 import { need, needOptions } from '../arguments.ts'
 import { defineMetric, type Metric, type MetricContext, reaches } from '../metric.ts'
 import { DEFAULT_THRESHOLD } from '../metrics/custom.ts'

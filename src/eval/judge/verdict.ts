@@ -1,5 +1,11 @@
-import { LlmhError } from '../../core/errors.ts'
-import { canonicalJson, isJsonObject, type Json, type JsonObject, tryParseJson } from '../../core/json.ts'
+import { LlmhError } from '../../base/errors.ts'
+import {
+  canonicalJson,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  tryParseJson,
+} from '../../base/json/json.ts'
 import { show } from '../show.ts'
 
 // Each false start is scanned to its end, so a bound on them keeps the time linear.

@@ -1,9 +1,9 @@
 import { createRequire } from 'node:module'
 import { domainToASCII } from 'node:url'
 import type { Ajv, AnySchema, ErrorObject, Options } from 'ajv'
-import { messageOf } from '../../core/errors.ts'
-import type { Path } from '../../core/json-path.ts'
-import { isObject } from '../../core/json.ts'
+import { messageOf } from '../../base/errors.ts'
+import type { Path } from '../../base/json/json-path.ts'
+import { isObject } from '../../base/json/json.ts'
 import { badArgument } from '../arguments.ts'
 import { show } from '../show.ts'
 

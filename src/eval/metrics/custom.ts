@@ -1,5 +1,5 @@
-import { LlmhError } from '../../core/errors.ts'
-import { isObject } from '../../core/json.ts'
+import { LlmhError } from '../../base/errors.ts'
+import { isObject } from '../../base/json/json.ts'
 import { need, needOptions } from '../arguments.ts'
 import { type Metric, type MetricContext, reaches, type Score } from '../metric.ts'
 import { show, showScore } from '../show.ts'

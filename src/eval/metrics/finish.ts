@@ -1,4 +1,4 @@
-import { LlmhError } from '../../core/errors.ts'
+import { LlmhError } from '../../base/errors.ts'
 import { outputsOf } from '../answer.ts'
 import { defineMetric, failed, type Metric, PASSED } from '../metric.ts'
 import { show } from '../show.ts'

@@ -1,5 +1,5 @@
 import { types } from 'node:util'
-import { formatPath, parsePath } from '../../core/json-path.ts'
+import { formatPath, parsePath } from '../../base/json/json-path.ts'
 import {
   canonicalJson,
   isObject,
@@ -7,7 +7,7 @@ import {
   parseJson,
   stringifyJson,
   tryParseJson,
-} from '../../core/json.ts'
+} from '../../base/json/json.ts'
 import { badArgument, need } from '../arguments.ts'
 import { lostInJson } from '../lost-in-json.ts'
 import { defineMetric, failed, type Metric, PASSED, type Verdict } from '../metric.ts'

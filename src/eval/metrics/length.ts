@@ -1,4 +1,4 @@
-import { counted } from '../../core/printable.ts'
+import { counted } from '../../base/terminal/printable.ts'
 import { badArgument, need, needOptions } from '../arguments.ts'
 import { defineMetric, failed, type Metric, PASSED } from '../metric.ts'
 

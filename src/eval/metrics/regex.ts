@@ -1,5 +1,5 @@
 import { isRegExp } from 'node:util/types'
-import { messageOf } from '../../core/errors.ts'
+import { messageOf } from '../../base/errors.ts'
 import { badArgument, need } from '../arguments.ts'
 import { defineMetric, failed, markIfEmpty, type Metric, PASSED } from '../metric.ts'
 import { show } from '../show.ts'

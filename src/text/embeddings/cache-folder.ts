@@ -1,6 +1,6 @@
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { variables } from '../../core/variables.ts'
+import { variables } from '../../base/variables.ts'
 
 /** Where models and vectors are kept: one place for all of a user's projects, safe to delete. */
 export function cacheFolder(...below: string[]): string {

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs'
 import { isAbsolute, join, resolve } from 'node:path'
-import { writeAtomically } from '../../core/atomic-write.ts'
-import { elapsed } from '../../core/clock.ts'
-import { displayPath } from '../../core/display-path.ts'
-import { LlmhError, messageOf } from '../../core/errors.ts'
-import { variables } from '../../core/variables.ts'
+import { writeAtomically } from '../../base/files/atomic-write.ts'
+import { elapsed } from '../../base/clock.ts'
+import { displayPath } from '../../base/files/display-path.ts'
+import { LlmhError, messageOf } from '../../base/errors.ts'
+import { variables } from '../../base/variables.ts'
 import { cacheFolder } from './cache-folder.ts'
 
 const SETTINGS = ['config.json', 'tokenizer.json', 'tokenizer_config.json']

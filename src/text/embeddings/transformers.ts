@@ -1,8 +1,8 @@
 import { createRequire } from 'node:module'
 import { basename, dirname, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { displayPath } from '../../core/display-path.ts'
-import { LlmhError, messageOf } from '../../core/errors.ts'
+import { displayPath } from '../../base/files/display-path.ts'
+import { LlmhError, messageOf } from '../../base/errors.ts'
 import { QUANTIZED, weightsIn } from './model-folder.ts'
 
 type Extractor = (text: string, options: object) => Promise<{ data: Float32Array }>

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
-import { writeAtomically } from '../../core/atomic-write.ts'
-import { sha256 } from '../../core/sha256.ts'
+import { writeAtomically } from '../../base/files/atomic-write.ts'
+import { sha256 } from '../../base/sha256.ts'
 import { cacheFolder } from './cache-folder.ts'
 
 function read(path: string): Float32Array | undefined {

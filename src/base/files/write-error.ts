@@ -1,0 +1,22 @@
+import { displayPath } from './display-path.ts'
+import { codeOf, LlmhError, messageOf } from '../errors.ts'
+
+const DENIED = 'Permission was denied: make the folder writable'
+const FIXES: Record<string, string> = {
+  ENOSPC: 'The disk is full: free some space',
+  EDQUOT: 'The disk quota is used up: free some space',
+  EFBIG: 'The file is larger than the disk or "ulimit -f" allows: make room for it',
+  EROFS: 'The folder is read-only: make it writable',
+  EACCES: DENIED,
+  EPERM: `${DENIED}, close any program that holds the file,`,
+  EBUSY: 'Another program holds the file: close it',
+}
+
+export function writeError(action: 'write' | 'remove', path: string, error: unknown): LlmhError {
+  const fix = FIXES[codeOf(error) ?? ''] ?? `${messageOf(error)}. Mend that`
+  return new LlmhError(
+    'LLMH_WRITE_FAILED',
+    `Cannot ${action} ${displayPath(path)}. ${fix} and run again. What the file held before is unchanged.`,
+    { cause: error },
+  )
+}

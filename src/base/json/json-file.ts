@@ -1,0 +1,42 @@
+import { displayPath } from '../files/display-path.ts'
+import { isLlmhError, LlmhError } from '../errors.ts'
+import { jsonComplaint, jsonFaultLine } from './json-fault.ts'
+import { isObject } from './json.ts'
+import { TOO_DEEP } from '../limits.ts'
+import { conflictLine, readText } from '../files/read-text.ts'
+
+export interface JsonFormat {
+  /** The newest version that this llmh reads. */
+  version: number
+  /** What a problem's sentence calls the file, such as `the baseline`. */
+  subject: string
+  damaged: (path: string, problem: string, line?: number) => LlmhError
+  /** Default `JSON.parse`. */
+  parse?: (text: string) => unknown
+}
+
+function valueOf(path: string, text: string, { subject, damaged, parse = JSON.parse }: JsonFormat): unknown {
+  const conflict = conflictLine(text)
+  if (conflict !== undefined) throw damaged(path, `${subject} has a merge conflict`, conflict)
+  if (text.trim() === '') throw damaged(path, `${subject} is empty`)
+  try {
+    return parse(text)
+  } catch (error) {
+    if (isLlmhError(error)) throw damaged(path, `its value is ${TOO_DEEP}`)
+    throw damaged(path, `${subject} is not JSON (${jsonComplaint(error)})`, jsonFaultLine(text))
+  }
+}
+
+/** A file in one of llmh's JSON formats, or `undefined` if there is none. The caller checks its shape. */
+export function readJsonFile(path: string, format: JsonFormat): unknown {
+  const text = readText(path)
+  if (text === undefined) return undefined
+  const file = valueOf(path, text, format)
+  if (isObject(file) && typeof file.version === 'number' && file.version > format.version) {
+    throw new LlmhError(
+      'LLMH_NEWER_FORMAT',
+      `${displayPath(path)} has format version ${file.version}, and this llmh reads up to ${format.version}. Upgrade llmh.`,
+    )
+  }
+  return file
+}

@@ -1,0 +1,52 @@
+import type { Interaction } from '../cassette/format/cassette.ts'
+
+export const MODES = ['replay', 'record', 'hybrid', 'passthrough'] as const
+export type Mode = (typeof MODES)[number]
+
+export const SCRUBBER_NAMES = ['apiKey', 'email', 'uuid', 'ipAddress', 'standard'] as const
+
+/** One of `Scrubbers` or its name, a pattern to redact, or any function from text to text. */
+export type Scrub = ((text: string) => string) | RegExp | (typeof SCRUBBER_NAMES)[number]
+
+/** What `llmh.config.js` exports. The environment wins over it. */
+export interface Config {
+  /** From the root. Default `cassettes`. */
+  cassettesDir?: string
+  /** From the root. Default `golden`. */
+  goldenDir?: string
+  /** Default `replay`. Ignored in CI, where only `LLMH_MODE` counts. */
+  mode?: Mode
+  /** Every request to these, each `host[:port]`, is LLM traffic. Default none. */
+  hosts?: string[]
+  /** No request to these is LLM traffic. Default none. */
+  ignoreHosts?: string[]
+  /** Dot paths into the request body that matching leaves out; `*` is any key or index. Default none. */
+  ignoreFields?: string[]
+  /** Text in a request that matching leaves out. A string is the source of a pattern. Default none. */
+  ignorePatterns?: (RegExp | string)[]
+  /** What may differ from run to run. Default `['now', 'uuid']`. */
+  tolerate?: ('now' | 'uuid')[]
+  /** Applied to all text that is stored or compared, after credentials are hidden. Default none. */
+  scrub?: Scrub | Scrub[]
+  /** Changes an interaction before it is stored. Its change to the request is made on replay too. */
+  onBeforeRecord?: (interaction: Interaction) => Interaction
+  /** Response headers to store beside the few that clients act on. Default none. */
+  keepHeaders?: string[]
+  /** Never replace or drop a recorded call. Default false. */
+  noOverwrite?: boolean
+  /** Fail a test that leaves recorded calls unused. Default false: it draws a warning. */
+  failOnUnused?: boolean
+  /** Replay's share of the recorded time: 0 is at once, 1 as recorded. Default 0. */
+  pace?: number
+  /** The variables that get a placeholder in replay and hybrid, or false for none. Default: the known providers' keys. */
+  placeholderKeys?: false | string[]
+}
+
+/**
+ * Gives `llmh.config.js` its types.
+ * @example
+ * export default defineConfig({ ignoreFields: ['metadata.request_id'] })
+ */
+export function defineConfig(config: Config): Config {
+  return config
+}

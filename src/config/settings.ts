@@ -1,0 +1,89 @@
+import { resolve } from 'node:path'
+import type { CaptureRules } from '../cassette/capture.ts'
+import type { MatchRules } from '../cassette/matching/request-key.ts'
+import type { TextChange } from '../base/json/rewrite-json.ts'
+import { Scrubbers } from '../secrets/scrubbers.ts'
+import { hideSecrets, noteEnvironmentSecrets } from '../secrets/secrets.ts'
+import { LlmhError } from '../base/errors.ts'
+import { parsePath } from '../base/json/json-path.ts'
+import { everyMatch } from '../base/patterns.ts'
+import { sharedState } from '../base/shared-state.ts'
+import { prepareFilesIn } from '../base/files/temporary-files.ts'
+import type { Config, Mode, Scrub } from './config.ts'
+import { nodeFlag, readEnvironment } from './environment.ts'
+import { findRoot, loadConfig } from './load-config.ts'
+
+/** The config and the environment together, with every default filled in. */
+export interface Settings extends MatchRules, CaptureRules {
+  root: string
+  /** Absolute, as is `goldenDir`. */
+  cassettesDir: string
+  goldenDir: string
+  mode: Mode
+  /** This run approves changed goldens, baselines and pending recordings. */
+  update: boolean
+  ci: boolean
+  /** False in CI, unless the environment asks for a mode or an update. */
+  mayWrite: boolean
+  hosts: string[]
+  ignoreHosts: string[]
+  config: Config
+}
+
+const cache = sharedState('settings', () => new Map<string, Settings>())
+
+function changeOf(scrub: Scrub): TextChange {
+  if (typeof scrub === 'string') return Scrubbers[scrub]()
+  if (typeof scrub !== 'function') return Scrubbers.custom(scrub)
+  return (text) => {
+    const scrubbed: unknown = scrub(text)
+    if (typeof scrubbed === 'string') return scrubbed
+    const hint = typeof scrubbed === 'function' ? ' Call it: Scrubbers.email(), not Scrubbers.email.' : ''
+    throw new LlmhError(
+      'LLMH_BAD_CONFIG',
+      `A function in "scrub" must return text, and returned ${typeof scrubbed}.${hint}`,
+    )
+  }
+}
+
+/** `runnerUpdates` says that the test runner was given its own flag for updating snapshots. */
+export function resolveSettings(
+  root: string,
+  config: Config,
+  runnerUpdates: boolean = nodeFlag('--test-update-snapshots').length > 0,
+): Settings {
+  const { ci, hosts, ...asked } = readEnvironment()
+  const mayWrite = !ci || asked.mode !== undefined || asked.update
+  const changes = [config.scrub ?? []].flat().map(changeOf)
+  const tidy = (names: string[] = []): string[] => names.map((name) => name.trim().toLowerCase())
+  noteEnvironmentSecrets()
+  prepareFilesIn(root)
+  return {
+    root,
+    cassettesDir: resolve(root, config.cassettesDir ?? 'cassettes'),
+    goldenDir: resolve(root, config.goldenDir ?? 'golden'),
+    mode: asked.mode ?? (((mayWrite && config.mode?.trim().toLowerCase()) || 'replay') as Mode),
+    update: asked.update || (runnerUpdates && mayWrite),
+    ci,
+    mayWrite,
+    hosts: [...hosts, ...tidy(config.hosts)],
+    ignoreHosts: tidy(config.ignoreHosts),
+    ignoreFields: (config.ignoreFields ?? []).map(parsePath),
+    ignorePatterns: (config.ignorePatterns ?? []).map(everyMatch),
+    tolerate: config.tolerate ?? ['now', 'uuid'],
+    keepHeaders: tidy(config.keepHeaders),
+    scrubText: (text) => changes.reduce((scrubbed, change) => change(scrubbed), hideSecrets(text)),
+    config,
+  }
+}
+
+/** The settings for files in `folder`. Each root's config is read once. */
+export function settingsFor(folder: string = process.cwd()): Settings {
+  let settings = cache.get(folder)
+  if (settings === undefined) {
+    const root = findRoot(folder)
+    settings = cache.get(root) ?? resolveSettings(root, loadConfig(root))
+    cache.set(folder, settings).set(root, settings)
+  }
+  return settings
+}

@@ -1,0 +1,88 @@
+// Drift's public functions, with the project's settings. Each loads its work on first use, so that
+// importing llmh stays light.
+import type { CompareVersionsOptions } from './compare-versions.ts'
+import type { Comparison, DriftReport, Sample } from './drift-report.ts'
+import type { DriftOptions } from './measure-drift.ts'
+import type { RunCorpusOptions, RunCorpusResult } from './run/run-corpus.ts'
+import type { TrialReport } from './try-model/trial-report.ts'
+import type { TrialOptions } from './try-model/try-model.ts'
+import { need, needOptions } from '../eval/arguments.ts'
+import { currentSettings } from '../scope/current-scope.ts'
+
+const MEASURING = ['distance', 'model', 'threshold', 'rule', 'alpha', 'seed', 'onProgress']
+const CALLING = ['model', 'baseUrl', 'samples', 'concurrency', 'timeout', 'scrub']
+const RUNNING = [
+  'version',
+  'provider',
+  'module',
+  'caller',
+  'maxTokens',
+  'corpus',
+  'quick',
+  'shard',
+  'overwrite',
+]
+
+async function databaseOr(db: string | undefined): Promise<string> {
+  return db ?? (await import('./store/database.ts')).defaultDatabase(currentSettings().root)
+}
+
+/**
+ * Says which task types changed between two sets of answers to the same prompts. It uses no files.
+ *
+ * @example
+ * const { hasRegression, tasks } = await measureDrift(lastWeek, today, { distance: 'lexical' })
+ */
+export async function measureDrift(
+  before: readonly Sample[],
+  after: readonly Sample[],
+  options?: DriftOptions,
+): Promise<DriftReport> {
+  needOptions('measureDrift', options ?? {}, MEASURING)
+  return (await import('./measure-drift.ts')).measureDrift(before, after, options)
+}
+
+/**
+ * Puts a corpus to a model, and stores each answer as it comes. An interrupted run resumes.
+ *
+ * @example
+ * await runCorpus({ version: 'march', provider: 'openai', model: 'gpt-4o-mini' })
+ */
+export async function runCorpus(options: RunCorpusOptions): Promise<RunCorpusResult> {
+  needOptions('runCorpus', options, [...CALLING, ...RUNNING, 'db', 'onStart', 'onCall'])
+  const { db, scrub = currentSettings().scrubText } = options
+  return (await import('./run/run-corpus.ts')).runCorpus({
+    ...options,
+    db: await databaseOr(db),
+    scrub,
+  })
+}
+
+/**
+ * `measureDrift` over two runs, each named by its tag or by the path of its exported `.json` file.
+ *
+ * @example
+ * const { hasRegression } = await compareVersions('march', 'june')
+ */
+export async function compareVersions(
+  before: string,
+  after: string,
+  options?: CompareVersionsOptions,
+): Promise<Comparison> {
+  for (const tag of [before, after]) need('compareVersions', 'each tag', tag, 'a string that is not empty')
+  needOptions('compareVersions', options ?? {}, [...MEASURING, 'db'])
+  const db = await databaseOr(options?.db)
+  return (await import('./compare-versions.ts')).compareVersions(before, after, { ...options, db })
+}
+
+/**
+ * Sends the requests in the cassettes to a model, live, and compares its replies with the recorded ones.
+ *
+ * @example
+ * const { hasRegression, files } = await tryModel({ model: 'gpt-4.1-mini' })
+ */
+export async function tryModel(options: TrialOptions = {}): Promise<TrialReport> {
+  needOptions('tryModel', options, [...CALLING, 'cassettesDir', 'from', 'only', 'distance', 'threshold'])
+  const { cassettesDir = currentSettings().cassettesDir, scrub = currentSettings().scrubText } = options
+  return (await import('./try-model/try-model.ts')).planTrial({ ...options, cassettesDir, scrub }).run()
+}

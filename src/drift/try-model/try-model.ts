@@ -1,0 +1,125 @@
+import { displayPath } from '../../base/files/display-path.ts'
+import { LlmhError } from '../../base/errors.ts'
+import { type Json, mapStrings } from '../../base/json/json.ts'
+import { counted, printable } from '../../base/terminal/printable.ts'
+import { withModel } from '../../providers/build-request.ts'
+import { checkCount } from '../check-option.ts'
+import { distancesAmong } from '../distance.ts'
+import { criteriaOf, type DriftOptions } from '../measure-drift.ts'
+import { callEach, type CallOptions, policyOf } from '../run/call-each.ts'
+import { createSender, headersFor, type Reply } from '../run/sender.ts'
+import { chooseProbes } from './choose-probes.ts'
+import { addressed, providerOf } from './destination.ts'
+import { judgeFiles } from './judge-files.ts'
+import { readProbes } from './probes.ts'
+import type { TrialReport } from './trial-report.ts'
+
+export interface TrialOptions extends CallOptions, Pick<DriftOptions, 'distance' | 'threshold'> {
+  /** Default: the config's. */
+  cassettesDir?: string
+  /** Default: the model of each recording, to see whether it has changed. */
+  model?: string
+  /** Only the calls recorded from this model. Default: all of one protocol. */
+  from?: string
+  /** Only the cassettes whose path or test title holds this. Default: all. */
+  only?: string
+  /** Default: the SDK's variable, such as `OPENAI_BASE_URL`, and else the provider's own host. */
+  baseUrl?: string
+  /** New replies to each request. Default 3. */
+  samples?: number
+}
+
+/** What a trial would do. Nothing is sent until `run`. */
+export interface Trial {
+  plan: { calls: number; requests: number; samples: number; hosts: string[] }
+  run(onCall?: () => void): Promise<TrialReport>
+}
+
+/** Recordings were scrubbed, so a new reply must be too, or each scrubbed word would be a change. */
+function scrubbed(reply: Reply, scrub: (text: string) => string): Reply {
+  const { text, toolCalls } = reply.output
+  const calls = toolCalls.map((call) => ({ ...call, arguments: mapStrings(call.arguments as Json, scrub) }))
+  return { ...reply, output: { ...reply.output, text: scrub(text), toolCalls: calls } }
+}
+
+/** Plans to send the requests in the cassettes again, and to compare the replies with the recorded ones. */
+export function planTrial(options: TrialOptions): Trial {
+  const { cassettesDir = 'cassettes', model, only, samples = 3, distance, threshold } = options
+  checkCount('samples', samples, 100)
+  const criteria = criteriaOf({ distance, threshold })
+  const policy = policyOf(options)
+  const { probes, skipped } = readProbes(cassettesDir, only)
+  if (probes.length === 0) {
+    const fix =
+      only === undefined
+        ? 'Record your tests first, with LLMH_MODE=record.'
+        : `Check --only "${printable(only)}".`
+    throw new LlmhError(
+      'LLMH_NOTHING_TO_TRY',
+      `No recorded answer of a model was found in ${displayPath(cassettesDir)}. ${fix}`,
+    )
+  }
+  const tried = chooseProbes(probes, model, options.from).map((probe) => {
+    const request = addressed(
+      model === undefined ? probe.request : withModel(probe.request, model),
+      options.baseUrl,
+    )
+    return {
+      probe,
+      request,
+      url: request.url,
+      provider: providerOf(new URL(probe.request.url)),
+      sameModel: (model ?? probe.model) === probe.model,
+      replies: [] as Reply[],
+    }
+  })
+  const notes = [
+    skipped > 0 &&
+      `Not sent: ${counted(skipped, 'recorded call')} with no answer to compare, such as embeddings and errors.`,
+    tried.length < probes.length &&
+      `Not sent: ${counted(probes.length - tried.length, 'request')} to other models.`,
+    samples === 1 &&
+      'With one sample, a difference cannot be told from noise, and texts are compared only over whole files.',
+  ].filter((note) => note !== false)
+
+  async function run(onCall?: () => void): Promise<TrialReport> {
+    for (const { request, provider } of tried) headersFor(request, provider)
+    // An embedding model that cannot load must fail now, and not once the calls are paid for.
+    await distancesAmong(['one', 'other'], criteria.distance)
+    const send = createSender(policy.timeoutMs)
+    const jobs = tried.flatMap((each) =>
+      Array.from({ length: samples }, () => ({ ...each, promptId: each.probe.id })),
+    )
+    const failures = new Map<string, TrialReport['failures'][number]>()
+    await callEach(
+      jobs,
+      policy,
+      ({ request, provider }) => send(request, provider),
+      ({ probe, replies }, outcome) => {
+        if ('result' in outcome) replies.push(scrubbed(outcome.result, policy.scrub))
+        else
+          for (const { file, test } of probe.recorded)
+            failures.set(`${file}\n${test}`, { file, test, ...outcome })
+        onCall?.()
+      },
+    )
+    const answered = tried.filter(({ replies }) => replies.length > 0)
+    if (answered.length === 0)
+      throw new LlmhError(
+        'LLMH_CALL_FAILED',
+        `Every call failed. The last: ${[...failures.values()].at(-1)?.error}`,
+      )
+    const files = await judgeFiles(answered, criteria)
+    return {
+      hasRegression: files.some((file) => file.hasRegression),
+      model,
+      samples,
+      files,
+      failures: [...failures.values()],
+      notes,
+    }
+  }
+
+  const hosts = [...new Set(tried.map(({ url }) => new URL(url).host))]
+  return { plan: { calls: tried.length * samples, requests: tried.length, samples, hosts }, run }
+}

@@ -1,0 +1,49 @@
+import { LlmhError } from '../../base/errors.ts'
+import type { DatasetResult } from './result.ts'
+import type { DatasetOptions, RunCase } from './run-dataset.ts'
+import { currentSettings } from '../../scope/current-scope.ts'
+import { scoreAnswer } from '../evaluation.ts'
+import { runAs } from '../../scope/call-context.ts'
+import { rethrowScrubbed } from '../scrub-error.ts'
+
+// A file's fields are whatever its author wrote. A caller who wants them checked gives `Row`.
+// oxlint-disable-next-line typescript/no-explicit-any
+type AnyRow = Record<string, any>
+
+/**
+ * Runs a function over cases, from a list or a JSON, JSONL, YAML or CSV file, and scores what it returns.
+ * @example
+ * const { cases, metrics } = await evaluateDataset('cases.csv', ({ input }) => agent(input), {
+ *   metrics: ({ expected }) => [Metrics.contains(expected)],
+ *   repeats: 5,
+ * })
+ */
+export async function evaluateDataset<Row extends object = AnyRow>(
+  cases: string | URL | readonly Row[],
+  run: RunCase<Row>,
+  options: DatasetOptions<Row>,
+): Promise<DatasetResult> {
+  const settings = currentSettings()
+  const { runDataset } = await import('./run-dataset.ts')
+  return runDataset(cases, run, options, {
+    root: settings.root,
+    isolate: (label, work) => runAs({ run: settings.scrubText(label), isMetric: false }, work),
+    score: scoreAnswer,
+  }).catch(rethrowScrubbed)
+}
+
+/**
+ * Like `evaluateDataset`, but throws a report unless every gate is met.
+ * @example
+ * await assertDataset('cases.csv', ask, { metrics: [Metrics.notRefusal()], repeats: 5, minCasePassRate: 0.8 })
+ */
+export async function assertDataset<Row extends object = AnyRow>(
+  cases: string | URL | readonly Row[],
+  run: RunCase<Row>,
+  options: DatasetOptions<Row>,
+): Promise<DatasetResult> {
+  const result = await evaluateDataset(cases, run, options)
+  if (result.pass) return result
+  const { describeDataset } = await import('./describe.ts')
+  throw new LlmhError('LLMH_DATASET_FAILED', currentSettings().scrubText(describeDataset(result)))
+}

@@ -1,0 +1,97 @@
+import { LlmhError } from '../base/errors.ts'
+import type { LlmCall } from '../providers/llm-call.ts'
+import { isLlmCall, readAnswer } from './answer.ts'
+import { badArgument, needOptions } from './arguments.ts'
+import type { CaseRun } from './dataset/result.ts'
+import { describeEvaluation, runMetrics, toMetrics } from './evaluate.ts'
+import type { Evaluation, Metric, MetricContext } from './metric.ts'
+import type { Scorer } from './metrics/custom.ts'
+import { currentScope, currentSettings } from '../scope/current-scope.ts'
+import { currentOrigin, type Origin, runAs } from '../scope/call-context.ts'
+import { rethrowScrubbed } from './scrub-error.ts'
+
+export interface EvaluateOptions {
+  /** What the model was asked, for the judge and for scorers. Default: not given. */
+  input?: unknown
+  /** A right answer, for the judge and for scorers. Default: not given. */
+  expected?: unknown
+  /** The calls that budgets and trajectories read. Default: this test's so far, but for those of metrics. */
+  calls?: LlmCall[]
+}
+
+async function callsOf(origin: Origin | undefined): Promise<LlmCall[]> {
+  if (origin === undefined) {
+    await currentScope()?.idle()
+    return currentScope()?.calls(false) ?? []
+  }
+  // A live stream can end for the application a moment before it does for the recorder.
+  for (const { ended } of origin.made) await ended
+  return origin.made.size === 0
+    ? []
+    : [...origin.made].flatMap((await import('../recording/recorder.ts')).viewOf)
+}
+
+export async function scoreAnswer(
+  value: unknown,
+  metrics: Metric[],
+  context: MetricContext,
+): Promise<CaseRun> {
+  const { text, output, calls: own } = readAnswer(value)
+  const origin = currentOrigin()
+  const calls = context.calls ?? (async () => own ?? callsOf(origin))
+  const score = (): Promise<Evaluation> => runMetrics(metrics, text, { ...context, value, output, calls })
+  // Tracking the async context slows every promise, and without a scope there are no calls to track.
+  return {
+    ...(await (currentScope() === undefined ? score() : runAs({ run: origin?.run, isMetric: true }, score))),
+    text,
+  }
+}
+
+function score(
+  where: string,
+  value: unknown,
+  metrics: readonly (Metric | Scorer)[],
+  options: EvaluateOptions,
+): Promise<CaseRun> {
+  needOptions(where, options, ['input', 'expected', 'calls'])
+  const { input, expected, calls } = options
+  if (calls !== undefined && !(Array.isArray(calls) && calls.every(isLlmCall)))
+    throw badArgument(where, 'calls must be a list from llmCalls().')
+  return scoreAnswer(value, toMetrics(where, metrics), {
+    input,
+    expected,
+    calls: calls && (async () => calls),
+  }).catch(rethrowScrubbed)
+}
+
+/**
+ * Scores text, a JSON value, an `Output` or an SDK's response. A failing metric shows in the result,
+ * and a broken one throws.
+ * @example
+ * const { pass, scores } = await evaluate(response, [Metrics.contains('Paris'), Metrics.notRefusal()])
+ */
+export async function evaluate(
+  value: unknown,
+  metrics: readonly (Metric | Scorer)[],
+  options: EvaluateOptions = {},
+): Promise<Evaluation> {
+  const { text: _text, ...result } = await score('evaluate', value, metrics, options)
+  return result
+}
+
+/**
+ * Like `evaluate`, but throws a table of the scores unless every metric passes.
+ * @example
+ * await assertMetrics(response, [Metrics.jsonSchema(schema), Metrics.maxTokens(500)])
+ */
+export async function assertMetrics(
+  value: unknown,
+  metrics: readonly (Metric | Scorer)[],
+  options: EvaluateOptions = {},
+): Promise<Evaluation> {
+  const { text, ...result } = await score('assertMetrics', value, metrics, options)
+  if (result.scores.length === 0)
+    throw badArgument('assertMetrics', 'there are no metrics, so nothing would be checked.')
+  if (result.pass) return result
+  throw new LlmhError('LLMH_METRICS_FAILED', currentSettings().scrubText(describeEvaluation(result, text)))
+}

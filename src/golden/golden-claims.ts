@@ -1,0 +1,71 @@
+// Two tests may share a named golden only while they agree on it. Otherwise each approval would undo the other's.
+import { removeFile, writeAtomically } from '../base/files/atomic-write.ts'
+import { displayPath } from '../base/files/display-path.ts'
+import { LlmhError } from '../base/errors.ts'
+import { printable } from '../base/terminal/printable.ts'
+import { readText } from '../base/files/read-text.ts'
+import { foldCase } from '../base/files/safe-name.ts'
+import { sharedState } from '../base/shared-state.ts'
+import { compare } from './compare.ts'
+import type { Golden } from './golden-file.ts'
+import { approves } from '../scope/approval.ts'
+import { pendingPath } from '../scope/pending.ts'
+import { exchangeInRun } from '../scope/run-notes.ts'
+import type { Scope } from '../scope/scope.ts'
+
+interface Claim {
+  test: string
+  title: string
+  path: string
+  value: Golden['value']
+  /** What the file held when the test claimed it. */
+  held: string | null
+}
+
+const claims = sharedState('golden-claims', () => new Map<string, { claim: Claim; scope: Scope }>())
+
+/** Takes back what the first test has written, or is about to. */
+function undo({ path, held }: Claim, scopes: Scope[]): void {
+  for (const scope of scopes) scope.unstage(path)
+  if (!scopes[0]?.settings.mayWrite) return
+  removeFile(pendingPath(path))
+  if (held === null) removeFile(path)
+  else if (readText(path) !== held) writeAtomically(path, held)
+}
+
+/** After `recordGolden`, what was claimed before is no conflict, and must not be brought back. */
+export function releaseName(path: string): void {
+  const known = claims.get(path.toLowerCase())
+  if (known?.claim.path !== path) return
+  known.scope.unstage(path)
+  claims.delete(path.toLowerCase())
+}
+
+/** Notes that this test gives the golden at `path` this value. Throws where another gave it another. */
+export async function claimName(scope: Scope, path: string, { value, options }: Golden): Promise<void> {
+  const mine: Claim = { test: scope.name, title: scope.title, path, value, held: readText(path) ?? null }
+  // On most disks of Windows and macOS, names that differ only in letter case are one file.
+  const key = foldCase(path)
+  const known = claims.get(key)
+  const isRetry = known?.scope !== scope && known?.claim.test === scope.name
+  const earlier = isRetry ? undefined : known
+  if (earlier === undefined) claims.set(key, { claim: mine, scope })
+  // In a run that writes no golden, a test in another file that disagrees fails by itself.
+  const elsewhere = approves(scope.settings, 'missing')
+    ? exchangeInRun(scope.settings.root, key, scope.name, mine)
+    : []
+
+  for (const other of [...(earlier ? [earlier.claim] : []), ...elsewhere]) {
+    const { passed, detail } = await compare(other.value, value, options)
+    if (passed && other.path === path) continue
+    undo(other, earlier ? [scope, earlier.scope] : [scope])
+    const who =
+      other.test === scope.name ? 'This test gives' : `This test and "${printable(other.title)}" give`
+    throw new LlmhError(
+      'LLMH_NAME_CONFLICT',
+      other.path === path
+        ? `${who} the golden ${displayPath(path)} different values, so it is left as it was:\n${detail.replace(/^/gm, '  ')}\nGive each its own name, or no name.`
+        : `The goldens ${displayPath(other.path)} and ${displayPath(path)} differ only in letter case, and on some disks are one file. Rename one.`,
+    )
+  }
+}

@@ -1,0 +1,60 @@
+// What the functions of goldens.ts do. They load it on first use.
+import { removeFile } from '../base/files/atomic-write.ts'
+import type { Json } from '../base/json/json.ts'
+import { formatGolden, isSameGolden, readGolden } from './golden-file.ts'
+import { goldenValue, scrubbed } from './golden-value.ts'
+import { MissingGoldenError } from './missing-golden-error.ts'
+import { checkOptions, type CompareOptions, type Comparison } from './options.ts'
+import { writeApproved } from '../scope/approval.ts'
+import { currentSettings } from '../scope/current-scope.ts'
+import { refuseOtherSpelling } from '../scope/letter-case.ts'
+import { releaseName } from './golden-claims.ts'
+import { pendingPath } from '../scope/pending.ts'
+import { compareWithGolden, verifyGolden } from './verify-golden.ts'
+
+function prepare(value: unknown): Json {
+  return scrubbed(goldenValue(value), currentSettings().scrubText)
+}
+
+/** The options given, and the recorded ones for the rest. A threshold means nothing in another mode. */
+function withRecorded(given: CompareOptions, recorded: CompareOptions = {}): CompareOptions {
+  const mode = given.mode ?? recorded.mode
+  return {
+    mode,
+    threshold: given.threshold ?? (mode === recorded.mode ? recorded.threshold : undefined),
+    ignore: given.ignore ?? recorded.ignore,
+    guards: given.guards ?? recorded.guards,
+    model: given.model ?? recorded.model,
+  }
+}
+
+export function record(value: unknown, path: string, options: CompareOptions): void {
+  refuseOtherSpelling(path)
+  const golden = { value: prepare(value), options }
+  const old = readGolden(path)
+  releaseName(path)
+  if (old === undefined || !isSameGolden(old, golden)) writeApproved(path, formatGolden(golden))
+  else removeFile(pendingPath(path))
+}
+
+export async function check(value: unknown, path: string, options: CompareOptions): Promise<Comparison> {
+  const actual = prepare(value)
+  const golden = readGolden(path)
+  if (golden === undefined) throw new MissingGoldenError(path)
+  return compareWithGolden(golden.value, actual, withRecorded(options, golden.options), currentSettings())
+}
+
+export async function assert(value: unknown, path: string, options: CompareOptions): Promise<void> {
+  const golden = { value: goldenValue(value), options: withRecorded(options, readGolden(path)?.options) }
+  const failure = await verifyGolden(path, golden)
+  if (failure !== undefined) throw failure
+}
+
+export async function compareTwo(
+  expected: unknown,
+  actual: unknown,
+  options: CompareOptions,
+): Promise<Comparison> {
+  checkOptions(options)
+  return compareWithGolden(goldenValue(expected), prepare(actual), options, currentSettings())
+}

@@ -1,0 +1,119 @@
+// node:http and node:https (openai 4, axios, node-fetch). A request is caught where it asks for a
+// socket, so that it does not matter how or when the client got hold of `http.request`.
+import type { ClientRequest, RequestOptions } from 'node:http'
+import type { Socket } from 'node:net'
+import { currentScope } from '../../scope/current-scope.ts'
+import type { Claim } from '../answer.ts'
+import { connectInProcess, type Connect, IDLE_AGENT } from './node-http-call.ts'
+import { traceHttpRequest } from '../own-requests.ts'
+import { ownerOf, patch } from '../patch.ts'
+import { trafficOf } from '../traffic.ts'
+import { refuseUnreplayable } from '../guards/unreplayable.ts'
+import { isMockAgent } from '../user-mocks.ts'
+
+type Request = ClientRequest & { agent?: Agent }
+type Options = RequestOptions & { secureEndpoint?: boolean }
+type AddRequest = (this: Agent, request: Request, options: Options, ...rest: unknown[]) => void
+type OnSocket = (this: Request, socket?: Socket, error?: Error) => void
+
+interface Agent {
+  addRequest: AddRequest
+}
+
+const decided = new WeakSet<Request>()
+
+function claimOf(request: Request, origin: string): (Claim & { url: URL; error?: Error }) | undefined {
+  const scope = currentScope()
+  if (!scope || decided.has(request) || request.method === 'CONNECT') return undefined
+  decided.add(request)
+  // A request to a forward proxy has the whole URL for its path.
+  const url = URL.parse(request.path.startsWith('/') ? origin + request.path : request.path)
+  const head = url && { method: request.method, url, headers: request.getHeaders() }
+  const traffic = head && trafficOf(head, scope.settings)
+  if (!traffic) return undefined
+  const claim = { traffic, scope, url: head.url }
+  if (!request.hasHeader('upgrade')) return claim
+  const error = refuseUnreplayable('WebSocket', claim, head)
+  return error && { ...claim, error }
+}
+
+function reject(request: Request, error: Error): void {
+  request.destroy(error)
+  ;(request.onSocket as OnSocket).call(request, undefined, error)
+}
+
+/** Has the client's own agent, with its proxy and certificates, find the socket for the live call. */
+function throughAgent(agent: Agent, options: Options, protocol: string): Connect {
+  return (live: Request) => {
+    decided.add(live)
+    live.agent = agent
+    // Proxy agents otherwise look for node:https in the stack trace.
+    agent.addRequest(live, { ...options, protocol, secureEndpoint: protocol === 'https:' })
+  }
+}
+
+const intercepting = (addRequest: AddRequest): AddRequest =>
+  function (request, options, ...rest) {
+    if (typeof options !== 'object' || options.socketPath)
+      return addRequest.call(this, request, options, ...rest)
+    const { protocol, host } = request
+    const claim = claimOf(
+      request,
+      `${protocol}//${/^[^[].*:/.test(host) ? `[${host}]` : host}:${options.port}`,
+    )
+    if (!claim) return addRequest.call(this, request, options, ...rest)
+    if (claim.error) return reject(request, claim.error)
+    if (!isMockAgent(this))
+      return request.onSocket(connectInProcess(claim, claim.url, throughAgent(this, options, protocol)))
+
+    const http = process.getBuiltinModule('node:http')
+    const own = (this.customAgent || options._defaultAgent || http.globalAgent) as Agent
+    const createConnection = (): Socket =>
+      connectInProcess(claim, claim.url, throughAgent(own, options, protocol))
+    this.customAgent = Object.assign(new http.Agent(), { createConnection })
+    addRequest.call(this, request, options, ...rest)
+  }
+
+/** A request with `createConnection` has no agent. Its socket is made, but connects only on the next tick. */
+const interceptingAgentless = (onSocket: OnSocket): OnSocket =>
+  function (socket, error) {
+    if (this.agent || !socket) return onSocket.call(this, socket, error)
+    const claim = claimOf(
+      this,
+      `${'encrypted' in socket ? 'https' : 'http'}://${String(this.getHeader('host'))}`,
+    )
+    if (!claim) return onSocket.call(this, socket, error)
+    socket.on('error', () => {})
+    if (claim.error || (claim.traffic === 'llm' && claim.scope.settings.mode === 'replay')) socket.destroy()
+    if (claim.error) return reject(this, claim.error)
+    const inProcess = connectInProcess(claim, claim.url, (live: Request) => {
+      decided.add(live)
+      live.agent = undefined
+      live.onSocket(socket)
+    })
+    onSocket.call(
+      this,
+      inProcess.once('close', () => socket.destroy()),
+    )
+  }
+
+/** For a request whose constructor has just begun. */
+export function watchHttpRequest(request: ClientRequest): void {
+  traceHttpRequest(request)
+  const prototype = ownerOf(request, 'onSocket') as object
+  patch(prototype, 'onSocket', interceptingAgentless)
+  // Agents need not extend `http.Agent`, so each kind is patched when a request names it.
+  Object.defineProperty(prototype, 'agent', {
+    configurable: true,
+    set(this: Request, agent: Agent | undefined) {
+      Object.defineProperty(this, 'agent', {
+        value: agent,
+        writable: true,
+        enumerable: true,
+        configurable: true,
+      })
+      const owner = agent ? ownerOf(agent, 'addRequest') : undefined
+      if (owner !== undefined && owner !== IDLE_AGENT) patch(owner, 'addRequest', intercepting)
+    },
+  })
+}

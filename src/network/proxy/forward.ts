@@ -1,0 +1,41 @@
+import type { IncomingMessage, ServerResponse } from 'node:http'
+import type { Scope } from '../../scope/scope.ts'
+import { isTokenExchange } from '../../providers/recognise.ts'
+import { answer } from '../answer.ts'
+import { endToEnd, toHeaders } from '../headers.ts'
+import { readAll, relayBody, signalOf } from '../relay.ts'
+import { trafficOf } from '../traffic.ts'
+import { CASSETTE_HEADER } from './open-cassettes.ts'
+
+// `fetch` sets these itself, and asks only for encodings that it can decode.
+const NOT_FORWARDED = [
+  CASSETTE_HEADER,
+  'host',
+  'content-length',
+  'accept-encoding',
+  'expect',
+  'proxy-authorization',
+]
+
+/** Answers one request to the proxy as a call to `url`. */
+export async function forward(
+  url: URL,
+  scope: Scope,
+  incoming: IncomingMessage,
+  outgoing: ServerResponse,
+): Promise<void> {
+  const signal = signalOf(outgoing)
+  const method = incoming.method as string
+  const headers = toHeaders(endToEnd(toHeaders(incoming.rawHeaders)))
+  for (const name of NOT_FORWARDED) headers.delete(name)
+  const body = await readAll(incoming)
+  // A redirect could lead to a host that the proxy does not forward to.
+  const send = (): Promise<Response> =>
+    fetch(url, { method, headers, signal, redirect: 'manual', body: body.length > 0 ? body : undefined })
+  const traffic = isTokenExchange(url) ? trafficOf({ method, url }, scope.settings) : 'llm'
+  const answered = traffic && (await answer({ traffic, scope }, { method, url, headers, body, signal, send }))
+  const response = answered ?? (await send())
+  const { 'content-encoding': _encoding, 'content-length': _length, ...others } = endToEnd(response.headers)
+  outgoing.writeHead(response.status, others).flushHeaders()
+  await relayBody(response, outgoing)
+}

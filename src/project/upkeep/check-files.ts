@@ -1,0 +1,86 @@
+import { basename, dirname, join } from 'node:path'
+import { readCassette } from '../../cassette/format/read-cassette.ts'
+import { hideSecrets } from '../../secrets/secrets.ts'
+import { DAY_MS, now } from '../../base/clock.ts'
+import { displayPath } from '../../base/files/display-path.ts'
+import { isLlmhError, LlmhError } from '../../base/errors.ts'
+import { counted } from '../../base/terminal/printable.ts'
+import { readText } from '../../base/files/read-text.ts'
+import { isBaseline, readBaseline } from '../../eval/baseline/file.ts'
+import { readGolden } from '../../golden/golden-file.ts'
+import { PENDING_ENDING } from '../../scope/pending.ts'
+import type { Settings } from '../../config/settings.ts'
+import { nameBelow, storedFiles } from './stored-files.ts'
+import { oldestOf } from './summarise.ts'
+import { isBlob } from './unused-blobs.ts'
+
+export interface Problem {
+  kind: 'damaged' | 'secret' | 'pending' | 'old'
+  path: string
+  /** Names the file, the cause and the fix. It never quotes a secret. */
+  message: string
+}
+
+function findSecrets(path: string): Problem[] {
+  const text = readText(path) ?? ''
+  if (hideSecrets(text) === text) return []
+  const lines = text.split('\n').flatMap((line, index) => (hideSecrets(line) === line ? [] : index + 1))
+  const more = lines.length > 1 ? ` (and ${counted(lines.length - 1, 'more line')})` : ''
+  const message = `${displayPath(path)}:${lines[0] ?? 1}${more}: this looks like a key or a token. Revoke it if it is real, then record or approve this file again.`
+  return [{ kind: 'secret', path, message }]
+}
+
+function checkCassette(path: string, maxAgeMs: number): Problem[] {
+  const oldest = oldestOf(readCassette(path)?.calls ?? [])
+  const age = oldest === undefined ? 0 : now() - Date.parse(oldest)
+  if (!(age > maxAgeMs)) return []
+  const message = `${displayPath(path)}: a call was recorded ${counted(Math.floor(age / DAY_MS), 'day')} ago. Run its test with LLMH_MODE=record.`
+  return [{ kind: 'old', path, message }]
+}
+
+function checkContent(path: string, { cassettesDir, goldenDir }: Settings, maxAgeMs: number): Problem[] {
+  if (path.endsWith(PENDING_ENDING)) {
+    const message = `${displayPath(path)}: this waits for a decision. Run "npx llmh review".`
+    return [{ kind: 'pending', path, message }]
+  }
+  if (path.endsWith('.yaml') && nameBelow(cassettesDir, path)) return checkCassette(path, maxAgeMs)
+  if (!path.endsWith('.json')) return []
+  if (
+    nameBelow(join(goldenDir, 'baselines'), path) ||
+    basename(dirname(path)) === '.baselines' ||
+    isBaseline(path)
+  )
+    readBaseline(path)
+  else if (nameBelow(goldenDir, path)) readGolden(path)
+  return []
+}
+
+function orDamaged(path: string, check: () => Problem[]): Problem[] {
+  try {
+    return check()
+  } catch (error) {
+    if (!isLlmhError(error)) throw error
+    return [{ kind: 'damaged', path, message: hideSecrets(error.message) }]
+  }
+}
+
+/** Reads every cassette, golden and baseline, and says what should not be in a repository. */
+export function checkFiles(settings: Settings, maxAgeMs = Infinity): { files: number; problems: Problem[] } {
+  const files = storedFiles(settings).filter((path) =>
+    isBlob(path) ? path.endsWith('.txt') : /\.(?:ya?ml|json)(?:\.new)?$/.test(path),
+  )
+  if (files.length === 0) {
+    throw new LlmhError(
+      'LLMH_NOT_FOUND',
+      `There is nothing to check in ${displayPath(settings.cassettesDir)} or ${displayPath(settings.goldenDir)}. Run this in the project that has the tests.`,
+    )
+  }
+  const problems = files.flatMap((path) => {
+    const found = [() => checkContent(path, settings, maxAgeMs), () => findSecrets(path)].flatMap((check) =>
+      orDamaged(path, check),
+    )
+    // Both checks meet a file that cannot be read.
+    return [...new Map(found.map((problem) => [problem.message, problem])).values()]
+  })
+  return { files: files.length, problems }
+}

@@ -1,0 +1,50 @@
+import { rmSync } from 'node:fs'
+import { basename, dirname } from 'node:path'
+import { detachBlobs } from '../../cassette/format/blobs.ts'
+import type { Cassette } from '../../cassette/format/cassette.ts'
+import { readCassette } from '../../cassette/format/read-cassette.ts'
+import { writeCassette } from '../../cassette/format/write-cassette.ts'
+import { listFiles } from '../../base/files/list-files.ts'
+import type { Settings } from '../../config/settings.ts'
+import { findUnused, type Findings, type Unused } from './find-unused.ts'
+import { changeFile, removeEmptyFolders } from './stored-files.ts'
+import { isBlob, unusedBlobs } from './unused-blobs.ts'
+
+/** What is left of a cassette. `undefined` where the whole file goes. */
+function restOf({ path, calls: numbers }: Unused): Cassette | undefined {
+  const cassette = numbers && readCassette(path)
+  const unused = new Set(numbers)
+  const calls = cassette?.calls.filter((_, index) => !unused.has(index + 1)) ?? []
+  return calls.length > 0 ? { ...cassette, calls } : undefined
+}
+
+/** What is unused, with the blobs that nothing names once that is gone. It changes no file. */
+export function planPrune(settings: Settings): Findings {
+  const findings = findUnused(settings)
+  const planned = new Map(
+    findings.unused.map((file) => [file.path, [...detachBlobs(restOf(file)).blobs.keys()]]),
+  )
+  const folders = new Set(
+    listFiles(settings.cassettesDir)
+      .filter(isBlob)
+      .map((blob) => dirname(dirname(blob))),
+  )
+  for (const path of [...folders].flatMap((folder) => unusedBlobs(folder, planned))) {
+    const reason = basename(path) === '.gitattributes' ? 'no blob is left beside it' : 'no cassette needs it'
+    findings.unused.push({ kind: 'blob', path, reason })
+  }
+  return findings
+}
+
+/** Blobs come last in a plan, so that no cassette is ever without one that it names. */
+export function prune(unused: Unused[], settings: Settings): void {
+  for (const file of unused) {
+    const rest = restOf(file)
+    if (rest === undefined) changeFile(file.path, () => rmSync(file.path, { force: true }))
+    else writeCassette(file.path, rest)
+  }
+  removeEmptyFolders(
+    unused.map(({ path }) => path),
+    settings,
+  )
+}

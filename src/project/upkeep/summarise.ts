@@ -1,0 +1,79 @@
+import { statSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { BLOB_FOLDER } from '../../cassette/format/blobs.ts'
+import type { Interaction } from '../../cassette/format/cassette.ts'
+import { readCassette } from '../../cassette/format/read-cassette.ts'
+import { isError, readingOf } from '../../cassette/reply.ts'
+import { costOf } from '../../eval/cost.ts'
+import { modelOf } from '../../providers/model.ts'
+import { blobsNamedIn } from './unused-blobs.ts'
+
+export interface Totals {
+  calls: number
+  /** With the blobs that are named. */
+  bytes: number
+  inputTokens: number
+  outputTokens: number
+  /** US dollars at list prices, for the calls that have one. */
+  cost: number
+  /** Good replies that give no usage, or whose model has no known price. */
+  unpricedCalls: number
+  /** How long the calls took when they were recorded. */
+  durationMs: number
+}
+
+export interface Summary extends Totals {
+  path: string
+  test?: string
+  models: string[]
+  /** Of its oldest call. */
+  recordedAt?: string
+}
+
+const NOTHING: Totals = {
+  calls: 0,
+  bytes: 0,
+  inputTokens: 0,
+  outputTokens: 0,
+  cost: 0,
+  unpricedCalls: 0,
+  durationMs: 0,
+}
+
+export function oldestOf(calls: Interaction[]): string | undefined {
+  return calls.map(({ metadata }) => metadata.recordedAt).sort((a, b) => Date.parse(a) - Date.parse(b))[0]
+}
+
+function blobsOf(path: string): string[] {
+  return blobsNamedIn(path).map((name) => join(dirname(path), BLOB_FOLDER, name))
+}
+
+function sizeOf(paths: Iterable<string>): number {
+  return [...paths].reduce((sum, path) => sum + (statSync(path, { throwIfNoEntry: false })?.size ?? 0), 0)
+}
+
+export async function summarise(path: string): Promise<Summary> {
+  const { test, calls } = readCassette(path) ?? { calls: [] }
+  const models = new Set<string>()
+  const totals = { ...NOTHING, calls: calls.length, bytes: sizeOf([path, ...blobsOf(path)]) }
+  for (const call of calls) {
+    const { output } = readingOf(call)
+    const model = output?.model ?? modelOf(call.request)
+    const cost = output && (await costOf({ ...output, model }, { url: call.request.url }))
+    if (model !== undefined) models.add(model)
+    totals.inputTokens += output?.usage?.inputTokens ?? 0
+    totals.outputTokens += output?.usage?.outputTokens ?? 0
+    totals.cost += cost ?? 0
+    totals.unpricedCalls += Number(cost === undefined && !isError(call))
+    totals.durationMs += call.metadata.durationMs
+  }
+  return { path, test, models: [...models], recordedAt: oldestOf(calls), ...totals }
+}
+
+export function totalsOf(summaries: Summary[]): Totals {
+  const totals = { ...NOTHING }
+  for (const summary of summaries)
+    for (const key of Object.keys(totals) as (keyof Totals)[]) totals[key] += summary[key]
+  // Cassettes share their blobs.
+  return { ...totals, bytes: sizeOf(new Set(summaries.flatMap(({ path }) => [path, ...blobsOf(path)]))) }
+}

@@ -1,0 +1,126 @@
+import type { Metadata } from '../cassette/format/cassette.ts'
+import { decodeWhole } from '../wire/body.ts'
+import { elapsed } from '../base/clock.ts'
+import { bodyTooLarge, MOST_BODY_BYTES } from '../base/limits.ts'
+import { hasNoBody, type Body } from '../wire/message.ts'
+import { splitStream } from '../wire/stream-events.ts'
+import type { Call } from '../scope/call.ts'
+
+/** All that came from the provider, not yet scrubbed. */
+export interface Heard extends Pick<Metadata, 'durationMs' | 'eventsAtMs' | 'cutShort'> {
+  status: number
+  headers: Headers
+  body: Body
+}
+
+interface Chunk {
+  bytes: Uint8Array
+  atMs: number
+}
+
+function bodyOf(chunks: Chunk[], contentType: string, url: URL): Pick<Heard, 'body' | 'eventsAtMs'> {
+  const bytes = Buffer.concat(chunks.map((chunk) => chunk.bytes))
+  const stream = splitStream(bytes, contentType, url)
+  if (stream === undefined) return { body: decodeWhole(bytes, contentType) }
+  let [index, received] = [-1, 0]
+  const eventsAtMs = stream.ends.map((end) => {
+    while (received < end && index + 1 < chunks.length) received += chunks[++index]?.bytes.length ?? 0
+    return chunks[index]?.atMs ?? 0
+  })
+  return { body: { framing: stream.framing, events: stream.events }, eventsAtMs }
+}
+
+function withBody(upstream: Response, body: ReadableStream<Uint8Array>): Response {
+  const response = new Response(body, upstream)
+  if (!upstream.redirected) return response
+  return Object.defineProperties(response, {
+    url: { value: upstream.url, configurable: true },
+    redirected: { value: true, configurable: true },
+  })
+}
+
+/**
+ * Makes the call and hands each chunk on as it arrives. `onEnd` runs once, before the client sees the
+ * end; it gets nothing where no connection came about, and the error for a reply that is too large.
+ */
+export async function liveReply(
+  call: Call,
+  onEnd: (heard: Heard | Error | undefined) => void,
+): Promise<Response> {
+  const startedAt = elapsed()
+  const sinceStart = (): number => Math.round(elapsed() - startedAt)
+  let upstream: Response
+  try {
+    upstream = await call.send()
+  } catch (error) {
+    const gaveUp: Heard = {
+      status: 0,
+      headers: new Headers(),
+      body: {},
+      durationMs: sinceStart(),
+      cutShort: 'cancelled',
+    }
+    onEnd(call.signal?.aborted ? gaveUp : undefined)
+    throw error
+  }
+  const { status, headers } = upstream
+  const chunks: Chunk[] = []
+  let ended = false
+  function end(cutShort?: Heard['cutShort']): void {
+    if (ended) return
+    ended = true
+    const body = bodyOf(chunks, headers.get('content-type') ?? '', call.url)
+    onEnd({ status, headers, ...body, durationMs: sinceStart(), ...(cutShort && { cutShort }) })
+  }
+  if (upstream.body === null || hasNoBody(status)) {
+    end()
+    return upstream
+  }
+  const reader = (upstream.body as ReadableStream<Uint8Array>).getReader()
+  function refuse(): Error {
+    const error = bodyTooLarge('reply', call.url)
+    if (!ended) onEnd(error)
+    ended = true
+    reader.cancel().catch(() => {})
+    return error
+  }
+  // Reading runs ahead of the client, so that the times are the provider's and an unread reply is stored too.
+  let failure: { error: unknown } | undefined
+  let wake: (() => void) | undefined
+  void (async () => {
+    let size = 0
+    try {
+      for (let read = await reader.read(); !read.done; read = await reader.read()) {
+        if ((size += read.value.length) > MOST_BODY_BYTES) throw refuse()
+        chunks.push({ bytes: read.value, atMs: sinceStart() })
+        wake?.()
+      }
+      end()
+    } catch (error) {
+      failure = { error }
+      end(call.signal?.aborted ? 'cancelled' : 'reset')
+    }
+    wake?.()
+  })()
+  let handed = 0
+  const body = new ReadableStream<Uint8Array>(
+    {
+      async pull(controller) {
+        if (handed === chunks.length && !ended) await new Promise<void>((resolve) => (wake = resolve))
+        call.signal?.throwIfAborted()
+        const chunk = chunks[handed]
+        if (chunk === undefined && failure !== undefined) throw failure.error
+        if (chunk === undefined) return controller.close()
+        handed++
+        controller.enqueue(chunk.bytes)
+      },
+      cancel(reason) {
+        end('cancelled')
+        // Not awaited: where another mock has cloned the body, cancelling never settles.
+        reader.cancel(reason).catch(() => {})
+      },
+    },
+    { highWaterMark: 0 },
+  )
+  return withBody(upstream, body)
+}

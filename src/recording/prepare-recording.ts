@@ -1,0 +1,58 @@
+import { captureResponse } from '../cassette/capture.ts'
+import type { Interaction } from '../cassette/format/cassette.ts'
+import { checkCall } from '../cassette/format/check-shape.ts'
+import { keyOf } from '../cassette/matching/request-key.ts'
+import { describeVariables } from '../cassette/matching/tolerance.ts'
+import { now, RealDate } from '../base/clock.ts'
+import { LlmhError, messageOf } from '../base/errors.ts'
+import { formatPath } from '../base/json/json-path.ts'
+import type { RecordedRequest } from '../wire/message.ts'
+import { streamEnding } from '../providers/read-reply.ts'
+import type { Heard } from './live-reply.ts'
+import type { Settings } from '../config/settings.ts'
+
+/** What a live call gave, scrubbed. */
+export function interactionOf(request: RecordedRequest, heard: Heard, settings: Settings): Interaction {
+  const response = captureResponse(heard.status, heard.headers, heard.body, settings)
+  const ending = response.events === undefined ? 'unknown' : streamEnding(request, response)
+  // Some SDKs hang up at the last event, without waiting for the connection to close.
+  const isWhole = heard.cutShort === 'cancelled' && (ending === 'complete' || ending === 'error')
+  const cutShort = isWhole ? undefined : (heard.cutShort ?? (ending === 'unfinished' ? ending : undefined))
+  const recordedAt = new RealDate(now() - heard.durationMs).toISOString().replace(/\.\d+/, '')
+  const { durationMs, eventsAtMs } = heard
+  return {
+    request,
+    response,
+    metadata: { recordedAt, durationMs, ...(cutShort && { cutShort }), ...(eventsAtMs && { eventsAtMs }) },
+  }
+}
+
+/** The interaction after the user's `onBeforeRecord`, which gets a copy and may change it in place. */
+export function afterHook(interaction: Interaction, { config, scrubText }: Settings): Interaction {
+  if (config.onBeforeRecord === undefined) return interaction
+  const copy = structuredClone(interaction)
+  let changed: Interaction
+  try {
+    changed = config.onBeforeRecord(copy) ?? copy
+  } catch (error) {
+    const message = `onBeforeRecord threw, so the call was not stored: ${scrubText(messageOf(error))}`
+    throw new LlmhError('LLMH_BAD_CONFIG', message)
+  }
+  const flaw = checkCall(changed)
+  if (flaw === undefined) return changed
+  throw new LlmhError(
+    'LLMH_BAD_CONFIG',
+    `onBeforeRecord must return the interaction itself, not a promise, with its shape kept. In what it returned, ${formatPath(flaw.path) || 'the value'} ${flaw.problem}`,
+  )
+}
+
+/** The interaction as it goes into a cassette. `key` is its request's, which spares working it out again. */
+export function recordingOf(interaction: Interaction, settings: Settings, key?: string): Interaction {
+  const stored = afterHook(interaction, settings)
+  const isWhole =
+    stored === interaction && settings.ignoreFields.length + settings.ignorePatterns.length === 0
+  const variables = describeVariables(
+    (isWhole && key) || keyOf(stored.request, { ...settings, ignoreFields: [], ignorePatterns: [] }),
+  )
+  return { ...stored, metadata: { ...stored.metadata, ...variables } }
+}

@@ -1,0 +1,120 @@
+import type { Interaction } from '../cassette/format/cassette.ts'
+import { Matcher } from '../cassette/matching/matcher.ts'
+import { readCassette } from '../cassette/format/read-cassette.ts'
+import { isError } from '../cassette/reply.ts'
+import { keyOf } from '../cassette/matching/request-key.ts'
+import { Tolerance } from '../cassette/matching/tolerance.ts'
+import type { RecordedRequest } from '../wire/message.ts'
+import { pendingPath } from '../scope/pending.ts'
+import { afterHook } from './prepare-recording.ts'
+import type { Settings } from '../config/settings.ts'
+
+export type Source = 'cassette' | 'pending'
+
+/** What was on disk for one test when it began: its cassette, and a recording that waits for review. */
+export class Recordings {
+  readonly path: string
+  readonly exists: boolean
+  readonly tolerance: Tolerance
+  readonly cassette: Matcher
+  /** Several uses of one name fill this cassette, and each makes only some of its calls. */
+  readonly hasSeveralUses: boolean
+  readonly #settings: Settings
+  #pending: Matcher | undefined
+  /** The cassette's calls for which a pending one was replayed. */
+  readonly #replaced = new Map<Interaction, Interaction>()
+
+  constructor(path: string, settings: Settings) {
+    const file = readCassette(path, settings.root)
+    this.path = path
+    this.exists = file !== undefined
+    this.#settings = settings
+    this.tolerance = new Tolerance(settings.tolerate)
+    this.cassette = new Matcher(file?.calls ?? [], settings, this.tolerance)
+    this.hasSeveralUses = this.cassette.calls.some(({ metadata }) => metadata.shared)
+  }
+
+  /** The pending calls that are worth replaying. Read on first use: a plain replay has no need of them. */
+  get pending(): Matcher {
+    if (this.#pending === undefined) {
+      const calls = readCassette(pendingPath(this.path))?.calls ?? []
+      // A failing assertion inside a loop over a stream cuts it short, and the mended test reads on.
+      const good = calls.filter((call) => !isError(call) && call.metadata.cutShort === undefined)
+      this.#pending = new Matcher(good, this.#settings, this.tolerance)
+    }
+    return this.#pending
+  }
+
+  take(source: Source, request: RecordedRequest, key: string, run?: string): Interaction | undefined {
+    const call = this.#takeFrom(this[source], request, key, run)
+    if (call === undefined || source === 'cassette') return call
+    // Both files answer the same turn of this request, so the next equal one must get the cassette's next.
+    const twin = this.#takeFrom(this.cassette, request, key, run)
+    if (twin !== undefined) this.#replaced.set(twin, call)
+    return call
+  }
+
+  /** The cassette with the whole pending recording worked in, for a run that saw only some of the calls. */
+  withPending(): Interaction[] {
+    const replaced = new Map(this.#replaced)
+    const rest = new Matcher(this.cassette.unused(), this.#settings, new Tolerance([]))
+    for (const call of this.pending.unused()) {
+      const twin = rest.take(keyOf(call.request, this.#settings), call.metadata.run)
+      if (twin !== undefined) replaced.set(twin, call)
+    }
+    return [
+      ...new Set([...this.cassette.calls.map((call) => replaced.get(call) ?? call), ...this.pending.calls]),
+    ]
+  }
+
+  /** What other processes have put in the file since it was read. `own` is what this one is about to write. */
+  addedMeanwhile(own: Interaction[]): Interaction[] {
+    const idOf = ({ request, metadata }: Interaction): string =>
+      `${metadata.recordedAt} ${metadata.durationMs} ${keyOf(request, this.#settings)}`
+    const known = new Set([...this.cassette.calls, ...own].map(idOf))
+    return readCassette(this.path)?.calls.filter((call) => !known.has(idOf(call))) ?? []
+  }
+
+  #takeFrom(matcher: Matcher, request: RecordedRequest, key: string, run?: string): Interaction | undefined {
+    if (this.#settings.config.onBeforeRecord === undefined) return matcher.take(key, run)
+    const tried = new Set<string>()
+    for (const candidate of matcher.remaining()) {
+      const storedKey = keyOf(this.asStored(request, candidate), this.#settings)
+      const found = tried.has(storedKey) ? undefined : matcher.take(storedKey, run)
+      if (found !== undefined) return found
+      tried.add(storedKey)
+    }
+    return undefined
+  }
+
+  /** The cassette's calls that were not asked for, from 1. A late call may yet be. */
+  unusedNumbers(): number[] {
+    if (this.hasSeveralUses) return []
+    const unused = new Set(this.cassette.unused().filter(({ metadata }) => !metadata.late))
+    return this.cassette.calls.flatMap((call, index) => (unused.has(call) ? index + 1 : []))
+  }
+
+  /** `request` with the body of the call that it matched, where the two must be equal, so that only one is kept. */
+  sharingBody(request: RecordedRequest, { request: { json }, metadata }: Interaction): RecordedRequest {
+    const { ignoreFields, ignorePatterns, config } = this.#settings
+    const mayDiffer =
+      ignoreFields.length + ignorePatterns.length > 0 ||
+      config.onBeforeRecord ||
+      metadata.now ||
+      metadata.uuids
+    return mayDiffer || json === undefined || request.json === undefined ? request : { ...request, json }
+  }
+
+  /** The request as `onBeforeRecord` would store it. The hook needs a reply, so it borrows a recorded one. */
+  asStored(
+    request: RecordedRequest,
+    lender: Interaction | undefined = this.cassette.calls[0],
+  ): RecordedRequest {
+    try {
+      return lender === undefined ? request : afterHook({ ...lender, request }, this.#settings).request
+    } catch {
+      // The borrowed reply may be of a kind that the hook never meets together with this request.
+      return request
+    }
+  }
+}

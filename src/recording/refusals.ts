@@ -1,0 +1,38 @@
+import { displayPath } from '../base/files/display-path.ts'
+import { LlmhError } from '../base/errors.ts'
+import { variables } from '../base/variables.ts'
+import { PLACEHOLDER_MARK, type Call } from '../scope/call.ts'
+import type { Scope } from '../scope/scope.ts'
+
+/** The error for a call that would go out with one of llmh's stand-in keys. */
+export function placeholderRefusal(scope: Scope, { url, headers }: Call): LlmhError | undefined {
+  const carriers = [url.search, ...headers.values()].filter((value) => value.includes(PLACEHOLDER_MARK))
+  if (carriers.length === 0) return undefined
+  const standIns = Object.entries(variables()).filter(([, value]) => value?.includes(PLACEHOLDER_MARK))
+  const used = standIns.filter(([, value = '']) => carriers.some((carrier) => carrier.includes(value)))
+  const variable = used.length === 1 ? used[0]?.[0] : "the provider's API key"
+  return new LlmhError(
+    'LLMH_NO_KEY',
+    `This call has to go to ${url.host}, and there is no key for it. Nothing was sent.\n` +
+      `Set ${variable} in the environment, then run:\n  ${scope.command(scope.settings.mode)}`,
+  )
+}
+
+export function overwriteRefusal(scope: Scope): LlmhError {
+  return new LlmhError(
+    'LLMH_OVERWRITE',
+    `${displayPath(scope.cassettePath)} already holds this call, and noOverwrite is set. Nothing was sent.\n` +
+      `Delete the file to record it anew, or add only the new calls:\n  ${scope.command('hybrid')}`,
+  )
+}
+
+export function overrun(scope: Scope): LlmhError {
+  // For a subtest or a hook the command is a hybrid run, which would replay the same stump.
+  const command = scope.command('record')
+  const fix = command === scope.command('hybrid') ? 'Delete that file, and record' : 'Record'
+  return new LlmhError(
+    'LLMH_MISS',
+    `The test waits for more of a reply than was recorded: in ${displayPath(scope.cassettePath)} the client stopped it early.\n` +
+      `${fix} this test again:\n  ${command}`,
+  )
+}

@@ -1,0 +1,91 @@
+import type { Interaction } from '../cassette/format/cassette.ts'
+import { isRetryable } from '../cassette/reply.ts'
+import { encodeBody } from '../wire/body.ts'
+import { elapsed, sleep } from '../base/clock.ts'
+import { hasNoBody, type RecordedResponse } from '../wire/message.ts'
+import { encodeEvent } from '../wire/stream-events.ts'
+
+export interface Playback {
+  pace: number
+  signal?: AbortSignal | undefined
+  /** The client still waits where the recorded one gave up. Gives the error for it. */
+  onOverrun: () => Error
+}
+
+// How much longer than in the recording a client may take to give up.
+const GRACE_MS = 2000
+// A turn through the stream's machinery costs more than an event does.
+const EVENTS_AT_ONCE = 256
+
+export function plainReply(response: RecordedResponse): Response {
+  return new Response(hasNoBody(response.status) ? null : encodeBody(response), response)
+}
+
+function withoutWait(call: Interaction): RecordedResponse {
+  if (!isRetryable(call)) return call.response
+  const { headers = {} } = call.response
+  // Not 0: Anthropic's SDK takes that for no advice, and backs off.
+  const advice = { 'retry-after-ms': '1', ...('retry-after' in headers && { 'retry-after': '0' }) }
+  return { ...call.response, headers: { ...headers, ...advice } }
+}
+
+async function awaitGivingUp(
+  { metadata }: Interaction,
+  signal: AbortSignal | undefined,
+  playback: Playback,
+): Promise<void> {
+  await sleep(metadata.durationMs + GRACE_MS, signal)
+  if (!signal?.aborted) throw playback.onOverrun()
+}
+
+function eventByEvent(call: Interaction, playback: Playback, startedAt: number): ReadableStream<Uint8Array> {
+  const { response, metadata } = call
+  const { events, framing = 'sse' } = response
+  const { pace, signal } = playback
+  const count = events?.length ?? 1
+  const cancelled = new AbortController()
+  const stopped = (): AbortSignal => (signal ? AbortSignal.any([signal, cancelled.signal]) : cancelled.signal)
+  let next = 0
+  let onAbort = (): void => {}
+  async function pull(controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> {
+    signal?.removeEventListener('abort', onAbort)
+    if (pace > 0)
+      await sleep(
+        startedAt + (metadata.eventsAtMs?.[next] ?? metadata.durationMs) * pace - elapsed(),
+        stopped(),
+      )
+    if (next === count && metadata.cutShort === 'cancelled') await awaitGivingUp(call, stopped(), playback)
+    if (cancelled.signal.aborted) return
+    signal?.throwIfAborted()
+    if (next < count) {
+      // Each event is still a chunk of its own, and an abort takes away those that were not read.
+      signal?.addEventListener('abort', (onAbort = () => controller.error(signal.reason)))
+      for (const end = Math.min(count, next + (pace > 0 ? 1 : EVENTS_AT_ONCE)); next < end; next++) {
+        const event = events?.[next]
+        controller.enqueue(event === undefined ? encodeBody(response) : encodeEvent(framing, event))
+      }
+      return
+    }
+    if (metadata.cutShort === 'reset')
+      throw new TypeError('terminated', { cause: new Error('other side closed') })
+    controller.close()
+  }
+  function cancel(): void {
+    signal?.removeEventListener('abort', onAbort)
+    cancelled.abort()
+  }
+  return new ReadableStream({ pull, cancel }, { highWaterMark: 0 })
+}
+
+/** A recorded reply as its client first met it, down to where it was cut short. */
+export async function replayedReply(call: Interaction, playback: Playback): Promise<Response> {
+  const { pace, signal } = playback
+  const { eventsAtMs, durationMs, cutShort } = call.metadata
+  const startedAt = elapsed()
+  if (call.response.status === 0) await awaitGivingUp(call, signal, playback)
+  else if (pace > 0) await sleep((eventsAtMs?.[0] ?? durationMs) * pace, signal)
+  signal?.throwIfAborted()
+  const response = withoutWait(call)
+  if (response.events === undefined && cutShort === undefined) return plainReply(response)
+  return new Response(hasNoBody(response.status) ? null : eventByEvent(call, playback, startedAt), response)
+}

@@ -1,0 +1,85 @@
+import type { Interaction } from '../cassette/format/cassette.ts'
+import { Matcher } from '../cassette/matching/matcher.ts'
+import { readingOf } from '../cassette/reply.ts'
+import { keyOf } from '../cassette/matching/request-key.ts'
+import { rewriteInteraction, rewriteResponse } from '../wire/rewrite.ts'
+import { Tolerance } from '../cassette/matching/tolerance.ts'
+import { encodeBody } from '../wire/body.ts'
+import { stringifyJson } from '../base/json/json.ts'
+import { asBuffer } from '../base/utf8.ts'
+import { afterHook } from './prepare-recording.ts'
+import type { Settings } from '../config/settings.ts'
+
+// A test may send on the id of a reply that a `before` hook got. The hook's old reply, with its old
+// id, then no longer fits the test's new cassette.
+const sharedIds = new Map<string, { quoted: boolean }>()
+
+function textOf({ response }: Interaction): string {
+  return asBuffer(encodeBody(response)).toString('latin1')
+}
+
+function idsIn(call: Interaction): string[] {
+  return [...new Set(textOf(call).match(/(?<="id": ?")[^"]{6,200}(?=")/g))]
+}
+
+export function noteSharedReply(call: Interaction): void {
+  for (const id of idsIn(call)) sharedIds.set(id, { quoted: false })
+}
+
+export function noteLiveRequest(key: string): void {
+  for (const [id, state] of sharedIds) state.quoted ||= key.includes(id)
+}
+
+function meaningOf(call: Interaction): string {
+  const { output } = readingOf(call)
+  // An `Output` does not hold vectors, further choices or log probabilities.
+  const saysAll =
+    output !== undefined &&
+    (output.text !== '' || output.toolCalls.length > 0) &&
+    !/"(?:n|candidateCount)":(?!1\b)\d|[lL]ogprobs"(?!:(?:false|null))/.test(
+      stringifyJson(call.request.json ?? null),
+    )
+  return stringifyJson([call.response.status, call.metadata.cutShort, saysAll ? output : textOf(call)])
+}
+
+// Cloned, since a `Buffer` that went through the hook comes back as a `Uint8Array`.
+const partsOf = ({ request, response }: Interaction): object => structuredClone({ request, response })
+
+/** Whether today's scrubbers, hook and kept headers would store `old` as it is. */
+function fitsSettings(old: Interaction, fresh: Interaction, settings: Settings): boolean {
+  const kept = ({ response }: Interaction): string =>
+    settings.keepHeaders.filter((name) => response.headers?.[name] !== undefined).join()
+  const { isDeepStrictEqual } = process.getBuiltinModule('node:util')
+  try {
+    const again = afterHook(rewriteInteraction(old, settings.scrubText), settings)
+    return kept(old) === kept(fresh) && isDeepStrictEqual(partsOf(again), partsOf(old))
+  } catch {
+    // The hook need not accept what it has already changed.
+    return false
+  }
+}
+
+/**
+ * The old calls with the new dates, where the new ones asked and were told the very same. It is all or
+ * nothing, since a later request may quote an id from an earlier reply.
+ */
+export function redated(
+  old: readonly Interaction[],
+  fresh: Interaction[],
+  rules: Settings,
+): Interaction[] | undefined {
+  if (old.length !== fresh.length) return undefined
+  if (sharedIds.size > 0 && fresh.flatMap(idsIn).some((id) => sharedIds.get(id)?.quoted)) return undefined
+  const tolerance = new Tolerance(rules.tolerate)
+  const matcher = new Matcher(old, rules, tolerance)
+  const dates = new Map<Interaction, string>()
+  for (const call of fresh) {
+    const twin = matcher.take(keyOf(call.request, rules), call.metadata.run)
+    if (twin === undefined || twin.metadata.run !== call.metadata.run) return undefined
+    const response = tolerance.hasPairs ? rewriteResponse(twin.response, tolerance.toLive) : twin.response
+    if (meaningOf({ ...twin, response }) !== meaningOf(call)) return undefined
+    if (!fitsSettings(twin, call, rules)) return undefined
+    dates.set(twin, call.metadata.recordedAt)
+  }
+  return old.map((call) => ({ ...call, metadata: { ...call.metadata, recordedAt: dates.get(call) ?? '' } }))
+}

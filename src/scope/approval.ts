@@ -1,0 +1,37 @@
+import { removeFile, writeAtomically } from '../base/files/atomic-write.ts'
+import { currentScope } from './current-scope.ts'
+import { pendingPath } from './pending.ts'
+import type { Settings } from '../config/settings.ts'
+
+/** Whether this run may write a golden or a baseline without a review. */
+export function approves({ mode, update }: Settings, state: 'missing' | 'changed'): boolean {
+  return update || (state === 'missing' && (mode === 'record' || mode === 'hybrid'))
+}
+
+/** Writes a golden or a baseline now, and drops a pending one, which would be out of date. */
+export function writeApproved(path: string, content: string): void {
+  writeAtomically(path, content)
+  removeFile(pendingPath(path))
+}
+
+/** Offers new content for a file: in place if `approved`, else as pending. A test's files wait for its end. */
+export function propose(settings: Settings, path: string, content: string, approved: boolean): void {
+  const scope = currentScope()
+  if (scope !== undefined) scope.stage({ path, content, approved })
+  else if (settings.mayWrite && approved) writeApproved(path, content)
+  else if (settings.mayWrite) writeAtomically(pendingPath(path), content)
+}
+
+/** The approved file holds again, so what an earlier run left pending is out of date. A test's end sees to its own. */
+export function withdraw(settings: Settings, path: string): void {
+  if (currentScope() === undefined && settings.mayWrite) removeFile(pendingPath(path))
+}
+
+/** How to approve what `propose` has left pending. */
+export function approvalAdvice({ mayWrite }: Settings): string {
+  if (currentScope()?.missed)
+    return 'A call missed its recording, so nothing can be approved. Mend that first.'
+  return mayWrite
+    ? 'To approve it, run "npx llmh review", or run again with LLMH_UPDATE=1.'
+    : 'Nothing is written in CI. To approve it, run with LLMH_UPDATE=1 on your own machine and commit the file.'
+}

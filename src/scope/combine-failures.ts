@@ -1,0 +1,23 @@
+import { LlmhError, messageOf } from '../base/errors.ts'
+import { counted } from '../base/terminal/printable.ts'
+
+const MOST_SHOWN = 3
+
+/**
+ * The one error that a test fails with. llmh's own come first, since what the test itself threw is
+ * mostly their consequence; it stays as the cause where it says something else.
+ */
+export function combineFailures(failures: unknown[], thrown: unknown): unknown {
+  const messages = [...new Set(failures.map(messageOf))]
+  const [first] = failures
+  if (messages.length === 1 && (first === thrown || !(first instanceof Error))) return first
+  const isEcho = thrown === undefined || failures.includes(thrown) || messageOf(thrown).includes('llmh: ')
+  const more =
+    messages.length > MOST_SHOWN ? [`And ${counted(messages.length - MOST_SHOWN, 'more failure')}.`] : []
+  const code = (first as Partial<LlmhError> | undefined)?.code ?? 'LLMH_FAILED'
+  const message = [...messages.slice(0, MOST_SHOWN), ...more].join('\n\n')
+  const error = new LlmhError(code as `LLMH_${string}`, message, isEcho ? undefined : { cause: thrown })
+  // The frames would all be llmh's. One stays out of the reader's way, and keeps Node from bracketing the text.
+  error.stack = `LlmhError: ${message}\n    at llmh`
+  return error
+}

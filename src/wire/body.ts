@@ -1,0 +1,47 @@
+import { isLlmhError } from '../base/errors.ts'
+import { parseJson, stringifyJson, tryParseJson, type Json } from '../base/json/json.ts'
+import { TOO_DEEP, tooLarge } from '../base/limits.ts'
+import type { Body } from './message.ts'
+import { encodeEvent, splitStream } from './stream-events.ts'
+import { losslessText } from '../base/utf8.ts'
+
+function overflows(value: Json): boolean {
+  if (typeof value === 'number') return !Number.isFinite(value)
+  return typeof value === 'object' && value !== null && Object.values(value).some(overflows)
+}
+
+/** A body that is no stream: JSON where it says so and is, else text, else bytes. */
+export function decodeWhole(bytes: Uint8Array, contentType: string): Body {
+  if (bytes.length === 0) return {}
+  const text = losslessText(bytes)
+  if (text === undefined) return { bytes }
+  const json = /[/+]json\b/i.test(contentType) ? tryParseJson(text) : undefined
+  // 1e999 is valid JSON, and would come back as null.
+  return json === undefined || (/\d[eE]\+?\d{3}/.test(text) && overflows(json)) ? { text } : { json }
+}
+
+/** As text, such a request would match only byte for byte, and keep the credentials in its fields. */
+export function refuseDeepJson(text: string, url: URL): void {
+  try {
+    parseJson(text)
+  } catch (error) {
+    if (!isLlmhError(error)) return
+    throw tooLarge(
+      `The JSON of a request to ${url.host} is ${TOO_DEEP}, which is llmh's limit. Nothing was sent. Flatten it.`,
+    )
+  }
+}
+
+/** A reply's body in its most readable lossless form. */
+export function decodeBody(bytes: Uint8Array, contentType: string, url?: URL): Body {
+  const stream = splitStream(bytes, contentType, url)
+  return stream === undefined
+    ? decodeWhole(bytes, contentType)
+    : { framing: stream.framing, events: stream.events }
+}
+
+/** The bytes of any body but a form, which is never sent again. */
+export function encodeBody({ json, text, bytes, events, framing = 'sse' }: Body): Uint8Array {
+  if (events !== undefined) return Buffer.concat(events.map((event) => encodeEvent(framing, event)))
+  return bytes ?? Buffer.from(json === undefined ? (text ?? '') : stringifyJson(json))
+}

@@ -1,0 +1,166 @@
+// 200 kills. Those by the clock land anywhere. Those by step land inside a change to a file, which the clock seldom hits.
+import assert from 'node:assert/strict'
+import { once } from 'node:events'
+import { test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { readCassette } from '../../src/cassette/format/read-cassette.ts'
+import { seededRandom } from '../../src/drift/stats/random.ts'
+import { withDatabase } from '../../src/drift/store/database.ts'
+import { readBaseline } from '../../src/eval/baseline/file.ts'
+import { readGolden } from '../../src/golden/golden-file.ts'
+import { corpusOf } from '../drift/samples.ts'
+import { expectExit } from '../support/project.ts'
+import { CLI, FAILING_DISK, lightProject, TESTS } from './light-project.ts'
+
+const KILLS = { recordingByStep: 25, recordingByClock: 15, updating: 55, reviewing: 65, running: 40 }
+
+const RECORDING = `for (const name of ['one', 'two', 'three']) test(name, async () => {
+  await ask('round ' + ROUND, { image: Buffer.alloc(20_000, ROUND + ' ').toString('base64') })
+  await ask('round ' + ROUND + ' again')
+})`
+const APPROVING = `import { compareBaseline } from 'llmh'
+for (const name of ['one', 'two', 'three']) test(name, async (t) => {
+  await t.snapshotLLM('round ' + ROUND)
+  compareBaseline(name, { pass: true, passRate: 1, scores: [{ name: 'round ' + ROUND, pass: true, score: 1 }] })
+})`
+
+/** What a file says of the round that wrote it. Reading a cassette also checks its blobs. */
+function roundsIn(path) {
+  if (/\.yaml(?:\.new)?$/.test(path)) {
+    const { calls } = readCassette(path)
+    assert.equal(calls.length, 2)
+    return calls.map(({ response }) => response.json.choices[0].message.content)
+  }
+  return path.includes('baselines')
+    ? readBaseline(path).map(({ metric }) => metric)
+    : [readGolden(path).value]
+}
+
+function assertNoLitter(project) {
+  const temporary = project.list().filter((path) => path.endsWith('.tmp'))
+  assert.ok(temporary.length <= 1, `Temporary files pile up: ${temporary.join(', ')}`)
+  for (const path of temporary)
+    assert.ok(path.startsWith('.llmh/') && project.read('.llmh/.gitignore') === '*\n', path)
+  return temporary.length
+}
+
+/** Runs a round for each kill, and checks each file after each. Gives how many kills left work half done. */
+async function survive({ project, tracked }, kills, runKilled) {
+  const seen = { partly: 0, inWrite: 0 }
+  for (let round = 1; round <= kills; round++) {
+    const before = tracked()
+    const { signal, output } = await runKilled(String(round))
+    assert.equal(signal, 'SIGKILL', output)
+    const after = tracked()
+    for (const path of before.keys()) assert.ok(after.has(path), `${path} is gone`)
+    const files = [...after.keys()].filter((path) => /^(?:cassettes|golden)\/(?!.*\/blobs\/)/.test(path))
+    const changed = files.filter((path) => after.get(path) !== before.get(path))
+    for (const path of changed)
+      for (const said of roundsIn(project.path(path)))
+        assert.match(said, new RegExp(`round ${round}\\b`), path)
+    seen.partly += Number(changed.length > 0 && changed.length < files.length)
+    seen.inWrite += assertNoLitter(project)
+  }
+  return seen
+}
+
+const stepsOf = (result) => Number(/steps: (\d+)/.exec(expectExit(result, 0).stdout)[1])
+
+async function surviveSteps(light, env, kills) {
+  const run = (ROUND, KILL_AT) => light.project.node([...FAILING_DISK, ...TESTS], { ...env, ROUND, KILL_AT })
+  expectExit(await run('first', '0'), 0)
+  const steps = stepsOf(await run('second', '0'))
+  const random = seededRandom(kills)
+  const seen = await survive(light, kills, (round) => run(round, String(1 + Math.floor(random() * steps))))
+  assert.ok(seen.partly > 3 && seen.inWrite > 3, JSON.stringify(seen))
+  expectExit(await run('last', '0'), 0)
+  assert.equal(assertNoLitter(light.project), 0)
+  expectExit(await light.project.node(TESTS, { ROUND: 'last' }), 0)
+}
+
+test('a recording that is killed inside a write leaves each cassette old or new', async (t) => {
+  await surviveSteps(await lightProject(t, RECORDING), { LLMH_MODE: 'record' }, KILLS.recordingByStep)
+})
+
+test('an update that is killed inside a write leaves each golden and baseline old or new', async (t) => {
+  await surviveSteps(await lightProject(t, APPROVING), { LLMH_UPDATE: '1' }, KILLS.updating)
+})
+
+test('a recording that is killed at any moment leaves each cassette old or new', async (t) => {
+  const light = await lightProject(t, `${RECORDING}\nif (ROUND !== '0') setInterval(() => {}, 1000)`)
+  const { project, upstream } = light
+  const { answer } = upstream
+  const random = seededRandom(3)
+  expectExit(await project.node(TESTS, { LLMH_MODE: 'record', ROUND: '0' }), 0)
+  const { partly } = await survive(light, KILLS.recordingByClock, (ROUND) => {
+    const child = project.start(TESTS, { LLMH_MODE: 'record', ROUND })
+    const [last, delay] = [upstream.requests.length + 1 + Math.floor(random() * 6), random() * 8]
+    upstream.answer = (request) => {
+      if (request.number === last) setTimeout(() => child.kill('SIGKILL'), delay)
+      return answer(request)
+    }
+    return child.done
+  })
+  assert.ok(partly > 0)
+})
+
+test('a review that is killed while it accepts loses neither the old file nor the pending one', async (t) => {
+  const { project, tracked } = await lightProject(
+    t,
+    `for (const name of ['one', 'two', 'three', 'four']) test(name, async (t) => t.snapshotLLM(await ask(ROUND)))`,
+  )
+  expectExit(await project.node(TESTS, { LLMH_MODE: 'record', ROUND: 'old' }), 0)
+  expectExit(await project.node(TESTS, { LLMH_MODE: 'record', ROUND: 'new' }), 1)
+  // Accepting a golden also dates it.
+  const undated = () =>
+    new Map(
+      [...tracked()].map(([path, text]) => [path, text.replace(/(?<="approvedAt": ")[^"]+/, '2026-01-01')]),
+    )
+  const before = undated()
+  const pending = [...before.keys()].filter((path) => path.endsWith('.new'))
+  assert.equal(pending.length, 8)
+  const accept = (KILL_AT) => project.node([...FAILING_DISK, CLI, 'review', '--accept'], { KILL_AT })
+  const steps = stepsOf(await accept('0'))
+  const random = seededRandom(4)
+  for (let kill = 0; kill < KILLS.reviewing; kill++) {
+    for (const [path, content] of before) project.write(path, Buffer.from(content, 'latin1'))
+    const { signal } = await accept(String(1 + Math.floor(random() * steps)))
+    assert.equal(signal, 'SIGKILL')
+    assertNoLitter(project)
+    const after = undated()
+    for (const path of pending) {
+      const target = path.replace(/\.new$/, '')
+      assert.equal(after.get(target), before.get(after.has(path) ? target : path))
+      assert.equal(after.get(path) ?? after.get(target), before.get(path))
+    }
+  }
+  expectExit(await project.cli(['review', '--accept']), 0)
+  expectExit(await project.node(TESTS, { ROUND: 'new' }), 0)
+})
+
+test('a corpus run that is killed at any moment keeps every answer it announced, and resumes', async (t) => {
+  const { project } = await lightProject(t, '')
+  project.write('corpus.jsonl', corpusOf(100))
+  project.write('model.js', 'export const getCaller = () => () => `${process.pid} ${"fine ".repeat(2000)}`')
+  const query = (sql) =>
+    withDatabase(project.path('.llmh/results.db'), 'read', (database) => database.query(sql))
+  const random = seededRandom(5)
+  let stored = 0
+  for (let kill = 0; kill < KILLS.running; kill++) {
+    const flags = '--version v --module model.js --corpus corpus.jsonl --samples 100 --verbose'
+    const child = project.start([CLI, 'run', ...flags.split(' ')])
+    await once(child.stdout, 'data')
+    await sleep(random() * 30)
+    child.kill('SIGKILL')
+    const { stdout } = await child.done
+    assert.match(stdout, new RegExp(`Making ${10_000 - stored} calls`))
+    assert.deepEqual(await query('PRAGMA integrity_check'), [{ integrity_check: 'ok' }])
+    const [{ count, torn }] = await query(
+      'SELECT count(*) AS count, total(length(response) < 10000) AS torn FROM results',
+    )
+    assert.ok(torn === 0 && count >= stored + (stdout.match(/^p\d+$/gm)?.length ?? 0))
+    stored = count
+    assertNoLitter(project)
+  }
+  assert.ok(stored > 0)
+})
