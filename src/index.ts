@@ -6,7 +6,7 @@ export { type Provider, type ProviderReply, registerProvider } from './providers
 export type { Fault } from './scripting/faults/fault.ts'
 export { injectFault } from './scripting/faults/inject-fault.ts'
 export { toOutput } from './providers/to-output.ts'
-export type { Interaction } from './cassette/format/cassette.ts'
+export type { Interaction } from './wire/interaction.ts'
 export { type Scrubber, Scrubbers } from './secrets/scrubbers.ts'
 export { type Config, defineConfig, type Mode } from './config/config.ts'
 export { llmCalls } from './scope/current-scope.ts'

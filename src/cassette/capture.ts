@@ -1,27 +1,14 @@
+import type { CaptureRules } from '../config/rules.ts'
 import { decodeWhole, refuseDeepJson } from '../wire/body.ts'
 import { bodyTooLarge, MOST_BODY_BYTES } from '../base/limits.ts'
-import type { Body, RecordedRequest, RecordedResponse } from '../wire/message.ts'
+import type { Body, RecordedRequest, RecordedResponse, WireRequest } from '../wire/message.ts'
 import { readForm } from '../wire/multipart.ts'
 import { rememberLast } from '../base/remember-last.ts'
 import { asBuffer } from '../base/utf8.ts'
 import { hideAccountIds } from '../providers/account-ids.ts'
 import { answerHeaders } from '../providers/request-identity.ts'
-import type { TextChange } from '../base/json/rewrite-json.ts'
 import { rewriteRequest, rewriteResponse } from '../wire/rewrite.ts'
 import { isSecretParameter, noteRequestSecrets } from '../secrets/secrets.ts'
-
-export interface WireRequest {
-  method: string
-  url: URL
-  headers: Headers
-  body: Uint8Array
-}
-
-export interface CaptureRules {
-  scrubText: TextChange
-  /** Response headers to keep beside the usual ones, in lower case. */
-  keepHeaders: string[]
-}
 
 // What a client acts on. The others name the account, change with each call, or describe the old connection.
 const KEPT_HEADER =

@@ -3,10 +3,11 @@ import { canonicalJson, mapStrings, stringifyJson, type Json } from '../base/jso
 import { counted, printable } from '../base/terminal/printable.ts'
 import { sha256 } from '../base/sha256.ts'
 import { wordDiff } from '../base/terminal/word-diff.ts'
-import type { Interaction } from './format/cassette.ts'
+import type { Interaction } from '../wire/interaction.ts'
 import { readingOf } from './reply.ts'
 import { describeDifferences } from './matching/request-changes.ts'
-import { identityOf, type MatchRules } from './matching/request-key.ts'
+import { identityOf } from './matching/request-key.ts'
+import type { MatchRules } from '../config/rules.ts'
 import { maskVariables } from './matching/tolerance.ts'
 
 type Pair = [old: Interaction | undefined, fresh: Interaction | undefined]

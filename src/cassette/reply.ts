@@ -1,7 +1,7 @@
 import { messageOf } from '../base/errors.ts'
 import type { Output } from '../providers/output.ts'
 import { readOutput, streamEnding } from '../providers/read-reply.ts'
-import type { Interaction } from './format/cassette.ts'
+import type { Interaction } from '../wire/interaction.ts'
 
 type Exchange = Pick<Interaction, 'request' | 'response'>
 

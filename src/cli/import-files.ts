@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
 import { captureRequest } from '../cassette/capture.ts'
-import type { Interaction } from '../cassette/format/cassette.ts'
+import type { Interaction } from '../wire/interaction.ts'
 import { type ForeignCall, readForeign } from '../cassette/import/read-foreign.ts'
 import { writeCassette } from '../cassette/format/write-cassette.ts'
 import { decodeBody } from '../wire/body.ts'

@@ -1,4 +1,4 @@
-import type { Interaction } from '../cassette/format/cassette.ts'
+import type { Interaction } from '../wire/interaction.ts'
 
 export const MODES = ['replay', 'record', 'hybrid', 'passthrough'] as const
 export type Mode = (typeof MODES)[number]

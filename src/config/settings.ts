@@ -1,6 +1,5 @@
 import { resolve } from 'node:path'
-import type { CaptureRules } from '../cassette/capture.ts'
-import type { MatchRules } from '../cassette/matching/request-key.ts'
+import type { CaptureRules, MatchRules } from './rules.ts'
 import type { TextChange } from '../base/json/rewrite-json.ts'
 import { Scrubbers } from '../secrets/scrubbers.ts'
 import { hideSecrets, noteEnvironmentSecrets } from '../secrets/secrets.ts'

@@ -1,4 +1,4 @@
-import type { Metadata } from '../cassette/format/cassette.ts'
+import type { Metadata } from '../wire/interaction.ts'
 import { decodeWhole } from '../wire/body.ts'
 import { elapsed } from '../base/clock.ts'
 import { bodyTooLarge, MOST_BODY_BYTES } from '../base/limits.ts'

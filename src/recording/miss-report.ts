@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import type { Interaction } from '../cassette/format/cassette.ts'
+import type { Interaction } from '../wire/interaction.ts'
 import { lineOfCall } from '../cassette/format/read-cassette.ts'
 import { describeDifferences, findNearest, suggestIgnoring } from '../cassette/matching/request-changes.ts'
 import { identityOf, keyOf } from '../cassette/matching/request-key.ts'

@@ -1,5 +1,5 @@
 import { captureResponse } from '../cassette/capture.ts'
-import type { Interaction } from '../cassette/format/cassette.ts'
+import type { Interaction } from '../wire/interaction.ts'
 import { checkCall } from '../cassette/format/check-shape.ts'
 import { keyOf } from '../cassette/matching/request-key.ts'
 import { describeVariables } from '../cassette/matching/tolerance.ts'

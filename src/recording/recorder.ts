@@ -1,5 +1,5 @@
 import { captureRequest } from '../cassette/capture.ts'
-import type { Interaction } from '../cassette/format/cassette.ts'
+import type { Interaction } from '../wire/interaction.ts'
 import { isError, isRetryable, readingOf } from '../cassette/reply.ts'
 import { keyOf } from '../cassette/matching/request-key.ts'
 import { rewriteResponse } from '../wire/rewrite.ts'

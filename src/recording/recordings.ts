@@ -1,4 +1,4 @@
-import type { Interaction } from '../cassette/format/cassette.ts'
+import type { Interaction } from '../wire/interaction.ts'
 import { Matcher } from '../cassette/matching/matcher.ts'
 import { readCassette } from '../cassette/format/read-cassette.ts'
 import { isError } from '../cassette/reply.ts'

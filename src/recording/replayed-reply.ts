@@ -1,4 +1,4 @@
-import type { Interaction } from '../cassette/format/cassette.ts'
+import type { Interaction } from '../wire/interaction.ts'
 import { isRetryable } from '../cassette/reply.ts'
 import { encodeBody } from '../wire/body.ts'
 import { elapsed, sleep } from '../base/clock.ts'

@@ -1,4 +1,4 @@
-import type { Interaction } from '../cassette/format/cassette.ts'
+import type { Interaction } from '../wire/interaction.ts'
 import { Matcher } from '../cassette/matching/matcher.ts'
 import { readingOf } from '../cassette/reply.ts'
 import { keyOf } from '../cassette/matching/request-key.ts'

@@ -1,4 +1,4 @@
-import type { Interaction } from '../cassette/format/cassette.ts'
+import type { Interaction } from '../wire/interaction.ts'
 import { hasStalled, isError } from '../cassette/reply.ts'
 import { rewriteInteraction } from '../wire/rewrite.ts'
 import { writeCassette } from '../cassette/format/write-cassette.ts'

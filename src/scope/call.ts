@@ -1,4 +1,4 @@
-import type { WireRequest } from '../cassette/capture.ts'
+import type { WireRequest } from '../wire/message.ts'
 
 /** One request that a transport caught. Its body is whole and decompressed. */
 export interface Call extends WireRequest {

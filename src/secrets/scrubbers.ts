@@ -1,6 +1,6 @@
 import { LlmhError } from '../base/errors.ts'
 import { everyMatch, UUID } from '../base/patterns.ts'
-import type { Interaction } from '../cassette/format/cassette.ts'
+import type { Interaction } from '../wire/interaction.ts'
 import type { TextChange } from '../base/json/rewrite-json.ts'
 import { rewriteInteraction } from '../wire/rewrite.ts'
 import { hideKeyShapes, REDACTED } from './secrets.ts'

@@ -31,6 +31,14 @@ export interface Body {
   framing?: Framing
 }
 
+/** A request as its client sent it. The body is whole and decompressed. */
+export interface WireRequest {
+  method: string
+  url: URL
+  headers: Headers
+  body: Uint8Array
+}
+
 /** Header names are in lower case. */
 export interface RecordedRequest extends Body {
   method: string

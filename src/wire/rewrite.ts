@@ -1,7 +1,7 @@
 import type { Json } from '../base/json/json.ts'
 import type { Body, RecordedRequest, RecordedResponse } from './message.ts'
 import { rememberLast } from '../base/remember-last.ts'
-import type { Interaction } from '../cassette/format/cassette.ts'
+import type { Interaction } from './interaction.ts'
 import { rewriteEvents } from './rewrite-events.ts'
 import { rewriteJson, type TextChange } from '../base/json/rewrite-json.ts'
 

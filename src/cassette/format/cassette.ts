@@ -1,37 +1,6 @@
-import type { RecordedRequest, RecordedResponse } from '../../wire/message.ts'
+import type { Interaction } from '../../wire/interaction.ts'
 
 export const FORMAT_VERSION = 2
-
-/** Why a reply is not whole: the client stopped it, the connection broke, or the stream just ended early. */
-export const CUTS = ['cancelled', 'reset', 'unfinished'] as const
-
-export interface Metadata {
-  /** ISO 8601. */
-  recordedAt: string
-  durationMs: number
-  /** When each event of a stream arrived, from the start of the call. */
-  eventsAtMs?: number[]
-  cutShort?: (typeof CUTS)[number]
-  /** How often the SDK tried before it gave the application this error. */
-  attempts?: number
-  /** The call began after its test had ended. */
-  late?: boolean
-  /** A later `withCassette` of the same name made the call, so no one use makes all the calls of this file. */
-  shared?: boolean
-  /** What "now" was, in the local offset: from the start of the run to the call. Only where the request holds it. */
-  now?: [from: string, to: string]
-  /** The UUIDs in the request that the run made up. */
-  uuids?: string[]
-  /** In a data set, the case and repeat that made the call: `peru #2`. */
-  run?: string
-}
-
-/** One request and its reply. Status 0 means that the client gave up before a reply began. */
-export interface Interaction {
-  request: RecordedRequest
-  response: RecordedResponse
-  metadata: Metadata
-}
 
 export interface Cassette {
   /** The test's full title. */

@@ -2,7 +2,7 @@ import type { Path } from '../../base/json/json-path.ts'
 import { isObject } from '../../base/json/json.ts'
 import { rememberLast } from '../../base/remember-last.ts'
 import { didYouMean } from '../../base/terminal/suggest.ts'
-import { CUTS } from './cassette.ts'
+import { CUTS } from '../../wire/interaction.ts'
 
 export interface Flaw {
   path: Path

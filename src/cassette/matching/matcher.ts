@@ -1,6 +1,7 @@
 import { sha256 } from '../../base/sha256.ts'
-import type { Interaction } from '../format/cassette.ts'
-import { keyOf, type MatchRules } from './request-key.ts'
+import type { Interaction } from '../../wire/interaction.ts'
+import { keyOf } from './request-key.ts'
+import type { MatchRules } from '../../config/rules.ts'
 import { templateOf, type Tolerance, type Variable } from './tolerance.ts'
 
 /** Entries in recorded order. All before `first` are used, which keeps a long run of equal calls linear. */

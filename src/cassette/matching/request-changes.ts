@@ -4,8 +4,9 @@ import { stringifyJson, type Json, type JsonObject } from '../../base/json/json.
 import { UUID } from '../../base/patterns.ts'
 import { counted, printable } from '../../base/terminal/printable.ts'
 import { commonEnds, wordDiff } from '../../base/terminal/word-diff.ts'
-import type { Interaction } from '../format/cassette.ts'
-import { identityOf, type MatchRules } from './request-key.ts'
+import type { Interaction } from '../../wire/interaction.ts'
+import { identityOf } from './request-key.ts'
+import type { MatchRules } from '../../config/rules.ts'
 import { templateOf, type Tolerance } from './tolerance.ts'
 
 export interface Nearest {

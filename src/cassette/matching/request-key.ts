@@ -1,16 +1,10 @@
+import type { MatchRules } from '../../config/rules.ts'
 import { omitPath } from '../../base/json/json-path.ts'
 import { canonicalJsonWith, mapStrings, type Json, type JsonObject } from '../../base/json/json.ts'
 import type { FormPart, RecordedRequest } from '../../wire/message.ts'
 import { rememberLast } from '../../base/remember-last.ts'
 import { sha256 } from '../../base/sha256.ts'
 import { endpointOf } from '../../providers/request-identity.ts'
-
-export interface MatchRules {
-  /** Paths into the body, as steps. */
-  ignoreFields: string[][]
-  ignorePatterns: RegExp[]
-  tolerate: readonly ('now' | 'uuid')[]
-}
 
 function fingerprint(bytes: Uint8Array): string {
   return `<${bytes.length} bytes, sha256 ${sha256(bytes)}>`

@@ -1,8 +1,8 @@
 import { UUID } from '../../base/patterns.ts'
-import type { Metadata } from '../format/cassette.ts'
+import type { Metadata } from '../../wire/interaction.ts'
 import { CLOCK_VALUE, currentWindow, formatWindow, parseWindow, wasCurrent } from './clock-values.ts'
 import { wasGenerated } from './generated-uuids.ts'
-import type { MatchRules } from './request-key.ts'
+import type { MatchRules } from '../../config/rules.ts'
 
 /** A piece of a request that the clock or the dice may have put there. */
 export interface Variable {

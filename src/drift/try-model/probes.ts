@@ -1,5 +1,5 @@
 import { join, posix } from 'node:path'
-import type { Interaction } from '../../cassette/format/cassette.ts'
+import type { Interaction } from '../../wire/interaction.ts'
 import { slashedPath } from '../../base/files/display-path.ts'
 import { fileOfFolder } from '../../scope/file-of-folder.ts'
 import { readCassette } from '../../cassette/format/read-cassette.ts'

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { BLOB_FOLDER } from '../../cassette/format/blobs.ts'
-import type { Interaction } from '../../cassette/format/cassette.ts'
+import type { Interaction } from '../../wire/interaction.ts'
 import { readCassette } from '../../cassette/format/read-cassette.ts'
 import { isError, readingOf } from '../../cassette/reply.ts'
 import { costOf } from '../../eval/cost.ts'
