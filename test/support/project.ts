@@ -16,13 +16,24 @@ function sandboxFolder() {
   sandbox = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'llmh-')))
   process.on('exit', () => fs.rmSync(sandbox, { recursive: true, force: true }))
   const packages = { llmh: repository, tsx: join(repository, 'node_modules/tsx') }
-  for (const set of nodeMajor >= 22 ? ['test', 'test/newest'] : ['test']) {
-    const { devDependencies } = JSON.parse(fs.readFileSync(join(repository, set, 'package.json'), 'utf8'))
-    for (const name of Object.keys(devDependencies))
-      packages[name] = join(repository, set, 'node_modules', name)
-  }
+  for (const set of nodeMajor >= 22 ? ['test', 'test/newest'] : ['test'])
+    Object.assign(packages, packagesOf(set))
   for (const [name, target] of Object.entries(packages)) link(target, join(sandbox, 'node_modules', name))
+  for (const [name, target] of Object.entries(packagesOf('test/frameworks')))
+    link(target, join(sandbox, 'frameworks/node_modules', name))
   return sandbox
+}
+
+function packagesOf(set) {
+  const { devDependencies } = JSON.parse(fs.readFileSync(join(repository, set, 'package.json'), 'utf8'))
+  return Object.fromEntries(
+    Object.keys(devDependencies).map((name) => [name, join(repository, set, 'node_modules', name)]),
+  )
+}
+
+/** A project that also has the packages of test/frameworks. */
+export function createFrameworkProject(files, env) {
+  return createProject(files, env, fs.mkdtempSync(join(sandboxFolder(), 'frameworks/project-')))
 }
 
 export function link(target, path) {
