@@ -4,11 +4,12 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path'
 import { build, type BuildOptions } from 'esbuild'
 import { chunkLayers } from './chunk-layers.ts'
+import { mswPatches } from './msw-patches.ts'
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8')) as Record<string, object | undefined>
 
 /** Entry points that run in a test runner's sandbox. They hold none of llmh, and load it from outside. */
-const LOADERS = ['require', 'jest', 'vitest']
+const LOADERS = ['require', 'require-msw', 'jest', 'vitest']
 
 function licenceOf(folder: string): string {
   const { name, version, license, author } = JSON.parse(
@@ -45,17 +46,17 @@ const options: BuildOptions = {
 const layers = await chunkLayers(options, [
   ['src/register.ts'],
   ['src/index.ts'],
-  ['src/recording/recorder.ts', 'src/network/msw.ts'],
+  ['src/recording/recorder.ts'],
   ['src/golden/check-snapshot.ts'],
 ])
-const { metafile } = await build({ ...options, metafile: true, plugins: [layers] })
+const { metafile } = await build({ ...options, metafile: true, plugins: [layers, mswPatches] })
 
 const loaders = { ...options, splitting: false, sourcemap: false }
 await build({ ...loaders, entryPoints: ['src/jest.ts', 'src/vitest.ts'] })
 // Jest's default set-up takes only CommonJS.
 await build({
   ...loaders,
-  entryPoints: ['src/require.ts', 'src/jest.ts'],
+  entryPoints: ['src/require.ts', 'src/require-msw.ts', 'src/jest.ts'],
   outExtension: { '.js': '.cjs' },
   format: 'cjs',
   define: { 'import.meta.url': '__filename' },

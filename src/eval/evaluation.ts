@@ -7,7 +7,7 @@ import { describeEvaluation, runMetrics, toMetrics } from './evaluate.ts'
 import type { Evaluation, Metric, MetricContext } from './metric.ts'
 import type { Scorer } from './metrics/custom.ts'
 import { currentScope, currentSettings } from '../scope/current-scope.ts'
-import { currentOrigin, type Origin, runAs } from '../scope/call-context.ts'
+import { type CallContext, currentContext, runAs } from '../scope/call-context.ts'
 import { rethrowScrubbed } from './scrub-error.ts'
 
 export interface EvaluateOptions {
@@ -19,16 +19,10 @@ export interface EvaluateOptions {
   calls?: LlmCall[]
 }
 
-async function callsOf(origin: Origin | undefined): Promise<LlmCall[]> {
-  if (origin === undefined) {
-    await currentScope()?.idle()
-    return currentScope()?.calls(false) ?? []
-  }
+async function callsOf(context: CallContext | undefined): Promise<LlmCall[]> {
   // A live stream can end for the application a moment before it does for the recorder.
-  for (const { ended } of origin.made) await ended
-  return origin.made.size === 0
-    ? []
-    : [...origin.made].flatMap((await import('../recording/recorder.ts')).viewOf)
+  await (context?.log ?? currentScope())?.idle()
+  return context?.log.calls() ?? currentScope()?.log.calls(false) ?? []
 }
 
 export async function scoreAnswer(
@@ -37,12 +31,12 @@ export async function scoreAnswer(
   context: MetricContext,
 ): Promise<CaseRun> {
   const { text, output, calls: own } = readAnswer(value)
-  const origin = currentOrigin()
-  const calls = context.calls ?? (async () => own ?? callsOf(origin))
+  const caller = currentContext()
+  const calls = context.calls ?? (async () => own ?? callsOf(caller))
   const score = (): Promise<Evaluation> => runMetrics(metrics, text, { ...context, value, output, calls })
   // Tracking the async context slows every promise, and without a scope there are no calls to track.
   return {
-    ...(await (currentScope() === undefined ? score() : runAs({ run: origin?.run, isMetric: true }, score))),
+    ...(await (currentScope() === undefined ? score() : runAs({ run: caller?.run, isMetric: true }, score))),
     text,
   }
 }

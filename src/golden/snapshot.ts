@@ -50,7 +50,7 @@ async function take(scope: Scope, args: SnapshotArguments): Promise<void> {
     )
   const value = copyValue(given)
   if (value === undefined) await scope.idle()
-  const calls = value === undefined ? scope.calls(false) : []
+  const calls = value === undefined ? scope.log.calls(false) : []
   const { checkSnapshot } = await import('./check-snapshot.ts')
   await checkSnapshot(scope, { value, calls, count, options })
 }

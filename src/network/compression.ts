@@ -46,7 +46,7 @@ function decodersFor(headers: Headers): Decoder[] {
   return decoders.every((decoder) => decoder !== undefined) ? decoders : []
 }
 
-function withoutEncoding(headers: Headers): Headers {
+export function withoutEncoding(headers: Headers): Headers {
   const plain = new Headers(headers)
   plain.delete('content-encoding')
   plain.delete('content-length')

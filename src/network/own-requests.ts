@@ -4,7 +4,7 @@ import type { ClientRequest, IncomingMessage } from 'node:http'
 import type { Server, Socket } from 'node:net'
 import { sharedState } from '../base/shared-state.ts'
 import { currentScope, runInScope } from '../scope/current-scope.ts'
-import { currentOrigin, runFrom } from '../scope/call-context.ts'
+import { currentContext, runInContext } from '../scope/call-context.ts'
 
 /** Runs something as the test that sent a request. */
 type Sender = <Result>(run: () => Result) => Result
@@ -16,8 +16,8 @@ const state = sharedState('ownRequests', () => ({
 }))
 
 function currentSender(): Sender | undefined {
-  const [scope, origin] = [currentScope(), currentOrigin()]
-  return scope && ((run) => runInScope(scope, () => runFrom(origin, run)))
+  const [scope, context] = [currentScope(), currentContext()]
+  return scope && ((run) => runInScope(scope, () => runInContext(context, run)))
 }
 
 function noteSender(socket: Socket, sender: Sender | undefined): void {

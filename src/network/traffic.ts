@@ -1,19 +1,21 @@
 import type { Settings } from '../config/settings.ts'
 import { hasLlmPath, isProviderUrl, isTokenExchange } from '../providers/recognise.ts'
+import type { Traffic } from '../scope/call.ts'
+import type { Scope } from '../scope/scope.ts'
 import { isLoopback, isOwnPort, portOf } from './own-ports.ts'
 import { leaksPlaceholder } from './guards/placeholder-guard.ts'
 import { isTokenizerTable } from './side-traffic/tokenizer-tables.ts'
 
-/**
- * Why llmh takes a request out of its client's hands.
- *
- * - `llm`: it goes to a provider.
- * - `llm-path`: its path is that of a known API on an unknown host, so the body decides.
- * - `token`: it trades credentials for an access token.
- * - `tokenizer`: it downloads a tokenizer's table.
- * - `placeholder`: it is none of these, and may take a placeholder key off this machine.
- */
-export type Traffic = 'llm' | 'llm-path' | 'token' | 'tokenizer' | 'placeholder'
+/** `llm-path`: its path is that of a known API on an unknown host, so the body decides. */
+type Suspected = Traffic | 'llm-path'
+
+/** A request that a client has begun, and that llmh takes out of its hands. */
+export interface Claim {
+  traffic: Suspected
+  /** The one that was running at that moment. */
+  scope: Scope
+  url: URL
+}
 
 export interface RequestHead {
   method: string
@@ -31,7 +33,7 @@ export function isListed(hosts: readonly string[], url: URL): boolean {
   })
 }
 
-function byAddress({ method, url }: RequestHead, settings: Settings): Traffic | undefined {
+function byAddress({ method, url }: RequestHead, settings: Settings): Suspected | undefined {
   if (isListed(settings.ignoreHosts, url)) {
     return offersPlaceholders(settings) && isTokenExchange(url) && !isLoopback(url)
       ? 'placeholder'
@@ -50,9 +52,17 @@ export function offersPlaceholders({ mode }: Settings): boolean {
 }
 
 /** The one place that says which requests concern llmh. `undefined` means: leave it untouched. */
-export function trafficOf(head: RequestHead, settings: Settings): Traffic | undefined {
+export function trafficOf(head: RequestHead, settings: Settings): Suspected | undefined {
   if (head.url.protocol !== 'https:' && head.url.protocol !== 'http:') return undefined
   return byAddress(head, settings) ?? (leaksPlaceholder(head) ? 'placeholder' : undefined)
+}
+
+export function claimOf(head: RequestHead, scope: Scope | undefined): Claim | undefined {
+  const traffic = scope && trafficOf(head, scope.settings)
+  if (!traffic) return undefined
+  // A test that did not await its call must not end before a handler has heard of it.
+  scope.markBusy()
+  return { traffic, scope, url: head.url }
 }
 
 /** Whether everything at this origin is a provider's, whatever the path. */

@@ -7,7 +7,7 @@ import { splitStream } from '../wire/stream-events.ts'
 import type { Call } from '../scope/call.ts'
 
 /** All that came from the provider, not yet scrubbed. */
-export interface Heard extends Pick<Metadata, 'durationMs' | 'eventsAtMs' | 'cutShort'> {
+export interface UpstreamReply extends Pick<Metadata, 'durationMs' | 'eventsAtMs' | 'cutShort'> {
   status: number
   headers: Headers
   body: Body
@@ -18,7 +18,7 @@ interface Chunk {
   atMs: number
 }
 
-function bodyOf(chunks: Chunk[], contentType: string, url: URL): Pick<Heard, 'body' | 'eventsAtMs'> {
+function bodyOf(chunks: Chunk[], contentType: string, url: URL): Pick<UpstreamReply, 'body' | 'eventsAtMs'> {
   const bytes = Buffer.concat(chunks.map((chunk) => chunk.bytes))
   const stream = splitStream(bytes, contentType, url)
   if (stream === undefined) return { body: decodeWhole(bytes, contentType) }
@@ -30,22 +30,13 @@ function bodyOf(chunks: Chunk[], contentType: string, url: URL): Pick<Heard, 'bo
   return { body: { framing: stream.framing, events: stream.events }, eventsAtMs }
 }
 
-function withBody(upstream: Response, body: ReadableStream<Uint8Array>): Response {
-  const response = new Response(body, upstream)
-  if (!upstream.redirected) return response
-  return Object.defineProperties(response, {
-    url: { value: upstream.url, configurable: true },
-    redirected: { value: true, configurable: true },
-  })
-}
-
 /**
  * Makes the call and hands each chunk on as it arrives. `onEnd` runs once, before the client sees the
  * end; it gets nothing where no connection came about, and the error for a reply that is too large.
  */
 export async function liveReply(
   call: Call,
-  onEnd: (heard: Heard | Error | undefined) => void,
+  onEnd: (reply: UpstreamReply | Error | undefined) => void,
 ): Promise<Response> {
   const startedAt = elapsed()
   const sinceStart = (): number => Math.round(elapsed() - startedAt)
@@ -53,7 +44,7 @@ export async function liveReply(
   try {
     upstream = await call.send()
   } catch (error) {
-    const gaveUp: Heard = {
+    const gaveUp: UpstreamReply = {
       status: 0,
       headers: new Headers(),
       body: {},
@@ -66,7 +57,7 @@ export async function liveReply(
   const { status, headers } = upstream
   const chunks: Chunk[] = []
   let ended = false
-  function end(cutShort?: Heard['cutShort']): void {
+  function end(cutShort?: UpstreamReply['cutShort']): void {
     if (ended) return
     ended = true
     const body = bodyOf(chunks, headers.get('content-type') ?? '', call.url)
@@ -122,5 +113,5 @@ export async function liveReply(
     },
     { highWaterMark: 0 },
   )
-  return withBody(upstream, body)
+  return new Response(body, upstream)
 }

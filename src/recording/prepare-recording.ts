@@ -8,18 +8,22 @@ import { LlmhError, messageOf } from '../base/errors.ts'
 import { formatPath } from '../base/json/json-path.ts'
 import type { RecordedRequest } from '../wire/message.ts'
 import { streamEnding } from '../providers/read-reply.ts'
-import type { Heard } from './live-reply.ts'
+import type { UpstreamReply } from './live-reply.ts'
 import type { Settings } from '../config/settings.ts'
 
 /** What a live call gave, scrubbed. */
-export function interactionOf(request: RecordedRequest, heard: Heard, settings: Settings): Interaction {
-  const response = captureResponse(heard.status, heard.headers, heard.body, settings)
+export function interactionOf(
+  request: RecordedRequest,
+  reply: UpstreamReply,
+  settings: Settings,
+): Interaction {
+  const response = captureResponse(reply.status, reply.headers, reply.body, settings)
   const ending = response.events === undefined ? 'unknown' : streamEnding(request, response)
   // Some SDKs hang up at the last event, without waiting for the connection to close.
-  const isWhole = heard.cutShort === 'cancelled' && (ending === 'complete' || ending === 'error')
-  const cutShort = isWhole ? undefined : (heard.cutShort ?? (ending === 'unfinished' ? ending : undefined))
-  const recordedAt = new RealDate(now() - heard.durationMs).toISOString().replace(/\.\d+/, '')
-  const { durationMs, eventsAtMs } = heard
+  const isWhole = reply.cutShort === 'cancelled' && (ending === 'complete' || ending === 'error')
+  const cutShort = isWhole ? undefined : (reply.cutShort ?? (ending === 'unfinished' ? ending : undefined))
+  const recordedAt = new RealDate(now() - reply.durationMs).toISOString().replace(/\.\d+/, '')
+  const { durationMs, eventsAtMs } = reply
   return {
     request,
     response,

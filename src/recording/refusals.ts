@@ -1,8 +1,18 @@
 import { displayPath } from '../base/files/display-path.ts'
-import { LlmhError } from '../base/errors.ts'
+import { LlmhError, messageOf } from '../base/errors.ts'
+import { errorReply } from '../providers/error-reply.ts'
+import type { RecordedRequest } from '../wire/message.ts'
+import { plainReply } from './replayed-reply.ts'
 import { variables } from '../base/variables.ts'
 import { PLACEHOLDER_MARK, type Call } from '../scope/call.ts'
 import type { Scope } from '../scope/scope.ts'
+
+/** Fails the test. A 400 that says not to retry is the one answer that every SDK gives up on at once. */
+export function refuse(scope: Scope, request: RecordedRequest, error: unknown): Response {
+  scope.miss(error)
+  const reply = errorReply(request, 400, `llmh: ${messageOf(error)}`)
+  return plainReply({ ...reply, headers: { ...reply.headers, 'x-should-retry': 'false' } })
+}
 
 /** The error for a call that would go out with one of llmh's stand-in keys. */
 export function placeholderRefusal(scope: Scope, { url, headers }: Call): LlmhError | undefined {

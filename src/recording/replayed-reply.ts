@@ -2,7 +2,7 @@ import type { Interaction } from '../wire/interaction.ts'
 import { isRetryable } from '../cassette/reply.ts'
 import { encodeBody } from '../wire/body.ts'
 import { elapsed, sleep } from '../base/clock.ts'
-import { hasNoBody, type RecordedResponse } from '../wire/message.ts'
+import { hasNoBody, reasonFor, type RecordedResponse } from '../wire/message.ts'
 import { encodeEvent } from '../wire/stream-events.ts'
 
 export interface Playback {
@@ -17,8 +17,21 @@ const GRACE_MS = 2000
 // A turn through the stream's machinery costs more than an event does.
 const EVENTS_AT_ONCE = 256
 
-export function plainReply(response: RecordedResponse): Response {
-  return new Response(hasNoBody(response.status) ? null : encodeBody(response), response)
+/** A cassette keeps no reason phrase, and some SDKs put it in their errors. */
+function headOf({ status, headers }: RecordedResponse): ResponseInit {
+  return { status, statusText: reasonFor(status), headers }
+}
+
+/** A reply that is there at once. As with `fetch`, an abort takes away a body that has not been read. */
+export function plainReply(response: RecordedResponse, signal?: AbortSignal): Response {
+  if (hasNoBody(response.status)) return new Response(null, headOf(response))
+  function pull(controller: ReadableStreamDefaultController<Uint8Array>): void {
+    signal?.throwIfAborted()
+    const bytes = encodeBody(response)
+    if (bytes.length > 0) controller.enqueue(new Uint8Array(bytes))
+    controller.close()
+  }
+  return new Response(new ReadableStream({ pull }, { highWaterMark: 0 }), headOf(response))
 }
 
 function withoutWait(call: Interaction): RecordedResponse {
@@ -86,6 +99,9 @@ export async function replayedReply(call: Interaction, playback: Playback): Prom
   else if (pace > 0) await sleep((eventsAtMs?.[0] ?? durationMs) * pace, signal)
   signal?.throwIfAborted()
   const response = withoutWait(call)
-  if (response.events === undefined && cutShort === undefined) return plainReply(response)
-  return new Response(hasNoBody(response.status) ? null : eventByEvent(call, playback, startedAt), response)
+  if (response.events === undefined && cutShort === undefined) return plainReply(response, signal)
+  return new Response(
+    hasNoBody(response.status) ? null : eventByEvent(call, playback, startedAt),
+    headOf(response),
+  )
 }

@@ -7,6 +7,8 @@ export interface Declared {
   /** The suites from the outside in, then its own. */
   titles: string[]
   isSuite: boolean
+  /** The name of the suite around it. */
+  parent?: string
 }
 
 /** Names each task of a tree. Equal titles are numbered in the order in which they were declared. */
@@ -16,6 +18,7 @@ export function declareTests<Task extends { name: string }>(
   above: Step[] = [],
   found = new Map<Task, Declared>(),
 ): Map<Task, Declared> {
+  const parent = above.length > 0 ? testName(above) + SUITE_HOOKS : undefined
   const counts = new Map<string, number>()
   for (const task of tasks) {
     const repeat = (counts.get(task.name) ?? 0) + 1
@@ -24,7 +27,7 @@ export function declareTests<Task extends { name: string }>(
     const children = childrenOf(task)
     const isSuite = children !== undefined
     const name = testName(steps) + (isSuite ? SUITE_HOOKS : '')
-    found.set(task, { name, titles: steps.map(({ title }) => title), isSuite })
+    found.set(task, { name, titles: steps.map(({ title }) => title), isSuite, parent })
     if (isSuite) declareTests(children, childrenOf, steps, found)
   }
   return found

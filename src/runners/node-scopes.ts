@@ -2,7 +2,8 @@ import { dirname } from 'node:path'
 import { fileOfFolder } from '../scope/file-of-folder.ts'
 import { nodeFlag } from '../config/environment.ts'
 import { fileFolder, SUITE_HOOKS, testName, TOP_LEVEL, type Step } from '../scope/scope-name.ts'
-import { Scope } from '../scope/scope.ts'
+import { openScope } from '../recording/load-recorder.ts'
+import type { Scope } from '../scope/scope.ts'
 import { settingsFor } from '../config/settings.ts'
 import { nodeCommand } from './node-command.ts'
 import {
@@ -61,13 +62,14 @@ function claims(parent: NodeTest, name: string, asking: NodeTest[]): boolean {
 }
 
 /** The scope of a test, or of a suite's `before` and `after` hooks. */
-export function scopeForTest(test: NodeTest, file: string): Scope {
+export function scopeForTest(test: NodeTest, file: string, parent: Scope): Scope {
   const settings = settingsFor(dirname(file))
   const folder = fileFolder(settings.root, file)
   const lineage = lineageOf(test)
   const isShared = isSuite(test)
-  const scope: Scope = new Scope({
+  const scope: Scope = openScope({
     settings,
+    parent,
     name: `${folder}/${nameOf(test)}`,
     title: lineage.map(({ name }) => name).join(' > ') + (isShared ? ' (before and after hooks)' : ''),
     command: (mode) => nodeCommand(file, lineage, mode),
@@ -87,7 +89,7 @@ export function scopeForTest(test: NodeTest, file: string): Scope {
 export function scopeForFile(file: string, isChild: boolean): Scope {
   const settings = settingsFor(dirname(file))
   const folder = fileFolder(settings.root, file)
-  return new Scope({
+  return openScope({
     settings,
     name: `${folder}/${TOP_LEVEL}`,
     title: `${fileOfFolder(folder)} (top level)`,

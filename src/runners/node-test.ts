@@ -4,7 +4,8 @@ import { printable } from '../base/terminal/printable.ts'
 import { combineFailures } from '../scope/combine-failures.ts'
 import { runInScope, setScopeOutsideTests } from '../scope/current-scope.ts'
 import { failProcess, warn } from '../scope/late-reports.ts'
-import type { Outcome, Scope } from '../scope/scope.ts'
+import type { Scope } from '../scope/scope.ts'
+import type { Outcome } from '../scope/scope-facts.ts'
 import { expectChildren, expectChildrenOfTestFile, joinParent, sweepChildren } from './child-failures.ts'
 import * as internals from './node-internals.ts'
 import type { NodeTest } from './node-internals.ts'
@@ -38,7 +39,7 @@ function scopeOf(test: NodeTest, declaredIn = internals.entryFileOf(test)): Scop
   if (test.parent === null) return topLevel
   let scope = scopes.get(test)
   if (scope === undefined) {
-    scopes.set(test, (scope = scopeForTest(test, file)))
+    scopes.set(test, (scope = scopeForTest(test, file, scopes.get(test.parent) ?? topLevel)))
     running.set(scope, file)
   }
   return scope

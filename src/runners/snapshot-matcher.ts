@@ -16,7 +16,7 @@ export interface SnapshotMatcher {
 
 function isOwnCalls(value: unknown, scope: Scope): boolean {
   if (!Array.isArray(value) || value.length === 0) return false
-  const calls = scope.calls()
+  const calls = scope.log.calls()
   return value.length === calls.length && calls.every((call, index) => call === value[index])
 }
 

@@ -8,7 +8,9 @@ import { combineFailures } from '../scope/combine-failures.ts'
 import type { Mode } from '../config/config.ts'
 import { warn } from '../scope/late-reports.ts'
 import { fileFolder, TOP_LEVEL } from '../scope/scope-name.ts'
-import { Scope, type Outcome } from '../scope/scope.ts'
+import { openScope } from '../recording/load-recorder.ts'
+import type { Scope } from '../scope/scope.ts'
+import type { Outcome } from '../scope/scope-facts.ts'
 import { resolveSettings, settingsFor, type Settings } from '../config/settings.ts'
 import { FileUsage } from '../project/upkeep/file-usage.ts'
 import type { Declared } from './declared-tests.ts'
@@ -35,6 +37,7 @@ export class TestFile {
   readonly #facts: RunnerFacts
   readonly #folder: string
   readonly #scopes: Scope[] = []
+  readonly #suites = new Map<string | undefined, Scope>()
   readonly #lateFailures: unknown[] = []
   readonly #startedAt = now()
   #declared: Declared[] = []
@@ -57,8 +60,9 @@ export class TestFile {
   begin(test: Declared): Scope {
     const { name, titles, isSuite } = test
     const title = titles.join(' > ') + (isSuite ? ' (before and after hooks)' : '')
-    const scope = new Scope({
+    const scope = openScope({
       settings: this.settings,
+      parent: this.#suites.get(test.parent) ?? this.topLevel,
       name: `${this.#folder}/${name}`,
       title: name === TOP_LEVEL ? `${fileOfFolder(this.#folder)} (top level)` : title,
       command: (mode) => this.#command(test, mode),
@@ -69,6 +73,7 @@ export class TestFile {
         this.#declared.some((each) => other === `${this.#folder}/${each.name}`),
     })
     this.#scopes.push(scope)
+    if (isSuite) this.#suites.set(name, scope)
     return scope
   }
 

@@ -1,5 +1,6 @@
 import { runInScope } from '../scope/current-scope.ts'
-import type { Outcome, Scope } from '../scope/scope.ts'
+import type { Scope } from '../scope/scope.ts'
+import type { Outcome } from '../scope/scope-facts.ts'
 import { declareTests, type Declared } from './declared-tests.ts'
 import { closeFile, openFile } from './open-file.ts'
 import { toMatchLLMSnapshot } from './snapshot-matcher.ts'

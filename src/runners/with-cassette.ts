@@ -8,7 +8,8 @@ import { currentScope, currentSettings, runInScope } from '../scope/current-scop
 import { warn } from '../scope/late-reports.ts'
 import { refuseOtherSpelling } from '../scope/letter-case.ts'
 import { checkedName } from '../scope/scope-name.ts'
-import { Scope } from '../scope/scope.ts'
+import { openScope } from '../recording/load-recorder.ts'
+import type { Scope } from '../scope/scope.ts'
 import { resolveSettings } from '../config/settings.ts'
 import { intercept } from '../network/intercept.ts'
 import { supplyPlaceholders } from '../network/placeholders/placeholders.ts'
@@ -28,17 +29,18 @@ function scopeFor(name: string, options: Config): Scope {
   const path = join(settings.cassettesDir, `${name}.yaml`)
   refuseOtherSpelling(path)
   const outer = currentScope()
-  const scope = new Scope({
+  const scope = openScope({
     settings,
     name,
     title: name,
+    parent: outer,
     version1Path: `${settings.cassettesDir}/${name}.yml`,
     command: (mode) => outer?.command(mode) ?? `LLMH_MODE=${mode} in front of the command that you ran`,
     isFiltered: outer?.isFiltered,
     // A second use must not erase the first.
     onlyAdds: wasRecorded(path) && settings.mode !== 'replay',
   })
-  outer?.include(scope)
+  scope.log.outer = outer?.log
   return scope
 }
 

@@ -1,10 +1,30 @@
 import type { WireRequest } from '../wire/message.ts'
+import type { LoggedCall } from './logged-call.ts'
+import type { Scope } from './scope.ts'
 
-/** One request that a transport caught. Its body is whole and decompressed. */
+/**
+ * Why llmh takes a request out of its client's hands.
+ *
+ * - `llm`: it goes to a provider.
+ * - `preflight`: a browser-like environment asks whether it may make such a call.
+ * - `token`: it trades credentials for an access token.
+ * - `tokenizer`: it downloads a tokenizer's table.
+ * - `placeholder`: it is none of these, and may take a placeholder key off this machine.
+ */
+export type Traffic = 'llm' | 'preflight' | 'token' | 'tokenizer' | 'placeholder'
+
+/** A request that concerns llmh, as its own handlers see it. Its body is whole and decompressed. */
 export interface Call extends WireRequest {
+  /** The scope that was running when the client began the request. */
+  scope: Scope
+  traffic: Traffic
   signal?: AbortSignal
   /** Makes the real call as the client would have. The reply's body is live and decompressed. */
   send(): Promise<Response>
+  /** It has reached one of llmh's own handlers, so a rejection is the network's and not the user's. */
+  isTaken?: boolean
+  /** Its entry in the log, once a handler has made one. */
+  logged?: LoggedCall
 }
 
 /** Part of every stand-in credential, so that none is ever sent to a provider. */

@@ -1,4 +1,4 @@
-import { LlmhError, messageOf } from '../base/errors.ts'
+import { isLlmhError, LlmhError, messageOf } from '../base/errors.ts'
 import { counted } from '../base/terminal/printable.ts'
 
 const MOST_SHOWN = 3
@@ -10,8 +10,10 @@ const MOST_SHOWN = 3
 export function combineFailures(failures: unknown[], thrown: unknown): unknown {
   const messages = [...new Set(failures.map(messageOf))]
   const [first] = failures
-  if (messages.length === 1 && (first === thrown || !(first instanceof Error))) return first
   const isEcho = thrown === undefined || failures.includes(thrown) || messageOf(thrown).includes('llmh: ')
+  // The user's own error, as from a handler, keeps its stack.
+  const standsAlone = first === thrown || !(first instanceof Error) || (isEcho && !isLlmhError(first))
+  if (messages.length === 1 && standsAlone) return first
   const more =
     messages.length > MOST_SHOWN ? [`And ${counted(messages.length - MOST_SHOWN, 'more failure')}.`] : []
   const code = (first as Partial<LlmhError> | undefined)?.code ?? 'LLMH_FAILED'

@@ -43,7 +43,7 @@ export function currentSettings(): Settings {
  */
 export function llmCalls(): LlmCall[] {
   const scope = currentScope()
-  if (scope !== undefined) return scope.calls()
+  if (scope !== undefined) return scope.log.calls()
   throw new LlmhError(
     'LLMH_NOT_ACTIVE',
     'llmCalls() found no test. Run with --import llmh/register, or call it inside withCassette().',

@@ -1,74 +1,50 @@
-import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { nextTurn, sleep } from '../base/clock.ts'
-import type { LlmCall } from '../providers/llm-call.ts'
-import { Answerers } from '../recording/answerers.ts'
-import type { Call } from './call.ts'
 import type { Mode } from '../config/config.ts'
-import { FaultPlan } from '../scripting/faults/plan.ts'
-import { reportLate, reportNow, warn } from './late-reports.ts'
-import type { Saved } from '../recording/save-recording.ts'
 import type { Settings } from '../config/settings.ts'
+import { CallLog } from './call-log.ts'
+import { reportLate, reportNow, warn } from './late-reports.ts'
+import type { Outcome, Saved, ScopeFacts, Verdict } from './scope-facts.ts'
 import { settleFiles, type StagedFile } from './settle-files.ts'
 
-export type Outcome = 'passed' | 'failed' | 'skipped'
-
-export interface ScopeOptions {
-  settings: Settings
-  /** The path of its files from their folder, without the ending: `test/agent.test.js.d/greets`. */
-  name: string
-  title: string
-  /** The command that runs just this test in a mode. */
-  command: (mode: Mode) => string
-  /** Its calls serve several tests, as those of a `before` hook do. */
-  isShared?: boolean
-  /** This run may see only some of the calls, so the recorded ones are reused and all stay. */
-  onlyAdds?: boolean
-  /** The runner leaves some tests of this file out. */
-  isFiltered?: boolean
-  /** A worker or a child process, which may be stopped without notice: it reports and saves as it goes. */
-  isChild?: boolean
-  /** Whether a test other than this one has that name. Without it, no rename is suspected. */
-  isTaken?: (name: string) => boolean
-  /** A cassette of llm-test-harness, which answers while the scope has none of its own. */
-  version1Path?: string
-  /** Runs once, when there is first something that `settle` must wait for. */
-  onBusy?: () => void
-}
-
-/** What a runner must tell the user about a test that has ended. */
-export interface Verdict {
-  failures: unknown[]
-  warnings: string[]
+export interface ScopeOptions extends ScopeFacts {
+  /** The test, the suite or the file around it. */
+  parent?: Scope | undefined
 }
 
 const LONGEST_WAIT_MS = 30_000
 
 /**
  * One test's share of llmh. A runner makes it, runs the test inside it, awaits `settle` and calls
- * `finish`. It is light: the code for cassettes loads when a test first needs it.
+ * `finish`. It knows no feature: each keeps its state here, and hooks into the test's end.
  */
 export class Scope {
   readonly settings: Settings
   readonly name: string
   readonly title: string
+  readonly parent: Scope | undefined
   readonly command: (mode: Mode) => string
   readonly isTaken: ((name: string) => boolean) | undefined
   readonly isShared: boolean
   readonly isChild: boolean
+  readonly cassettePath: string
+  readonly version1Path: string | undefined
+  readonly log = new CallLog()
+  /** For `scopeState` alone. */
+  readonly states = new Map<string, unknown>()
   /** A runner may learn of a filter only once the file has loaded. */
   isFiltered: boolean
-  readonly cassettePath: string
-  readonly faults = new FaultPlan()
+  /** Other tests may need the calls in its cassette. That may show only once the cassette is read. */
+  servesOthers: boolean
   /** A call was refused, so nothing that the test saw can be trusted. */
   missed = false
-  hasCalls = false
   readonly #failures = new Set<unknown>()
   readonly #tracked = new Set<Promise<unknown>>()
   readonly #staged = new Map<string, StagedFile>()
-  readonly #inner: Scope[] = []
-  readonly #answerers: Answerers
+  readonly #checks: (() => unknown[])[] = []
   readonly #onlyAdds: boolean
+  #loading: Promise<unknown> | undefined
+  #onSave: ((outcome: Outcome) => Saved) | undefined
   #onBusy: (() => void) | undefined
   #outcome: Outcome | undefined
 
@@ -76,23 +52,21 @@ export class Scope {
     this.settings = options.settings
     this.name = options.name
     this.title = options.title
+    this.parent = options.parent
     this.command = options.command
     this.isTaken = options.isTaken
-    this.isShared = options.isShared ?? false
+    this.servesOthers = this.isShared = options.isShared ?? false
     this.isChild = options.isChild ?? false
     this.isFiltered = options.isFiltered ?? false
-    this.#onlyAdds = options.onlyAdds ?? false
     this.cassettePath = join(this.settings.cassettesDir, `${this.name}.yaml`)
+    this.version1Path = options.version1Path
+    this.#onlyAdds = options.onlyAdds ?? false
     this.#onBusy = options.onBusy
-    this.#answerers = new Answerers(this, options.version1Path)
-    // A test that no longer makes its recorded calls must be noticed too.
-    if (this.mode !== 'passthrough' && existsSync(this.cassettePath)) void this.#answerers.load()
   }
 
   /** Also in a filtered run, where the tests that were left out may need calls of this cassette. */
   get onlyAdds(): boolean {
-    const servesOthers = this.isShared || this.#answerers.recorder?.hasSeveralUses === true
-    return this.#onlyAdds || (this.isFiltered && servesOthers)
+    return this.#onlyAdds || (this.isFiltered && this.servesOthers)
   }
 
   get mode(): Mode {
@@ -108,34 +82,9 @@ export class Scope {
     return this.#outcome === 'passed' && this.#failures.size === 0
   }
 
-  /** Replays, records or refuses. It rejects only where `fetch` would. */
-  handle(call: Call): Promise<Response> {
-    this.hasCalls = true
-    return this.#answerers.handle(call, this.faults.next())
-  }
-
-  /** `withMetrics`: also the calls that metrics made, such as a judge's. */
-  calls(withMetrics = true): LlmCall[] {
-    return [
-      ...this.#answerers.calls(withMetrics),
-      ...this.#inner.flatMap((scope) => scope.calls(withMetrics)),
-    ]
-  }
-
-  /** The numbers, from 1, of the cassette's calls that a replay had no use for. */
-  unusedCalls(): number[] {
-    return this.mode === 'replay' ? (this.#answerers.recorder?.unusedCalls() ?? []) : []
-  }
-
-  /** Counts the calls of a `withCassette` inside this test among its own. */
-  include(inner: Scope): void {
-    this.#inner.push(inner)
-    inner.faults.outer = this.faults
-  }
-
-  /** Resolves when no call is under way. */
-  idle(): Promise<void> {
-    return this.#answerers.idle()
+  /** The scope around a `withCassette`, which counts the calls here among its own. */
+  get outer(): Scope | undefined {
+    return this.log.outer && this.parent
   }
 
   /** Fails the test, even if the application swallows the error. */
@@ -153,13 +102,35 @@ export class Scope {
     return error
   }
 
+  /** Has the runner wait for `settle`, which it skips for a test that never used llmh. */
+  markBusy(): void {
+    const onBusy = this.#onBusy
+    this.#onBusy = undefined
+    onBusy?.()
+  }
+
   /** The test does not end before `work` does, and fails if it fails. */
   track(work: Promise<unknown>): void {
     const done = work.catch((error: unknown) => this.fail(error)).finally(() => this.#tracked.delete(done))
     this.#tracked.add(done)
-    const onBusy = this.#onBusy
-    this.#onBusy = undefined
-    onBusy?.()
+    this.markBusy()
+  }
+
+  /** Waits for a part of llmh that a call needs. The test does not end, nor count as idle, before it is there. */
+  load<Part>(loading: Promise<Part>): Promise<Part> {
+    this.track(loading)
+    this.#loading = Promise.allSettled([this.#loading, loading])
+    return loading
+  }
+
+  /** A test that would pass fails with the errors that `check` gives at its end. */
+  checkAtEnd(check: () => unknown[]): void {
+    this.#checks.push(check)
+  }
+
+  /** `save` runs when the test ends, before its staged files are written, and again after each late call. */
+  onSave(save: (outcome: Outcome) => Saved): void {
+    this.#onSave = save
   }
 
   stage(file: StagedFile): void {
@@ -170,31 +141,41 @@ export class Scope {
     this.#staged.delete(path)
   }
 
+  /** Resolves when no call is under way, counting those that are still on their way to a handler. */
+  async idle(): Promise<void> {
+    for (let awaited: unknown = null; awaited !== this.#loading; await nextTurn())
+      await (awaited = this.#loading)
+    await this.log.idle()
+  }
+
   /** Waits for what the test left running. */
   async settle(): Promise<void> {
-    // A call that was not awaited may still be on its way through its SDK.
-    await nextTurn()
-    while (this.#tracked.size > 0) await Promise.all(this.#tracked)
-    if (this.#answerers.recorder?.isIdle !== false) return
+    // A call that was not awaited may still be on its way through its SDK and the handlers.
+    do {
+      await Promise.all(this.#tracked)
+      await nextTurn()
+    } while (this.#tracked.size > 0)
+    if (this.log.isIdle) return
     const waited = new AbortController()
-    await Promise.race([this.idle(), sleep(LONGEST_WAIT_MS, waited.signal)])
+    await Promise.race([this.log.idle(), sleep(LONGEST_WAIT_MS, waited.signal)])
     waited.abort()
   }
 
   /** Changes the test's files. Synchronous, so that it also works while the process exits. */
   finish(outcome: Outcome): Verdict {
     if (this.ended) return { failures: [], warnings: [] }
-    if (outcome === 'passed' && !this.missed) for (const error of this.faults.unmet()) this.fail(error)
+    if (outcome === 'passed' && !this.missed)
+      for (const error of this.#checks.flatMap((check) => check())) this.fail(error)
     const ending = this.#failures.size > 0 ? 'failed' : outcome
     const warnings = this.#save(ending)
     this.#outcome = this.#failures.size > 0 ? 'failed' : ending
     return { failures: this.isChild ? [] : [...this.#failures], warnings }
   }
 
-  /** A call that outlives its test still goes into that test's cassette. */
-  afterCall(): void {
+  /** Saves outside `finish`: for a call that outlives its test, or in a child that `isSound` so far. */
+  saveAfterCall(isSound: () => boolean): void {
     if (this.mode === 'replay') return
-    const savesEarly = this.isChild && this.#failures.size === 0 && this.#answerers.recorder?.isSound === true
+    const savesEarly = this.isChild && this.#failures.size === 0 && isSound()
     const outcome = this.#outcome ?? (savesEarly ? 'passed' : undefined)
     if (outcome === undefined) return
     for (const warning of this.#save(outcome)) warn(warning)
@@ -204,8 +185,7 @@ export class Scope {
     if (outcome === 'skipped') return []
     const staged = this.missed ? [] : [...this.#staged.values()]
     try {
-      const usesCassette = this.mode !== 'passthrough' && !(this.missed && this.mode === 'replay')
-      const saved: Saved = (usesCassette && this.#answerers.recorder?.save(outcome)) || { warnings: [] }
+      const saved = this.#onSave?.(outcome) ?? { warnings: [] }
       if (saved.failure !== undefined) this.fail(saved.failure)
       if (!this.settings.mayWrite) return saved.warnings
       return [...saved.warnings, ...settleFiles(this, staged, saved.failure ? 'failed' : outcome, saved)]

@@ -2,8 +2,15 @@ import { existsSync } from 'node:fs'
 import { removeFile, writeAtomically } from '../base/files/atomic-write.ts'
 import { displayPath } from '../base/files/display-path.ts'
 import { notedFiles, noteGroup, pendingPath } from './pending.ts'
-import type { Saved } from '../recording/save-recording.ts'
-import type { Outcome, Scope } from './scope.ts'
+import type { Mode } from '../config/config.ts'
+import type { CallLog } from './call-log.ts'
+import type { Outcome, Saved, ScopeFacts } from './scope-facts.ts'
+
+interface EndedTest extends Pick<ScopeFacts, 'settings' | 'name' | 'title' | 'command' | 'onlyAdds'> {
+  mode: Mode
+  cassettePath: string
+  log: CallLog
+}
 
 /** A golden or a baseline that waits for its test to end. */
 export interface StagedFile {
@@ -13,7 +20,7 @@ export interface StagedFile {
   approved: boolean
 }
 
-function describe(scope: Scope, written: string[], heldBack: string | undefined): string {
+function describe(scope: EndedTest, written: string[], heldBack: string | undefined): string {
   const why = heldBack === undefined ? '' : `, because ${heldBack}`
   const list = written.map((file) => `\n  ${displayPath(file)}`).join('')
   const reuse =
@@ -25,7 +32,7 @@ function describe(scope: Scope, written: string[], heldBack: string | undefined)
 
 /** Writes what the test staged, in place or as pending, and clears what earlier runs left. Gives warnings. */
 export function settleFiles(
-  scope: Scope,
+  scope: EndedTest,
   staged: StagedFile[],
   outcome: Outcome,
   { heldBack, keepsPending }: Saved,
@@ -48,7 +55,7 @@ export function settleFiles(
   for (const file of written) stale.delete(file)
   const keepsEarlier =
     heldBack === undefined &&
-    (outcome !== 'passed' || (keepsPending && waits) || (scope.onlyAdds && !scope.hasCalls))
+    (outcome !== 'passed' || (keepsPending && waits) || (scope.onlyAdds && scope.log.own.length === 0))
   if (!keepsEarlier) for (const file of stale) removeFile(file)
   noteGroup(root, scope.name, { title: scope.title, files: keepsEarlier ? [...written, ...stale] : written })
   return written.length === 0 ? [] : [describe(scope, written, heldBack)]

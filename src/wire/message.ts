@@ -54,3 +54,7 @@ export interface RecordedResponse extends Body {
 export function hasNoBody(status: number): boolean {
   return status === 204 || status === 205 || status === 304
 }
+
+export function reasonFor(status: number): string {
+  return status === 200 ? 'OK' : (process.getBuiltinModule('node:http').STATUS_CODES[status] ?? '')
+}

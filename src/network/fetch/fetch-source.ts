@@ -1,63 +1,99 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
-import { sharedState } from '../../base/shared-state.ts'
+import type { HttpRequestEventMap } from '@mswjs/interceptors'
+import { FetchInterceptor } from '@mswjs/interceptors/fetch'
+import type { Call } from '../../scope/call.ts'
 import { currentScope } from '../../scope/current-scope.ts'
-import { answer, type Claim } from '../answer.ts'
-import { asFetched } from './fetched-response.ts'
-import { trafficOf } from '../traffic.ts'
-import { hasMockAgent } from '../user-mocks.ts'
+import { withoutEncoding } from '../compression.ts'
+import { callOf } from '../sent-request.ts'
+import { Source } from '../source.ts'
+import { type Claim, claimOf } from '../traffic.ts'
+import { hasMockAgent } from '../user-mocks/mock-agents.ts'
+import { pastSocketMocks } from '../user-mocks/socket-mocks.ts'
 
-type Input = Parameters<typeof fetch>[0]
+type Intercepted = HttpRequestEventMap['request'][0]
 
-const decided = sharedState('decidedFetch', () => new AsyncLocalStorage<true>())
+/** Where the bundled interceptor leaves the second argument of `fetch`. See scripts/msw-patches.ts. */
+const INIT = Symbol.for('llmh.init')
+/** What msw's `bypass()` adds. It is meant for the user's own server, and must not take a call past llmh's. */
+const BYPASS = /(?:,\s*)?msw\/passthrough/
 
-/** Whether the running code is Node's `fetch`, sending a request that llmh has let through. */
+const decided = new AsyncLocalStorage<true>()
+/** A request's signal follows the client's only for as long as the request itself is kept. */
+const keptRequests = new WeakMap<AbortSignal, Request>()
+
+/** Whether the running code is Node's `fetch`, sending a request that the server has let through. */
 export function isDecidedFetch(): boolean {
   return decided.getStore() === true
 }
 
-async function answerFetch(
+async function readCall(
   native: typeof fetch,
   claim: Claim,
-  url: URL,
-  input: Input,
-  init?: RequestInit,
-): Promise<Response> {
-  let method: string, headers: Headers, body: Uint8Array, send: () => Promise<Response>
-  const signal = (init?.signal === undefined ? (input as Partial<Request>).signal : init.signal) ?? undefined
-  const isRequest = typeof input === 'object' && 'url' in input
-  if (!isRequest && init?.method === 'POST' && typeof init.body === 'string') {
-    // What every SDK sends. Building a `Request` only to read it back would double the cost of a call.
-    ;({ method } = init)
-    headers = new Headers(init.headers)
-    if (!headers.has('content-type')) headers.set('content-type', 'text/plain;charset=UTF-8')
-    body = Buffer.from(init.body)
-    send = () => decided.run(true, native, input, init)
-  } else {
-    const request = new Request(input, init)
-    ;({ method, headers } = request)
-    body = new Uint8Array(await request.clone().arrayBuffer())
-    send = () => decided.run(true, native, request, { signal, dispatcher: init?.dispatcher })
+  request: Request,
+  init: RequestInit = {},
+): Promise<Call | undefined> {
+  const { method, signal } = request
+  keptRequests.set(signal, request)
+  // SDKs send text. Reading that back from a clone of the request would double the cost of a call.
+  const text = typeof init.body === 'string' ? init.body : undefined
+  const body = text === undefined ? new Uint8Array(await request.clone().arrayBuffer()) : Buffer.from(text)
+  const send = async (): Promise<Response> => {
+    // A handler may have read the request's own body.
+    const again = request.body === null ? null : (text ?? new Blob([body]))
+    const reply = await decided.run(true, native, request, {
+      ...init,
+      headers: undefined,
+      body: again,
+      signal,
+    })
+    if (!reply.headers.has('content-encoding')) return reply
+    // `fetch` has decompressed it, and MSW would do so again.
+    const { status, statusText } = reply
+    return new Response(reply.body, { status, statusText, headers: withoutEncoding(reply.headers) })
   }
-  signal?.throwIfAborted()
-  const response = await answer(claim, { method, url, headers, body, signal, send })
-  if (response === undefined) return send()
-  return asFetched(response, response.url || url.href.replace(/#.*/, ''), signal)
+  const accept = request.headers.get('accept') ?? ''
+  const headers = BYPASS.test(accept) ? new Headers(request.headers) : request.headers
+  const call = callOf(claim, { method, url: claim.url, headers, body, signal, send })
+  if (call !== undefined && headers !== request.headers)
+    request.headers.set('accept', accept.replace(BYPASS, '') || '*/*')
+  return call
 }
 
 /**
- * Wraps Node's own `fetch`. Any other that stands in its place (the user's msw, nock or stub) keeps
- * the first word: what that lets through reaches Node's, and is caught at the dispatcher.
+ * MSW's interceptor, around Node's own `fetch`. Any other that stands in its place (the user's msw, nock or
+ * stub) keeps the first word: what that lets through reaches Node's, and is caught at the dispatcher.
  */
-export function interceptFetch(): void {
-  const native = globalThis.fetch as typeof fetch | undefined
-  if (native === undefined || !/fetchImpl|lazyUndici/.test(String(native))) return
-  globalThis.fetch = function fetch(input: Input, init?: RequestInit): Promise<Response> {
+export class FetchSource extends Source {
+  enable(): void {
+    const native = globalThis.fetch as typeof fetch | undefined
+    if (native === undefined || !/fetchImpl|lazyUndici/.test(String(native))) return
+    // Under MSW's own symbol, a user's server would share this interceptor and lose to llmh's handlers.
+    const interceptor = new FetchInterceptor()
+    Reflect.set(interceptor, 'symbol', Symbol('llmh'))
+    interceptor.apply()
+    // oxlint-disable-next-line typescript/no-misused-promises -- the interceptor waits for its listeners
+    interceptor.on('request', (intercepted) => this.#handle(native, intercepted))
+  }
+
+  async #handle(native: typeof fetch, { request, controller }: Intercepted): Promise<void> {
     const scope = currentScope()
-    const request = input as Partial<Request> | undefined
-    const url = scope && URL.parse(request?.url ?? (input as string))
-    if (!url || hasMockAgent(init)) return native(input, init)
-    const method = String(init?.method ?? request?.method ?? 'GET').toUpperCase()
-    const traffic = trafficOf({ method, url, headers: init?.headers ?? request?.headers }, scope.settings)
-    return traffic ? answerFetch(native, { traffic, scope }, url, input, init) : native(input, init)
+    const init = (Reflect.get(request, INIT) ?? undefined) as RequestInit | undefined
+    if (scope === undefined || hasMockAgent(init)) return
+    const isOpen = (): boolean => !request.signal.aborted
+    const passthrough = (): Promise<void> => controller.passthrough()
+    try {
+      const claim = claimOf(
+        { method: request.method, url: new URL(request.url), headers: request.headers },
+        scope,
+      )
+      const call = claim && (await readCall(native, claim, request, init))
+      const response =
+        (await this.answer(request, scope, call)) ?? (request.bodyUsed ? await call?.send() : undefined)
+      if (!isOpen()) response?.body?.cancel().catch(() => {})
+      else if (response !== undefined) controller.respondWith(response)
+      else await decided.run(true, () => (call ? pastSocketMocks(passthrough) : passthrough()))
+    } catch (error) {
+      if (isOpen()) controller.errorWith(error)
+    }
   }
 }

@@ -1,7 +1,7 @@
 import { LlmhError } from '../../base/errors.ts'
-import type { Claim } from '../answer.ts'
+import type { Call } from '../../scope/call.ts'
 import { leaksPlaceholder, placeholderError } from './placeholder-guard.ts'
-import type { RequestHead } from '../traffic.ts'
+import type { Claim, RequestHead } from '../traffic.ts'
 
 const FIXES = {
   WebSocket: 'Stand in for the socket with a fake of your own',
@@ -15,7 +15,7 @@ const FIXES = {
  */
 export function refuseUnreplayable(
   kind: keyof typeof FIXES,
-  { traffic, scope }: Claim,
+  { traffic, scope }: Pick<Claim, 'traffic' | 'scope'>,
   head: RequestHead,
 ): LlmhError | undefined {
   const { host } = head.url
@@ -30,4 +30,15 @@ export function refuseUnreplayable(
     error = placeholderError(head.url)
   }
   return error && scope.miss(error)
+}
+
+/** For a call that one of the test's handlers lets through with `passthrough()`. */
+export function refusePassthrough(call: Call): LlmhError | undefined {
+  if (call.traffic !== 'llm' || call.scope.settings.mode !== 'replay')
+    return leaksPlaceholder(call) ? placeholderError(call.url) : undefined
+  return new LlmhError(
+    'LLMH_UNREPLAYABLE',
+    `A handler returned passthrough() for a call to ${call.url.host}, and replay never reaches a provider.\n` +
+      `  Return nothing to leave the call to the cassette, or add "${call.url.host}" to ignoreHosts in llmh.config.js to let it go out live.`,
+  )
 }

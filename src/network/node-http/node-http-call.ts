@@ -1,6 +1,7 @@
 import type { Agent, ClientRequest, IncomingMessage, ServerResponse } from 'node:http'
 import type { Socket } from 'node:net'
-import { answer, type Claim } from '../answer.ts'
+import type { Source } from '../source.ts'
+import type { Claim } from '../traffic.ts'
 import { decodeReply } from '../compression.ts'
 import { endToEnd, toHeaders } from '../headers.ts'
 import { ownerOf } from '../patch.ts'
@@ -36,8 +37,8 @@ function sendLive(
 }
 
 async function serve(
+  source: Source,
   claim: Claim,
-  url: URL,
   connect: Connect,
   incoming: IncomingMessage,
   outgoing: ServerResponse,
@@ -49,9 +50,9 @@ async function serve(
     return decodeReply({ status: reply.statusCode as number, headers: toHeaders(reply.rawHeaders) }, reply)
   }
   const headers = toHeaders(incoming.rawHeaders)
-  const response = await answer(claim, {
+  const response = await source.answerSent(claim, {
     method: incoming.method as string,
-    url,
+    url: claim.url,
     headers,
     body,
     signal,
@@ -71,12 +72,12 @@ async function serve(
 }
 
 /** A socket for one request, at whose other end llmh answers as an HTTP server. */
-export function connectInProcess(claim: Claim, url: URL, connect: Connect): Socket {
+export function connectInProcess(source: Source, claim: Claim, connect: Connect): Socket {
   const [client, server] = socketPair()
   process
     .getBuiltinModule('node:http')
     .createServer({ maxHeaderSize: 1 << 20, requireHostHeader: false }, (incoming, outgoing) => {
-      serve(claim, url, connect, incoming, outgoing).catch((error: unknown) => {
+      serve(source, claim, connect, incoming, outgoing).catch((error: unknown) => {
         // Once the reply has begun, a client learns of a failure only from the connection's end.
         if (outgoing.headersSent) server.destroy()
         else client.destroy(networkErrorOf(error))

@@ -3,13 +3,13 @@
 import type { ClientRequest, RequestOptions } from 'node:http'
 import type { Socket } from 'node:net'
 import { currentScope } from '../../scope/current-scope.ts'
-import type { Claim } from '../answer.ts'
+import { ClientSource } from '../client-source.ts'
 import { connectInProcess, type Connect, IDLE_AGENT } from './node-http-call.ts'
 import { traceHttpRequest } from '../own-requests.ts'
 import { ownerOf, patch } from '../patch.ts'
-import { trafficOf } from '../traffic.ts'
+import { type Claim, claimOf } from '../traffic.ts'
 import { refuseUnreplayable } from '../guards/unreplayable.ts'
-import { isMockAgent } from '../user-mocks.ts'
+import { isMockAgent } from '../user-mocks/mock-agents.ts'
 
 type Request = ClientRequest & { agent?: Agent }
 type Options = RequestOptions & { secureEndpoint?: boolean }
@@ -22,16 +22,15 @@ interface Agent {
 
 const decided = new WeakSet<Request>()
 
-function claimOf(request: Request, origin: string): (Claim & { url: URL; error?: Error }) | undefined {
+function claimRequest(request: Request, origin: string): (Claim & { error?: Error }) | undefined {
   const scope = currentScope()
   if (!scope || decided.has(request) || request.method === 'CONNECT') return undefined
   decided.add(request)
   // A request to a forward proxy has the whole URL for its path.
   const url = URL.parse(request.path.startsWith('/') ? origin + request.path : request.path)
   const head = url && { method: request.method, url, headers: request.getHeaders() }
-  const traffic = head && trafficOf(head, scope.settings)
-  if (!traffic) return undefined
-  const claim = { traffic, scope, url: head.url }
+  const claim = head && claimOf(head, scope)
+  if (!claim) return undefined
   if (!request.hasHeader('upgrade')) return claim
   const error = refuseUnreplayable('WebSocket', claim, head)
   return error && { ...claim, error }
@@ -57,19 +56,19 @@ const intercepting = (addRequest: AddRequest): AddRequest =>
     if (typeof options !== 'object' || options.socketPath)
       return addRequest.call(this, request, options, ...rest)
     const { protocol, host } = request
-    const claim = claimOf(
+    const claim = claimRequest(
       request,
       `${protocol}//${/^[^[].*:/.test(host) ? `[${host}]` : host}:${options.port}`,
     )
     if (!claim) return addRequest.call(this, request, options, ...rest)
     if (claim.error) return reject(request, claim.error)
     if (!isMockAgent(this))
-      return request.onSocket(connectInProcess(claim, claim.url, throughAgent(this, options, protocol)))
+      return request.onSocket(connectInProcess(httpSource, claim, throughAgent(this, options, protocol)))
 
     const http = process.getBuiltinModule('node:http')
     const own = (this.customAgent || options._defaultAgent || http.globalAgent) as Agent
     const createConnection = (): Socket =>
-      connectInProcess(claim, claim.url, throughAgent(own, options, protocol))
+      connectInProcess(httpSource, claim, throughAgent(own, options, protocol))
     this.customAgent = Object.assign(new http.Agent(), { createConnection })
     addRequest.call(this, request, options, ...rest)
   }
@@ -78,7 +77,7 @@ const intercepting = (addRequest: AddRequest): AddRequest =>
 const interceptingAgentless = (onSocket: OnSocket): OnSocket =>
   function (socket, error) {
     if (this.agent || !socket) return onSocket.call(this, socket, error)
-    const claim = claimOf(
+    const claim = claimRequest(
       this,
       `${'encrypted' in socket ? 'https' : 'http'}://${String(this.getHeader('host'))}`,
     )
@@ -86,7 +85,7 @@ const interceptingAgentless = (onSocket: OnSocket): OnSocket =>
     socket.on('error', () => {})
     if (claim.error || (claim.traffic === 'llm' && claim.scope.settings.mode === 'replay')) socket.destroy()
     if (claim.error) return reject(this, claim.error)
-    const inProcess = connectInProcess(claim, claim.url, (live: Request) => {
+    const inProcess = connectInProcess(httpSource, claim, (live: Request) => {
       decided.add(live)
       live.agent = undefined
       live.onSocket(socket)
@@ -98,7 +97,7 @@ const interceptingAgentless = (onSocket: OnSocket): OnSocket =>
   }
 
 /** For a request whose constructor has just begun. */
-export function watchHttpRequest(request: ClientRequest): void {
+function watchHttpRequest(request: ClientRequest): void {
   traceHttpRequest(request)
   const prototype = ownerOf(request, 'onSocket') as object
   patch(prototype, 'onSocket', interceptingAgentless)
@@ -117,3 +116,8 @@ export function watchHttpRequest(request: ClientRequest): void {
     },
   })
 }
+
+/** MSW's own interceptor for node:http misses an `http.request` that a client took before it started. */
+export const httpSource: ClientSource = new ClientSource((emitter) => {
+  if ('onSocket' in emitter && 'setSocketKeepAlive' in emitter) watchHttpRequest(emitter as ClientRequest)
+})

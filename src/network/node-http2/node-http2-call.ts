@@ -7,7 +7,8 @@ import type {
   ServerHttp2Stream,
 } from 'node:http2'
 import { PassThrough, type Readable } from 'node:stream'
-import { answer, type Claim } from '../answer.ts'
+import type { Source } from '../source.ts'
+import type { Claim } from '../traffic.ts'
 import { decodeReply } from '../compression.ts'
 import { endToEnd, toHeaders } from '../headers.ts'
 import { networkErrorOf, readAll, relayBody } from '../relay.ts'
@@ -65,7 +66,12 @@ function sendLive(
   })
 }
 
-async function respond(claim: Claim, url: URL, { stream, headers }: Served, client: Client): Promise<void> {
+async function respond(
+  source: Source,
+  claim: Claim,
+  { stream, headers }: Served,
+  client: Client,
+): Promise<void> {
   const aborter = new AbortController()
   const { signal } = aborter
   let isWhole = false
@@ -76,7 +82,14 @@ async function respond(claim: Claim, url: URL, { stream, headers }: Served, clie
     return decodeReply({ status: Number(reply[':status']), headers: toHeaders(reply) }, live)
   }
   const method = String(headers[':method'])
-  const response = await answer(claim, { method, url, headers: toHeaders(headers), body, signal, send })
+  const response = await source.answerSent(claim, {
+    method,
+    url: claim.url,
+    headers: toHeaders(headers),
+    body,
+    signal,
+    send,
+  })
   if (response === undefined) {
     const [reply, live] = await sendLive(client, headers, body, signal)
     stream.respond(reply)
@@ -90,8 +103,8 @@ async function respond(claim: Claim, url: URL, { stream, headers }: Served, clie
   isWhole = true
 }
 
-export function serveStream(claim: Claim, url: URL, served: Served, client: Client): void {
-  respond(claim, url, served, client).catch((error: unknown) => {
+export function serveStream(source: Source, claim: Claim, served: Served, client: Client): void {
+  respond(source, claim, served, client).catch((error: unknown) => {
     // What has been sent of a reply still reaches the client, ahead of the reset.
     if (served.stream.headersSent) served.stream.destroy(networkErrorOf(error))
     else client.stream.destroy(networkErrorOf(error))

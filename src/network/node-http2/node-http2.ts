@@ -6,7 +6,8 @@ import { currentScope } from '../../scope/current-scope.ts'
 import { inProcessSession, type OpenStream, serveStream } from './node-http2-call.ts'
 import { ownerOf, patch, privateField } from '../patch.ts'
 import { takeHeldSocket } from '../guards/sockets.ts'
-import { trafficOf } from '../traffic.ts'
+import { ClientSource } from '../client-source.ts'
+import { claimOf } from '../traffic.ts'
 import { refuseUnreplayable } from '../guards/unreplayable.ts'
 
 type Request = (this: ClientHttp2Session, ...args: Parameters<OpenStream>) => ClientHttp2Stream
@@ -37,19 +38,17 @@ const routing = (request: Request): Request =>
       watched.release?.()
       return request.apply(this, args)
     }
-    const scope = currentScope()
     const url = URL.parse(originOf(this) + String(headers?.[':path'] ?? '/'))
     const head = url && { method: String(headers?.[':method'] ?? 'GET'), url, headers }
-    const traffic = scope && head && trafficOf(head, scope.settings)
-    if (!traffic) return openLive(headers, options)
-    const claim = { traffic, scope }
+    const claim = head && claimOf(head, currentScope())
+    if (!claim) return openLive(headers, options)
     const isGrpc = String(headers?.['content-type']).startsWith('application/grpc')
     const refusal = isGrpc ? refuseUnreplayable('gRPC', claim, head) : undefined
     if (isGrpc && !refusal) return openLive(headers, options)
 
     // One session for each request: it cannot be taken for another test's.
     const inner = inProcessSession(head.url.origin, (served) =>
-      serveStream(claim, head.url, served, { stream, openLive }),
+      serveStream(http2Source, claim, served, { stream, openLive }),
     )
     sessions.delete(inner)
     const stream = inner.request(headers, options)
@@ -74,7 +73,7 @@ const closingWhenIdle = (close: Close): Close =>
   }
 
 /** For a session whose constructor has just begun. */
-export function watchHttp2Session(session: ClientHttp2Session): void {
+function watchHttp2Session(session: ClientHttp2Session): void {
   patch(ownerOf(session, 'request') as object, 'request', routing)
   patch(ownerOf(session, 'close') as object, 'close', closingWhenIdle)
   const held = takeHeldSocket()
@@ -89,3 +88,7 @@ export function watchHttp2Session(session: ClientHttp2Session): void {
     else held.release()
   })
 }
+
+export const http2Source: ClientSource = new ClientSource((emitter) => {
+  if ('goaway' in emitter && 'request' in emitter) watchHttp2Session(emitter as ClientHttp2Session)
+})

@@ -1,7 +1,8 @@
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import type { Scope } from '../../scope/scope.ts'
 import { isTokenExchange } from '../../providers/recognise.ts'
-import { answer } from '../answer.ts'
+import { startServer } from '../server.ts'
+import { Source } from '../source.ts'
 import { endToEnd, toHeaders } from '../headers.ts'
 import { readAll, relayBody, signalOf } from '../relay.ts'
 import { trafficOf } from '../traffic.ts'
@@ -16,6 +17,14 @@ const NOT_FORWARDED = [
   'expect',
   'proxy-authorization',
 ]
+
+/** The proxy's process has an MSW server of its own, and this is its only source. */
+class ProxySource extends Source {
+  enable(): void {}
+}
+
+const source = new ProxySource()
+startServer([source])
 
 /** Answers one request to the proxy as a call to `url`. */
 export async function forward(
@@ -33,7 +42,9 @@ export async function forward(
   const send = (): Promise<Response> =>
     fetch(url, { method, headers, signal, redirect: 'manual', body: body.length > 0 ? body : undefined })
   const traffic = isTokenExchange(url) ? trafficOf({ method, url }, scope.settings) : 'llm'
-  const answered = traffic && (await answer({ traffic, scope }, { method, url, headers, body, signal, send }))
+  const answered =
+    traffic &&
+    (await source.answerSent({ traffic, scope, url }, { method, url, headers, body, signal, send }))
   const response = answered ?? (await send())
   const { 'content-encoding': _encoding, 'content-length': _length, ...others } = endToEnd(response.headers)
   outgoing.writeHead(response.status, others).flushHeaders()

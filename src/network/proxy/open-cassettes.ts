@@ -4,7 +4,9 @@ import { printable } from '../../base/terminal/printable.ts'
 import { safeName } from '../../base/files/safe-name.ts'
 import type { Mode } from '../../config/config.ts'
 import { refuseOtherSpelling } from '../../scope/letter-case.ts'
-import { type Outcome, Scope, type Verdict } from '../../scope/scope.ts'
+import { openScope } from '../../recording/load-recorder.ts'
+import type { Scope } from '../../scope/scope.ts'
+import type { Outcome, Verdict } from '../../scope/scope-facts.ts'
 import { isPortablePart } from '../../scope/scope-name.ts'
 import type { Settings } from '../../config/settings.ts'
 
@@ -99,7 +101,7 @@ export class OpenCassettes {
   #open(name: string): Scope {
     const { settings, command } = this.#options
     if (!this.#scopes.has(name)) refuseOtherSpelling(join(settings.cassettesDir, `${name}.yaml`))
-    const scope = this.#scopes.get(name) ?? new Scope({ settings, name, title: name, command })
+    const scope = this.#scopes.get(name) ?? openScope({ settings, name, title: name, command })
     this.#scopes.set(name, scope)
     this.#opened.add(name)
     return scope

@@ -1,6 +1,5 @@
 import { LlmhError } from '../../base/errors.ts'
 import { type Call, PLACEHOLDER_MARK } from '../../scope/call.ts'
-import type { Settings } from '../../config/settings.ts'
 import { isProviderUrl } from '../../providers/recognise.ts'
 import { holdsPlaceholder, placeholderError } from '../guards/placeholder-guard.ts'
 
@@ -24,13 +23,10 @@ function madeUpToken(url: URL, body: string): object | undefined {
  * In replay a token is made up, since the calls that it is for are replayed. In hybrid, real
  * credentials get a real token. Neither is ever stored. `undefined` lets the exchange go out.
  */
-export function answerTokenExchange(
-  { url, headers, body }: Call,
-  { mode }: Settings,
-): Response | LlmhError | undefined {
+export function answerTokenExchange({ url, headers, body, scope }: Call): Response | LlmhError | undefined {
   const text = new TextDecoder().decode(body)
   const isPlaceholder = holdsPlaceholder([url.href, headers, text])
-  if (mode !== 'replay' && !isPlaceholder) return undefined
+  if (scope.settings.mode !== 'replay' && !isPlaceholder) return undefined
   const token = madeUpToken(url, text)
   if (token !== undefined) return Response.json(token)
   if (isPlaceholder) return placeholderError(url)

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { LlmhError } from '../../base/errors.ts'
+import type { Call } from '../../scope/call.ts'
 
 // Where package managers put js-tiktoken: in the project's reach, or only in that of its dependents.
 const DEPENDENTS = [undefined, '@langchain/core', '@langchain/openai']
@@ -14,7 +15,7 @@ export function isTokenizerTable(url: URL): boolean {
  * The same table, from the js-tiktoken package that LangChain depends on. It belongs in no
  * cassette: it is megabytes long, and only whichever test comes first asks for it.
  */
-export function installedTokenizerTable(url: URL, root: string): Response | undefined {
+function installedTokenizerTable(url: URL, root: string): Response | undefined {
   const name = url.pathname.slice('/js/'.length, -'.json'.length)
   const fromRoot = createRequire(join(root, 'package.json'))
   for (const dependent of DEPENDENTS) {
@@ -28,10 +29,15 @@ export function installedTokenizerTable(url: URL, root: string): Response | unde
   return undefined
 }
 
-export function missingTokenizerError(url: URL): LlmhError {
+function missingTokenizerError(url: URL): LlmhError {
   return new LlmhError(
     'LLMH_NO_TOKENIZER',
     `Replay does not download the tokenizer at ${url.origin}${url.pathname}, and no installed package has it.\n` +
       `  Run "npm install --save-dev js-tiktoken", or add "${url.host}" to ignoreHosts in llmh.config.js to download it in every run.`,
   )
+}
+
+export function answerTokenizer({ url, scope: { settings } }: Call): Response | LlmhError | undefined {
+  const table = installedTokenizerTable(url, settings.root)
+  return table ?? (settings.mode === 'replay' ? missingTokenizerError(url) : undefined)
 }

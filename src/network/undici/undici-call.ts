@@ -1,6 +1,7 @@
 import type { Readable } from 'node:stream'
 import { nextTurn } from '../../base/clock.ts'
-import { answer, type Claim } from '../answer.ts'
+import type { Source } from '../source.ts'
+import type { Claim } from '../traffic.ts'
 import { decodeReply } from '../compression.ts'
 import { toHeaders } from '../headers.ts'
 import { type Handler, startHandler } from './undici-handler.ts'
@@ -61,7 +62,7 @@ function ownFormData(foreign: FormData): FormData {
   return form
 }
 
-export async function answerDispatch(claim: Claim, url: URL, dispatched: Dispatched): Promise<void> {
+export async function answerDispatch(source: Source, claim: Claim, dispatched: Dispatched): Promise<void> {
   const { dispatcher, dispatch, options, handler } = dispatched
   const client = startHandler(handler)
   try {
@@ -81,7 +82,14 @@ export async function answerDispatch(claim: Claim, url: URL, dispatched: Dispatc
       const reply = await dispatcher.request(plain)
       return decodeReply({ status: reply.statusCode, headers: toHeaders(reply.headers) }, reply.body)
     }
-    const response = await answer(claim, { method: options.method, url, headers, body, signal, send })
+    const response = await source.answerSent(claim, {
+      method: options.method,
+      url: claim.url,
+      headers,
+      body,
+      signal,
+      send,
+    })
     if (response === undefined) dispatch.call(dispatcher, whole, handler)
     else await client.deliver(response)
   } catch (error) {

@@ -1,5 +1,5 @@
 // Plays a dispatcher's part towards undici's handlers, in both generations of their interface.
-import { reasonFor } from '../fetch/fetched-response.ts'
+import { reasonFor } from '../../wire/message.ts'
 import { endToEnd } from '../headers.ts'
 
 interface OlderHandler {

@@ -4,7 +4,8 @@ import { createRequire } from 'node:module'
 import { currentScope } from '../../scope/current-scope.ts'
 import { isDecidedFetch } from '../fetch/fetch-source.ts'
 import { patch, privateField } from '../patch.ts'
-import { trafficOf } from '../traffic.ts'
+import { ClientSource } from '../client-source.ts'
+import { claimOf } from '../traffic.ts'
 import {
   answerDispatch,
   DECIDED,
@@ -14,7 +15,7 @@ import {
 } from './undici-call.ts'
 import { failHandler } from './undici-handler.ts'
 import { refuseUnreplayable } from '../guards/unreplayable.ts'
-import { globalDispatchers } from '../user-mocks.ts'
+import { globalDispatchers } from '../user-mocks/mock-agents.ts'
 
 function urlOf(dispatcher: Dispatcher, { origin, path, query }: DispatchOptions): URL | null {
   const base = URL.parse(String(origin ?? privateField(dispatcher, 'url')))?.origin
@@ -40,15 +41,15 @@ const intercepting = (dispatch: Dispatch): Dispatch =>
     const decided = { ...options, [DECIDED]: true }
     const url = options.method === 'CONNECT' || isDecidedFetch() ? null : urlOf(this, options)
     const head = url && { method: options.method, url, headers: options.headers }
-    const traffic = head && trafficOf(head, scope.settings)
-    if (!traffic || this.closed || this.destroyed) return dispatch.call(this, decided, handler)
+    const claim = head && claimOf(head, scope)
+    if (!claim || this.closed || this.destroyed) return dispatch.call(this, decided, handler)
     if (leadsToMock(this)) return dispatch.call(this, options, handler)
     if (options.upgrade) {
-      const error = refuseUnreplayable('WebSocket', { traffic, scope }, head)
+      const error = refuseUnreplayable('WebSocket', claim, head)
       if (!error) return dispatch.call(this, decided, handler)
       failHandler(handler, error)
     } else {
-      void answerDispatch({ traffic, scope }, head.url, {
+      void answerDispatch(undiciSource, claim, {
         dispatcher: this,
         dispatch,
         options: decided,
@@ -59,7 +60,7 @@ const intercepting = (dispatch: Dispatch): Dispatch =>
   }
 
 /** Patches the class that this dispatcher shares with all the others of its copy of undici. */
-export function watchDispatcher(dispatcher: object | undefined): void {
+function watchDispatcher(dispatcher: object | undefined): void {
   for (let base = dispatcher; base; base = Object.getPrototypeOf(base) as object | undefined) {
     if (Object.hasOwn(base, 'destroyed') && Object.hasOwn(base, 'dispatch'))
       patch(base, 'dispatch', intercepting)
@@ -75,3 +76,7 @@ export function watchEarlierDispatchers(): void {
       watchDispatcher((cache[path]?.exports as { prototype?: object } | undefined)?.prototype)
   }
 }
+
+export const undiciSource: ClientSource = new ClientSource((emitter) => {
+  if ('dispatch' in emitter && 'upgrade' in emitter) watchDispatcher(emitter)
+})

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileOfFolder } from '../../scope/file-of-folder.ts'
 import { fileFolder, isShortened, SUITE_HOOKS } from '../../scope/scope-name.ts'
+import { loadedRecorder } from '../../recording/load-recorder.ts'
 import type { Scope } from '../../scope/scope.ts'
 import type { Settings } from '../../config/settings.ts'
 import { snapshotsTaken } from '../../golden/snapshot.ts'
@@ -82,7 +83,7 @@ export class FileUsage {
     // What hooks have set up, such as a server, may make calls for any test.
     if (scope === undefined || (scope.isShared && open.size > 0)) return 'undecided'
     if (kind === 'golden') return count > snapshotsTaken(scope) ? 'unused' : 'used'
-    const calls = scope.unusedCalls()
+    const calls = loadedRecorder(scope)?.unusedCalls() ?? []
     return calls.length > 0 ? calls : 'used'
   }
 }

@@ -1,6 +1,7 @@
 import { LlmhError } from '../../base/errors.ts'
 import { currentScope } from '../../scope/current-scope.ts'
 import { checkFault, type Fault } from './fault.ts'
+import { faultPlans } from './plan.ts'
 
 /**
  * Makes one of this test's LLM calls fail as it could in production. The fault is never stored and uses
@@ -18,5 +19,5 @@ export function injectFault(fault: Fault): void {
       'injectFault() found no test. Call it inside a test that runs with --import llmh/register, or inside withCassette().',
     )
   }
-  scope.faults.add({ ...fault })
+  faultPlans.of(scope).add({ ...fault })
 }

@@ -1,5 +1,6 @@
 import { LlmhError } from '../../base/errors.ts'
 import { counted } from '../../base/terminal/printable.ts'
+import { scopeState, type ScopeState } from '../../scope/scope-state.ts'
 import { badFault, describeFault, type Fault } from './fault.ts'
 
 interface Planned {
@@ -12,6 +13,8 @@ interface Planned {
 export class FaultPlan {
   /** The plan of the test around a `withCassette`, whose faults hold inside it too. */
   outer: FaultPlan | undefined
+  /** A request has met a fault. */
+  hasStruck = false
   readonly #planned: Planned[] = []
   #requests = 0
 
@@ -52,3 +55,10 @@ export class FaultPlan {
       )
   }
 }
+
+export const faultPlans: ScopeState<FaultPlan> = scopeState('faults', (scope) => {
+  const plan = new FaultPlan()
+  plan.outer = scope.outer && faultPlans.of(scope.outer)
+  scope.checkAtEnd(() => plan.unmet())
+  return plan
+})

@@ -1,0 +1,71 @@
+// The few changes that msw gets as it is bundled. Each must fit, or the build stops, so an upgrade cannot drop one.
+import { readFileSync } from 'node:fs'
+import type { Plugin } from 'esbuild'
+
+interface Patch {
+  file: RegExp
+  from: string | RegExp
+  to: string
+}
+
+const FETCH = /@mswjs[\\/]interceptors[\\/]lib[\\/]node[\\/]fetch-[\w-]+\.mjs$/
+const WHOLE = /^[^]*$/
+
+const PATCHES: Patch[] = [
+  // Its own `Request` drops the body of a GET, and the headers of `fetch(url, otherRequest)`. It also hides the
+  // `dispatcher` option, by which llmh knows that a user's MockAgent comes first.
+  {
+    file: FETCH,
+    from: /new FetchRequest\(typeof input.*, init\)/,
+    to: 'Object.defineProperty(new Request(input, init), Symbol.for("llmh.init"), { value: init })',
+  },
+  // The clone is for an event that llmh does not listen to, and would hold the whole of a streaming upload.
+  {
+    file: FETCH,
+    from: 'requestCloneForResponseEvent = request.clone()',
+    to: 'requestCloneForResponseEvent = request',
+  },
+  // Without the client's own signal, an abort is lost once the request has been collected.
+  {
+    file: FETCH,
+    from: 'pureFetch(request)',
+    to: 'pureFetch(request, init && { ...init, headers: undefined, body: undefined, signal: init.signal })',
+  },
+  // Drawing a random number for each request would shift the numbers of a test that has seeded `Math.random`.
+  { file: FETCH, from: 'requestId = createRequestId()', to: 'requestId = ""' },
+  // Node's `fetch` has no cookie jar. This one would carry cookies from test to test, and is two thirds of the bundle.
+  {
+    file: /msw[\\/]lib[\\/]core[\\/]utils[\\/]cookieStore\.mjs$/,
+    from: WHOLE,
+    to: 'export const cookieStore = { getCookies: () => [], async setCookie() {} }',
+  },
+  // With DEBUG=1 it prints each request's URL, keys and all.
+  {
+    file: /@open-draft[\\/]logger[\\/]lib[\\/]index\.mjs$/,
+    from: WHOLE,
+    to: 'export class Logger { info() {} extend() { return this } }',
+  },
+]
+
+export const mswPatches: Plugin = {
+  name: 'msw-patches',
+  setup(bundler) {
+    const applied = new Set<Patch>()
+    bundler.onLoad({ filter: /node_modules.*\.mjs$/ }, ({ path }) => {
+      const own = PATCHES.filter(({ file }) => file.test(path))
+      if (own.length === 0) return undefined
+      let contents = readFileSync(path, 'utf8')
+      for (const patch of own) {
+        const patched = contents.replace(patch.from, () => patch.to)
+        if (patched !== contents) applied.add(patch)
+        contents = patched
+      }
+      return { contents }
+    })
+    bundler.onEnd(() => ({
+      errors: PATCHES.filter((patch) => !applied.has(patch)).map(({ from }) => ({
+        text: `The patch for ${String(from)} no longer fits msw. Mend scripts/msw-patches.ts.`,
+      })),
+    }))
+  },
+}

@@ -1,0 +1,34 @@
+import type { LlmhError } from '../../base/errors.ts'
+import { CallHandler } from '../../scope/call-handler.ts'
+import type { Call, Traffic } from '../../scope/call.ts'
+import { leaksPlaceholder, placeholderError } from '../guards/placeholder-guard.ts'
+import { refuse } from '../refuse.ts'
+import { answerPreflight } from './cross-origin.ts'
+import { answerTokenExchange } from './token-exchange.ts'
+import { answerTokenizer } from './tokenizer-tables.ts'
+
+/** `undefined` lets the request go out. */
+type Answer = (call: Call) => Response | LlmhError | undefined
+
+function guardPlaceholder({ url, headers, body }: Call): LlmhError | undefined {
+  // A token exchange carries its credentials in the body.
+  const leaks = leaksPlaceholder({ url, headers: [headers, new TextDecoder().decode(body)] })
+  return leaks ? placeholderError(url) : undefined
+}
+
+const ANSWERS: Partial<Record<Traffic, Answer>> = {
+  preflight: answerPreflight,
+  token: answerTokenExchange,
+  tokenizer: answerTokenizer,
+  placeholder: guardPlaceholder,
+}
+
+/** What an SDK sends beside its calls to a model. None of it is stored, counted or faulted. */
+export const sideTrafficHandler = new CallHandler(
+  'side traffic',
+  ({ traffic }) => traffic in ANSWERS,
+  (call) => {
+    const answer = ANSWERS[call.traffic]?.(call)
+    return answer instanceof Error ? refuse(call.scope, answer) : answer
+  },
+)

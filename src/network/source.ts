@@ -1,0 +1,77 @@
+import { RequestHandler } from 'msw'
+import { type HandlersController, HttpNetworkFrame, NetworkSource } from 'msw/experimental'
+import { describeRequest } from '../scope/call-handler.ts'
+import type { Call } from '../scope/call.ts'
+import type { Scope } from '../scope/scope.ts'
+import { refusePassthrough } from './guards/unreplayable.ts'
+import { refuse } from './refuse.ts'
+import { readableBy } from './side-traffic/cross-origin.ts'
+import { requestOf } from './request-of.ts'
+import { callOf, type SentRequest } from './sent-request.ts'
+import { handlersUsedIn } from './test-handlers.ts'
+import type { Claim } from './traffic.ts'
+import { askSocketMocks } from './user-mocks/socket-mocks.ts'
+import { cancelUnreadClones } from './user-mocks/unread-clones.ts'
+
+let frames = 0
+
+/** One request on its way through the server's handlers. */
+class Frame extends HttpNetworkFrame {
+  response: Response | undefined
+  failure: { reason: unknown } | undefined
+  readonly #scope: Scope
+
+  constructor(request: Request, scope: Scope) {
+    super({ id: `llmh-${++frames}`, request })
+    this.#scope = scope
+    // Without a listener, MSW prints what a handler throws. Here the client or the test gets it.
+    this.events.on('unhandledException', () => {})
+    // MSW would keep a clone for its log, and with it a copy of the whole of an upload.
+    RequestHandler.cache.set(request as never, request as never)
+  }
+
+  override getHandlers(controller: HandlersController): ReturnType<HttpNetworkFrame['getHandlers']> {
+    return [...handlersUsedIn(this.#scope), ...super.getHandlers(controller)]
+  }
+
+  respondWith(response?: Response): void {
+    this.response = response
+  }
+
+  errorWith(reason?: unknown): void {
+    this.failure = { reason }
+  }
+
+  passthrough(): void {}
+}
+
+/** A way by which requests reach the MSW server. In both methods, `undefined` lets the request go out as it is. */
+export abstract class Source extends NetworkSource<Frame> {
+  /** For a client that has no `Request` of its own. It rejects only where `fetch` would. */
+  async answerSent(claim: Claim, sent: SentRequest): Promise<Response | undefined> {
+    const call = callOf(claim, sent)
+    const response = await this.answer(requestOf(call ?? sent), claim.scope, call)
+    if (response?.type === 'error') throw new TypeError('fetch failed', { cause: new Error('Network error') })
+    return response
+  }
+
+  /** `call` is absent for a request that concerns none of llmh's own handlers. */
+  protected async answer(request: Request, scope: Scope, call?: Call): Promise<Response | undefined> {
+    if (call !== undefined) {
+      cancelUnreadClones()
+      const mocked = await askSocketMocks(call)
+      if (mocked !== undefined) return mocked
+      describeRequest(request, call)
+    }
+    const frame = new Frame(request, scope)
+    await this.queue(frame)
+    if (frame.failure !== undefined) {
+      if (call?.isTaken || request.signal.aborted) throw frame.failure.reason
+      return refuse(scope, frame.failure.reason)
+    }
+    if (call === undefined) return frame.response
+    if (frame.response !== undefined) return readableBy(call, frame.response)
+    const refusal = call.isTaken ? undefined : refusePassthrough(call)
+    return refusal && refuse(scope, refusal)
+  }
+}

@@ -1,0 +1,11 @@
+import type { RequestHandler } from 'msw'
+import { scopeState, type ScopeState } from '../scope/scope-state.ts'
+import type { Scope } from '../scope/scope.ts'
+
+/** What `server.use` has added in each scope, the newest first. */
+export const usedHandlers: ScopeState<RequestHandler[]> = scopeState('handlers', () => [])
+
+/** A test's own handlers, then those of the tests, the suites and the file around it. */
+export function handlersUsedIn(scope: Scope | undefined): RequestHandler[] {
+  return scope === undefined ? [] : [...(usedHandlers.find(scope) ?? []), ...handlersUsedIn(scope.parent)]
+}

@@ -1,0 +1,24 @@
+import type { LlmCall } from '../providers/llm-call.ts'
+import type { Interaction } from '../wire/interaction.ts'
+
+/** What answered a call. */
+export type ReplySource = 'cassette' | 'pending' | 'live' | 'version-1' | 'fault'
+
+/** One call of the application, however often its SDK tried. */
+export interface LoggedCall {
+  source: ReplySource
+  /** The body as the client sent it, before any scrubbing. It must reach no file and no message. */
+  sent: Uint8Array
+  /** A metric made it. */
+  isMetric: boolean
+  /** As the application met it, scrubbed. Absent while the call runs, and where no connection came about. */
+  seen?: Interaction
+  /** As it is or will be in the cassette. */
+  stored?: Interaction
+  /** While a live call runs: resolves when it has ended. */
+  running?: Promise<void>
+  /** The application saw a retry of it, or a fault made from it, in its place. */
+  replacedBy?: 'retry' | 'fault'
+  /** What `llmCalls()` shows, once the call has ended. It is read on demand, since most tests never ask. */
+  view(): LlmCall | undefined
+}

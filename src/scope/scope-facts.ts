@@ -1,0 +1,44 @@
+import type { Mode } from '../config/config.ts'
+import type { Settings } from '../config/settings.ts'
+
+export type Outcome = 'passed' | 'failed' | 'skipped'
+
+/** What a runner says of a test when it makes its scope. */
+export interface ScopeFacts {
+  settings: Settings
+  /** The path of its files from their folder, without the ending: `test/agent.test.js.d/greets`. */
+  name: string
+  title: string
+  /** The command that runs just this test in a mode. */
+  command: (mode: Mode) => string
+  /** Its calls serve several tests, as those of a `before` hook do. */
+  isShared?: boolean
+  /** This run may see only some of the calls, so the recorded ones are reused and all stay. */
+  onlyAdds?: boolean
+  /** The runner leaves some tests of this file out. */
+  isFiltered?: boolean
+  /** A worker or a child process, which may be stopped without notice: it reports and saves as it goes. */
+  isChild?: boolean
+  /** Whether a test other than this one has that name. Without it, no rename is suspected. */
+  isTaken?: (name: string) => boolean
+  /** A cassette of llm-test-harness, which answers while the scope has none of its own. */
+  version1Path?: string
+  /** Runs once, when there is first something that `settle` must wait for. */
+  onBusy?: () => void
+}
+
+/** What a runner must tell the user about a test that has ended. */
+export interface Verdict {
+  failures: unknown[]
+  warnings: string[]
+}
+
+/** What became of a test's cassette, which its other files follow. */
+export interface Saved {
+  /** Why a new recording was left pending, if one was. */
+  heldBack?: string
+  /** The pending recording may be that of calls which this run did not see. */
+  keepsPending?: boolean
+  warnings: string[]
+  failure?: Error
+}
