@@ -14,7 +14,12 @@ import { type Settings, settingsFor } from '../config/settings.ts'
 import { isLlmRequest } from '../providers/recognise.ts'
 import { trafficOf } from '../network/traffic.ts'
 import { findSources, type Source } from './import-sources.ts'
-import type { ImportOptions } from './import.ts'
+
+export interface ImportOptions {
+  name?: string
+  force?: boolean
+  json?: boolean
+}
 
 interface Conversion extends Source {
   target: string

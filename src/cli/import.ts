@@ -1,10 +1,5 @@
 import type { Command } from 'commander'
-
-export interface ImportOptions {
-  name?: string
-  force?: boolean
-  json?: boolean
-}
+import type { ImportOptions } from './import-files.ts'
 
 export function addImportCommand(program: Command): void {
   program

@@ -6,7 +6,12 @@ import { describePending } from '../project/review/pending-changes.ts'
 import type { PendingGroup } from '../scope/pending.ts'
 import { acceptGroup, findPending, rejectGroup } from '../project/review/review.ts'
 import { settingsFor, type Settings } from '../config/settings.ts'
-import type { ReviewOptions } from './review.ts'
+
+export interface ReviewOptions {
+  accept?: boolean
+  reject?: boolean
+  json?: boolean
+}
 
 type Decision = 'accepted' | 'rejected' | 'pending'
 

@@ -1,10 +1,5 @@
 import { Option, type Command } from 'commander'
-
-export interface ReviewOptions {
-  accept?: boolean
-  reject?: boolean
-  json?: boolean
-}
+import type { ReviewOptions } from './review-session.ts'
 
 export function addReviewCommand(program: Command): void {
   program

@@ -6,7 +6,11 @@ import { completionEvents, RECORD } from '../support/upstream.ts'
 import { pinnedProject, startProviderHosts } from './provider-hosts.ts'
 
 test('other traffic behaves as if llmh were absent', async (t) => {
-  const hosts = await startProviderHosts(t, async ({ url, body }, response) => {
+  const hosts = await startProviderHosts(t, async ({ url, headers, body }, response) => {
+    if (url === '/team') return response.end(headers['x-team'])
+    if (url === '/moved-with-body') return response.writeHead(307, { location: '/here' }).end()
+    if (url === '/endless') return response.write('Start') && response
+    if (url === '/broken') return response.destroy() ?? response
     if (url === '/moved') return response.writeHead(302, { location: '/here' }).end()
     if (url === '/api/chat')
       return response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync(body))
