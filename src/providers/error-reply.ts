@@ -3,7 +3,7 @@ import type { RecordedRequest, RecordedResponse } from '../wire/message.ts'
 import { familyOf } from './family.ts'
 import { providerAt } from './hosts.ts'
 import { registeredProviderOf } from './registry.ts'
-import type { Family } from './routes.ts'
+import type { Family } from './route.ts'
 
 type Names = [openai: string, anthropic: string, google: string, aws: string]
 

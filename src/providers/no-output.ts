@@ -6,7 +6,7 @@ import { endpointOf } from './request-identity.ts'
 
 const NO_ANSWER: [RegExp, string][] = [
   [/embed/i, 'embeddings'],
-  [/\/images\/|\/image-model$|imagen-/, 'images'],
+  [/\/images\/|\/image-model$|imagen-|\/model\/(?:\w+\.)?stability\./, 'images'],
   [/\/audio\/speech$/, 'audio'],
   [/count[_-]?tokens$|\/input_tokens$/i, 'a token count'],
   [/\/moderations$/, 'moderation scores'],
@@ -14,6 +14,11 @@ const NO_ANSWER: [RegExp, string][] = [
   [/^\/(?:api\/(?:tags|show|ps)|models(?:\/[^:]*)?)$/, 'facts about models'],
   [/^\/(?:upload\/)?(?:files|uploads|(?:messages\/)?batches)\b/, 'a file or a batch'],
 ]
+
+/** What an endpoint gives, where that is known to be no answer of a model. */
+export function holdsNoAnswer(endpoint: string): string | undefined {
+  return NO_ANSWER.find(([pattern]) => pattern.test(endpoint))?.[1]
+}
 
 /** The message in any provider's error body. */
 function errorMessageOf(body: unknown): string {
@@ -28,7 +33,7 @@ function reasonOf(endpoint: string, { status, json, text, bytes, events }: Recor
       .slice(0, 300)
     return `it is an error (status ${status})${message && `: ${printable(message)}`}`
   }
-  const kind = NO_ANSWER.find(([pattern]) => pattern.test(endpoint))?.[1]
+  const kind = holdsNoAnswer(endpoint)
   if (kind !== undefined) return `it holds ${kind}, not an answer of a model. Use the SDK's own result`
   if ((json ?? text ?? bytes ?? events) === undefined) return 'it is empty'
   if (json === undefined && /^\s*[{[]/.test(text ?? '')) return 'its JSON is broken'

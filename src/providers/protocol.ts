@@ -41,13 +41,16 @@ export interface Protocol {
 
 const FINISH_REASONS: [FinishReason, RegExp][] = [
   ['stop', /^(?:stop|end_?turn|stop_sequence|completed?|finish(?:ed)?|eos(?:_token)?|stop_criteria_met)$/],
-  ['length', /^(?:length|max_(?:output_)?tokens|model_length|model_context_window_exceeded|error_limit)$/],
+  [
+    'length',
+    /^(?:length|max_(?:output_)?tokens|model_length|model_context_window_exceeded|error_limit|(?:requires_)?continuation)$/,
+  ],
   ['tool_calls', /^(?:tool_calls?|tool_use|function_call)$/],
   [
     'refusal',
     /^(?:refusal|content_filter(?:ed)?|guardrail_intervened|(?:image_)?(?:safety|prohibited_content|recitation)|blocklist|spii|model_armor|error_toxic)$/,
   ],
-  ['error', /^(?:error|failed|malformed_\w+|unexpected_tool_call)$/],
+  ['error', /^(?:error|failed|malformed_\w+|unexpected_tool_call|schema_enforcement_failed|server_timeout)$/],
 ]
 
 function finishReasonOf(word: string, callsTools: boolean): FinishReason {
@@ -62,15 +65,19 @@ function argumentsOf(given: unknown): unknown {
   return given.trim() === '' ? {} : (tryParseJson(given) ?? given)
 }
 
+export function toolCallOf(call: { id?: unknown; name: unknown; arguments: unknown }): ToolCall {
+  return {
+    ...(string(call.id) && { id: string(call.id) }),
+    name: string(call.name),
+    arguments: argumentsOf(call.arguments),
+  }
+}
+
 /** Leaves out what the reply does not say, so that equal answers are deeply equal. */
 export function outputOf(provider: string, reading: Reading): Output {
   const { text, reasoning, inputTokens, outputTokens } = reading
   const [model, finish] = [string(reading.model), string(reading.finish)]
-  const toolCalls = (reading.toolCalls ?? []).map((call): ToolCall => ({
-    ...(string(call.id) && { id: string(call.id) }),
-    name: string(call.name),
-    arguments: argumentsOf(call.arguments),
-  }))
+  const toolCalls = (reading.toolCalls ?? []).map(toolCallOf)
   return {
     provider,
     ...(model && { model }),

@@ -2,9 +2,8 @@ import { messageOf } from '../base/errors.ts'
 import { isObject, tryParseJson } from '../base/json/json.ts'
 import type { RecordedRequest, RecordedResponse } from '../wire/message.ts'
 import type { Output } from './output.ts'
-import { familyOf } from './family.ts'
+import { familyOf, providerNameAt } from './family.ts'
 import { fields, objects, total } from './fields.ts'
-import { providerAt } from './hosts.ts'
 import { modelOf } from './model.ts'
 import { noOutput } from './no-output.ts'
 import { outputOf, type Reading, type StreamReading } from './protocol.ts'
@@ -83,8 +82,7 @@ export function readOutput(request: RecordedRequest, response: RecordedResponse)
   if (found === undefined) throw noOutput(request, response)
 
   const { reading } = found
-  const served = familyOf(url) === 'bedrock' ? 'bedrock' : providerAt(url)
-  return outputOf(registeredProviderOf(url)?.name ?? served ?? found.provider, {
+  return outputOf(providerNameAt(url) ?? found.provider, {
     ...reading,
     model: reading.model || modelOf(request),
     inputTokens: reading.inputTokens ?? headerCount(response, 'input'),

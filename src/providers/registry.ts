@@ -1,6 +1,7 @@
 import { LlmhError } from '../base/errors.ts'
 import { isObject } from '../base/json/json.ts'
 import type { RecordedRequest } from '../wire/message.ts'
+import type { Input } from './input.ts'
 import type { Output } from './output.ts'
 import { sharedState } from '../base/shared-state.ts'
 
@@ -17,7 +18,7 @@ export interface ProviderReply {
 
 /** An LLM API that llmh does not know. It needs `hosts`, `path` or both; with both, both must match. */
 export interface Provider {
-  /** Becomes `Output.provider`. Registering a name again replaces the earlier provider. */
+  /** Becomes `Output.provider` and `Input.provider`. Registering a name again replaces the earlier provider. */
   name: string
   /** `host` or `host:port`. Default: any host. */
   hosts?: string[]
@@ -25,6 +26,8 @@ export interface Provider {
   path?: RegExp
   /** Reads a reply. Default, and where it returns nothing: the built-in protocols are tried. */
   read?(reply: ProviderReply): Partial<Omit<Output, 'provider'>> | undefined
+  /** Reads a request. Default, and where it returns nothing: the built-in protocols are tried. */
+  readInput?(request: RecordedRequest): Partial<Omit<Input, 'provider'>> | undefined
   /** Whether a stream's events reach its end. Default: as the built-in protocols judge. */
   isComplete?(events: unknown[]): boolean
   /** The body of an error, for misses and injected faults. Default: OpenAI's shape. */
@@ -45,8 +48,8 @@ function faultOf(provider: Provider): string | undefined {
   }
   if (path !== undefined && typeof path?.exec !== 'function') return '"path" must be a regular expression'
   for (const [key, value] of Object.entries(rest)) {
-    if (!['read', 'isComplete', 'errorBody'].includes(key)) {
-      return `"${key}" is unknown. The keys are name, hosts, path, read, isComplete and errorBody`
+    if (!['read', 'readInput', 'isComplete', 'errorBody'].includes(key)) {
+      return `"${key}" is unknown. The keys are name, hosts, path, read, readInput, isComplete and errorBody`
     }
     if (value !== undefined && typeof value !== 'function') return `"${key}" must be a function`
   }

@@ -1,0 +1,90 @@
+import { LlmhError, messageOf } from '../base/errors.ts'
+import { omitPath } from '../base/json/json-path.ts'
+import { isObject, type Json } from '../base/json/json.ts'
+import type { RecordedRequest } from '../wire/message.ts'
+import { inputMessageOf, messagesIn, systemIn } from './conversation.ts'
+import { providerNameAt } from './family.ts'
+import { type Fields, fields, string } from './fields.ts'
+import type { Input, InputTool } from './input.ts'
+import { at } from './located.ts'
+import { modelOf } from './model.ts'
+import { registeredProviderOf } from './registry.ts'
+import type { OfferedTool } from './request-reader.ts'
+import { type ReadRequest, readRequest } from './request-readers.ts'
+
+export { placeOf } from './place.ts'
+
+/** Where Gemini, Bedrock and Ollama put what the others have at the top, such as the temperature. */
+const SETTING_GROUP = /^(?:generation_?config|inferenceConfig|textGenerationConfig|toolConfig|options)$/i
+
+function settingsOf({ body, reader, responseSchema }: ReadRequest): Fields {
+  const taken = ['model', ...reader.promptFields].map((path) =>
+    at({ value: body, path: [] }, ...path.split('.')),
+  )
+  const rest = [...taken, responseSchema ?? []]
+    .flat()
+    .reduce((json, { path }) => omitPath(json, path.map(String)), body as Json)
+  return Object.fromEntries(
+    Object.entries(fields(rest)).flatMap(([key, value]) =>
+      SETTING_GROUP.test(key) && isObject(value) ? Object.entries(value) : [[key, value]],
+    ),
+  )
+}
+
+function inputToolOf({ name, description, parameters, builtIn }: OfferedTool): InputTool {
+  return {
+    name,
+    ...(string(description?.value) && { description: string(description?.value) }),
+    ...(parameters?.value !== undefined && { parameters: parameters.value }),
+    ...(builtIn && { builtIn }),
+  }
+}
+
+function faultOf(read: unknown): string | undefined {
+  if (!isObject(read)) return 'it must return an object, such as { messages: [{ role: "user", text }] }'
+  const isMessage = (each: unknown): boolean =>
+    /^(?:user|assistant|tool)$/.test(string(fields(each).role)) && typeof fields(each).text === 'string'
+  const isTool = (each: unknown): boolean => typeof fields(each).name === 'string'
+  const { messages = [], tools = [], system = '' } = read
+  if (!Array.isArray(messages) || !messages.every(isMessage)) {
+    return '"messages" must be a list of { role, text }, where role is "user", "assistant" or "tool"'
+  }
+  if (!Array.isArray(tools) || !tools.every(isTool)) return '"tools" must be a list of { name }'
+  return typeof system === 'string' ? undefined : '"system" must be a string'
+}
+
+/** What the `readInput` of a registered provider makes of the request. */
+export function readRegisteredInput(request: RecordedRequest): Input | undefined {
+  const own = registeredProviderOf(new URL(request.url))
+  try {
+    const read = own?.readInput?.(request)
+    if (own === undefined || read === undefined) return undefined
+    const fault = faultOf(read)
+    if (fault !== undefined) throw new Error(fault)
+    const { model = modelOf(request), messages = [], tools = [], settings = {}, ...rest } = read
+    return { ...rest, provider: own.name, ...(model && { model }), messages, tools, settings }
+  } catch (error) {
+    const why = `readInput() of the provider "${own?.name}" failed: ${messageOf(error)}`
+    throw new LlmhError('LLMH_NO_INPUT', why, { cause: error })
+  }
+}
+
+/**
+ * What the model was asked. A request has an `Input` where its reply can have an `Output`, and where it counts
+ * the tokens of such a request. Embeddings, images, speech, files and batches have none.
+ */
+export function readInput(request: RecordedRequest): Input | undefined {
+  const own = readRegisteredInput(request)
+  const read = own === undefined ? readRequest(request) : undefined
+  if (read === undefined) return own
+  const [model, system, responseSchema] = [modelOf(request), systemIn(read.turns), read.responseSchema?.value]
+  return {
+    provider: providerNameAt(new URL(request.url)) ?? read.reader.provider,
+    ...(model && { model }),
+    ...(system && { system }),
+    messages: messagesIn(read.turns).map(inputMessageOf),
+    tools: (read.tools ?? []).map(inputToolOf),
+    ...(responseSchema !== undefined && { responseSchema }),
+    settings: settingsOf(read),
+  }
+}
