@@ -48,9 +48,11 @@ export const anthropic: Protocol = {
     const ends = ofType(events, 'message_delta')
     // The counts of later events are totals, and null where they have nothing new.
     const counts = [start, ...ends].flatMap(({ usage }) => Object.entries(fields(usage)))
+    const content = [...objects(start.content), ...assembleBlocks(events)]
     const message = {
-      model: start.model,
-      content: [...objects(start.content), ...assembleBlocks(events)],
+      // A stream begins under the name of a model that may then decline and hand over to another.
+      model: fields(latest(ofType(content, 'fallback'), 'to')).model ?? start.model,
+      content,
       stop_reason: fields(latest(ends, 'delta')).stop_reason ?? start.stop_reason,
       usage: Object.fromEntries(counts.filter(([, count]) => count !== null)),
     }

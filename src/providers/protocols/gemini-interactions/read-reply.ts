@@ -45,7 +45,9 @@ export const geminiInteractions: Protocol = {
   read(reply) {
     const steps = objects(reply.steps)
     const known =
-      'status' in reply && 'id' in reply && ofType(steps, 'model_output', 'function_call').length > 0
+      'status' in reply &&
+      'id' in reply &&
+      ofType(steps, 'model_output', 'function_call', 'thought').length > 0
     // A stored interaction lists the earlier turns too.
     const start = steps.findLastIndex(({ type }) => type === 'user_input' || type === 'function_result') + 1
     return known ? readInteraction(reply, steps.slice(start)) : undefined

@@ -1,5 +1,5 @@
 // Chat completions and the older text completions: OpenAI, Azure, Mistral and every compatible server.
-import { isObject } from '../../../base/json/json.ts'
+import { isObject, stringifyJson } from '../../../base/json/json.ts'
 import { type Fields, fields, joined, latest, objects, ofType, string, total } from '../../fields.ts'
 import type { Protocol, Reading } from '../../protocol.ts'
 
@@ -9,9 +9,13 @@ interface Call {
   arguments: unknown
 }
 
-/** Mistral sends a list of parts where others send a text. */
+/** Mistral sends a list of parts where others send a text, and some servers send a JSON answer parsed. */
 function partsOf({ content }: Fields): Fields[] {
-  return typeof content === 'string' ? [{ type: 'text', text: content }] : objects(content)
+  if (typeof content === 'string') return [{ type: 'text', text: content }]
+  const isParts = Array.isArray(content) && content.every((part) => typeof fields(part).type === 'string')
+  return isParts || content === undefined || content === null
+    ? objects(content)
+    : [{ type: 'text', text: stringifyJson(content) }]
 }
 
 function reasoningOf(message: Fields): string {

@@ -1,14 +1,7 @@
 import { type Fields, fields, joined, latest, objects, ofType, string, total } from '../../fields.ts'
 import type { Protocol, Reading } from '../../protocol.ts'
+import { applicationCall } from './calls.ts'
 
-const CALLS = [
-  'function_call',
-  'custom_tool_call',
-  'computer_call',
-  'local_shell_call',
-  'shell_call',
-  'apply_patch_call',
-]
 const ENDS = ['response.completed', 'response.incomplete', 'response.failed']
 
 function finishOf({ status, incomplete_details: details }: Fields): unknown {
@@ -18,23 +11,24 @@ function finishOf({ status, incomplete_details: details }: Fields): unknown {
 
 function readResponse(response: Fields): Reading {
   const items = objects(response.output)
-  const parts = ofType(items, 'message').flatMap((item) => objects(item.content))
+  // Commentary is what the model says on its way to the answer.
+  const asides = items.filter(({ type, phase }) => type === 'reasoning' || phase === 'commentary')
+  const parts = ofType(items, 'message').flatMap((item) =>
+    asides.includes(item) ? [] : objects(item.content),
+  )
+  // Where a shell call names no environment, its output in the same reply shows that the provider ran it.
+  const answered = new Set(ofType(items, 'shell_call_output').map((item) => item.call_id))
   const refusal = joined(parts, 'refusal')
   const usage = fields(response.usage)
   return {
     model: response.model,
     text: joined(parts, 'text') + refusal,
-    reasoning: ofType(items, 'reasoning')
+    reasoning: asides
       .flatMap((item) => [...objects(item.summary), ...objects(item.content)])
       .map((part) => string(part.text))
       .filter(Boolean)
       .join('\n\n'),
-    // Tools that the provider runs itself, such as web search, are no calls for the application.
-    toolCalls: ofType(items, ...CALLS).map((item) => ({
-      id: item.call_id,
-      name: item.name ?? string(item.type).replace(/_call$/, ''),
-      arguments: item.action ?? item.actions ?? item.operation ?? item.arguments ?? item.input,
-    })),
+    toolCalls: items.flatMap((item) => (!answered.has(item.call_id) && applicationCall(item)) || []),
     finish: refusal ? 'refusal' : finishOf(response),
     inputTokens: total(usage.input_tokens),
     outputTokens: total(usage.output_tokens),
@@ -62,7 +56,7 @@ function assembleItems(events: Fields[]): Fields[] {
       ...fields(item),
       content: [{ text: said('output_text', 'reasoning_text'), refusal: said('refusal') }],
       summary: [{ text: said('reasoning_summary_text') }],
-      arguments: said('function_call_arguments', 'custom_tool_call_input'),
+      arguments: said('function_call_arguments', 'custom_tool_call_input') || fields(item).arguments,
     }
   })
 }
