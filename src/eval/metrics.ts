@@ -4,9 +4,12 @@ import { custom, scorer } from './metrics/custom.ts'
 import { notRefusal, notTruncated } from './metrics/finish.ts'
 import { jsonPath, jsonSchema } from './metrics/json.ts'
 import { notEmpty, wordCount } from './metrics/length.ts'
+import { maxCalls } from './metrics/max-calls.ts'
+import { neverSent } from './metrics/never-sent.ts'
 import { not } from './metrics/not.ts'
 import { regex } from './metrics/regex.ts'
 import { semanticSimilarity, similarity } from './metrics/similarity.ts'
+import { stablePrefix } from './metrics/stable-prefix.ts'
 import { contains, containsAll, containsAny, containsNone, exactMatch } from './metrics/substrings.ts'
 import { toolCalled } from './metrics/tool-called.ts'
 import { toolTrajectory } from './metrics/tool-trajectory.ts'
@@ -35,6 +38,9 @@ export const Metrics = {
   maxTokens,
   maxCost,
   maxLatency,
+  maxCalls,
+  stablePrefix,
+  neverSent,
   llmJudge,
   custom,
   scorer,

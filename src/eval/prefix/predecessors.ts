@@ -1,0 +1,92 @@
+// Which earlier call a request continues. The system prompt and the tools have no say in this, or a request
+// that changed them would pass for the start of a new conversation.
+import { canonicalJson, type Json } from '../../base/json/json.ts'
+import type { InputMessage } from '../../providers/input.ts'
+import type { Prompt } from './prompt.ts'
+
+/** A prompt's messages as numbers, which are equal where the messages say the same. */
+interface History {
+  prompt: Prompt
+  messages: number[]
+  reply: number | undefined
+}
+
+/** Frameworks make up ids for tool calls, and drop the text that came with them. */
+function gistOf({ role, text, toolCalls = [] }: InputMessage): string {
+  const calls = toolCalls.map((call) => [call.name, call.arguments ?? null])
+  return `${role} ${calls.length > 0 ? canonicalJson(calls as Json) : text.trim()}`
+}
+
+function historiesOf(prompts: Prompt[]): History[] {
+  const numbers = new Map<string, number>()
+  const numberOf = (message: InputMessage): number => {
+    const gist = gistOf(message)
+    return numbers.get(gist) ?? numbers.set(gist, numbers.size).size - 1
+  }
+  return prompts.map((prompt) => ({
+    prompt,
+    messages: prompt.messages.map(numberOf),
+    reply: prompt.reply && numberOf(prompt.reply),
+  }))
+}
+
+function sharedStart(earlier: History, later: History): number {
+  const differs = earlier.messages.findIndex((message, index) => message !== later.messages[index])
+  return differs < 0 ? earlier.messages.length : differs
+}
+
+/** How many of the later call's messages the earlier one accounts for, and 0 where they are unrelated. */
+function reachOf(earlier: History, later: History): number {
+  const [before, after] = [earlier.messages, later.messages]
+  const shared = sharedStart(earlier, later)
+  if (shared === before.length && after.length > shared) return shared
+  // The history was trimmed or rewritten. Examples in a prompt may say the same as a reply, but do not multiply.
+  const copies = (list: number[]): number => list.filter((each) => each === earlier.reply).length
+  if (copies(after) > copies(before)) return after.lastIndexOf(earlier.reply ?? -1) || 1
+  const isReply = (index: number): boolean => later.prompt.messages[index]?.role === 'assistant'
+  const answered = after.findLastIndex((_, index) => after[index - 1] === before.at(-1) && isReply(index))
+  if (answered > 0) return answered
+  return after.length > before.length && after.some((_, index) => index >= shared && isReply(index))
+    ? shared
+    : 0
+}
+
+/** A prompt that is one text, such as a text completion's, is continued by making it longer. */
+function lengthens({ messages: before }: Prompt, { messages: after }: Prompt): boolean {
+  const [short = '', long = ''] = [before[0]?.text, after[0]?.text]
+  return before.length === 1 && after.length === 1 && short !== '' && long !== short && long.startsWith(short)
+}
+
+function best<Item>(items: Item[], score: (item: Item) => number | boolean): Item[] {
+  if (items.length < 2) return items
+  const scores = items.map((item) => Number(score(item)))
+  const highest = Math.max(...scores)
+  return items.filter((_, index) => scores[index] === highest)
+}
+
+type Extends = (earlier: Prompt, later: Prompt) => boolean
+
+function predecessorOf(later: History, earlier: History[], isExtended: Extends): Prompt | undefined {
+  const { previousReply, conversation } = later.prompt.sent
+  if (previousReply) return earlier.findLast(({ prompt }) => prompt.replyId() === previousReply)?.prompt
+  if (conversation) return earlier.findLast(({ prompt }) => prompt.sent.conversation === conversation)?.prompt
+  const reaches = new Map(earlier.map((each) => [each, reachOf(each, later)]))
+  const related = earlier.filter((each) => reaches.get(each) || lengthens(each.prompt, later.prompt))
+  const own = new Set(later.messages)
+  const preferences: ((each: History) => number | boolean)[] = [
+    (each) => reaches.get(each) ?? 0,
+    (each) =>
+      sharedStart(each, later) === each.messages.length && later.messages.length > each.messages.length,
+    (each) => own.has(each.reply ?? -1),
+    (each) => each.messages.filter((message) => own.has(message)).length,
+    // Two conversations may say just the same under different system prompts.
+    (each) => isExtended(each.prompt, later.prompt),
+  ]
+  return preferences.reduce(best, related).at(-1)?.prompt
+}
+
+/** For each prompt, the one that it continues. Nothing for one that starts a conversation. */
+export function predecessorsOf(prompts: Prompt[], isExtended: Extends): (Prompt | undefined)[] {
+  const histories = historiesOf(prompts)
+  return histories.map((history, index) => predecessorOf(history, histories.slice(0, index), isExtended))
+}

@@ -1,0 +1,36 @@
+// A replay loads this file, so it imports none of the readers.
+import { createRequire } from 'node:module'
+import { dirname, join } from 'node:path'
+import type { Body, RecordedResponse } from '../wire/message.ts'
+import type { Input } from './input.ts'
+import type { LlmCall } from './llm-call.ts'
+
+/** What metrics may know of a call beyond what a test sees. */
+export interface CallDetails {
+  /** The request's body before scrubbing, with its keys in their order. No message may quote it. */
+  sentBody(): Body
+  response?: RecordedResponse
+}
+
+// A test runner may load a second copy of llmh.
+const DETAILS = Symbol.for('llmh.call-details')
+
+/** A getter cannot await an import, so the readers are also built into a file that can be required. */
+function loadReaders(): typeof import('./read-request.ts') {
+  const require = createRequire(import.meta.url)
+  return require(join(dirname(require.resolve('llmh/package.json')), 'dist/read-request.cjs'))
+}
+
+/** Gives a call its `input` and its details. Neither is enumerable, so printing or comparing it reads neither. */
+export function withDetails(call: LlmCall, details: CallDetails): LlmCall {
+  let input: Input | undefined
+  return Object.defineProperties(call, {
+    input: { get: () => (input ??= loadReaders().readInput(call.request)) },
+    [DETAILS]: { value: details },
+  })
+}
+
+/** Nothing for a copy of a call. */
+export function detailsOf(call: LlmCall): CallDetails | undefined {
+  return (call as { [DETAILS]?: CallDetails })[DETAILS]
+}
