@@ -1,5 +1,6 @@
 import { isObject, type Json, stringifyJson } from '../base/json/json.ts'
 import type { Framing, RecordedRequest, StreamEvent } from '../wire/message.ts'
+import { fields } from './fields.ts'
 import type { FinishReason, ToolCall } from './output.ts'
 
 /** What a made-up reply says. */
@@ -9,6 +10,7 @@ export interface Answer {
   /** Seconds since 1970. */
   created: number
   text: string
+  reasoning?: string
   /** `arguments` is a value, or JSON text. */
   toolCalls: ToolCall[]
   finishReason: Exclude<FinishReason, 'error' | 'other'>
@@ -17,13 +19,21 @@ export interface Answer {
   usage: { inputTokens: number; outputTokens: number }
 }
 
+export interface Stream {
+  framing: Framing
+  events: StreamEvent[]
+}
+
 /** Writes an answer in one protocol. */
 export interface Writer {
   /** Tested against `endpointOf`. */
   endpoint: RegExp
-  plain(answer: Answer): object
+  /** Given where several protocols share the endpoint. */
+  accepts?(request: RecordedRequest): boolean
+  headers?(answer: Answer): Record<string, string>
+  plain(answer: Answer, request: RecordedRequest): object
   /** Gives nothing where the request asks for no stream. */
-  streamed(answer: Answer, request: RecordedRequest): { framing: Framing; events: StreamEvent[] } | undefined
+  streamed(answer: Answer, request: RecordedRequest): Stream | undefined
 }
 
 export function argumentsText(call: ToolCall): string {
@@ -43,6 +53,23 @@ export function namedEvent<Event extends { type: string }>(value: Event): Stream
 }
 
 /** A text cut before each word, as a model streams it. */
-export function piecesOf(text: string): string[] {
+export function piecesOf(text = ''): string[] {
   return text.split(/(?<=\S)(?=\s)/).filter(Boolean)
+}
+
+/** JSON text in several pieces, so that code which forgets to join them fails as it would with a model. */
+export function jsonPiecesOf(text: string): string[] {
+  return text.split(/(?<=[:,])/)
+}
+
+/** Stands where a provider signs a model's reasoning. Clients drop reasoning that has no signature. */
+export const SIGNATURE = 'bGxtaA=='
+
+/** The parts that `make` gives for a text, or none for an empty one. */
+export function ifSaid<Part>(text: string | undefined, make: (text: string) => Part): Part[] {
+  return text ? [make(text)] : []
+}
+
+export function asksForStream({ json }: RecordedRequest): boolean {
+  return fields(json).stream === true
 }

@@ -1,6 +1,16 @@
 import { stringifyJson } from '../../../base/json/json.ts'
-import { type Fields, fields, objects } from '../../fields.ts'
-import { type Answer, argumentsObject, namedEvent, piecesOf, type Writer } from '../../writer.ts'
+import { type Fields, objects, string } from '../../fields.ts'
+import {
+  type Answer,
+  argumentsObject,
+  asksForStream,
+  ifSaid,
+  jsonPiecesOf,
+  namedEvent,
+  piecesOf,
+  SIGNATURE,
+  type Writer,
+} from '../../writer.ts'
 
 export const STOP_REASONS = {
   stop: 'end_turn',
@@ -9,7 +19,16 @@ export const STOP_REASONS = {
   refusal: 'refusal',
 }
 
-function messageOf({ id, model, text, toolCalls, finishReason, finishWord, usage }: Answer): Fields {
+function messageOf({
+  id,
+  model,
+  text,
+  reasoning,
+  toolCalls,
+  finishReason,
+  finishWord,
+  usage,
+}: Answer): Fields {
   const uses = toolCalls.map((call) => ({
     type: 'tool_use',
     id: call.id,
@@ -21,7 +40,11 @@ function messageOf({ id, model, text, toolCalls, finishReason, finishWord, usage
     type: 'message',
     role: 'assistant',
     model,
-    content: [...(text === '' ? [] : [{ type: 'text', text }]), ...uses],
+    content: [
+      ...ifSaid(reasoning, (thinking) => ({ type: 'thinking', thinking, signature: SIGNATURE })),
+      ...ifSaid(text, () => ({ type: 'text', text })),
+      ...uses,
+    ],
     stop_reason: finishWord ?? STOP_REASONS[finishReason],
     stop_sequence: null,
     usage: { input_tokens: usage.inputTokens, output_tokens: usage.outputTokens },
@@ -30,11 +53,21 @@ function messageOf({ id, model, text, toolCalls, finishReason, finishWord, usage
 
 type Event = Fields & { type: string }
 
+/** What a block holds at its start, and the deltas that fill it. */
+function deltasOf(block: Fields): [empty: Fields, deltas: Event[]] {
+  if (block.type === 'tool_use') {
+    const pieces = jsonPiecesOf(stringifyJson(block.input))
+    return [{ input: {} }, pieces.map((partial_json) => ({ type: 'input_json_delta', partial_json }))]
+  }
+  const key = string(block.type)
+  const deltas = piecesOf(string(block[key])).map((piece) => ({ type: `${key}_delta`, [key]: piece }))
+  return key === 'text'
+    ? [{ text: '' }, deltas]
+    : [{ thinking: '', signature: '' }, [...deltas, { type: 'signature_delta', signature: block.signature }]]
+}
+
 function blockEvents(block: Fields, index: number): Event[] {
-  const [empty, deltas] =
-    typeof block.text === 'string'
-      ? [{ text: '' }, piecesOf(block.text).map((text) => ({ type: 'text_delta', text }))]
-      : [{ input: {} }, [{ type: 'input_json_delta', partial_json: stringifyJson(block.input) }]]
+  const [empty, deltas] = deltasOf(block)
   return [
     { type: 'content_block_start', index, content_block: { ...block, ...empty } },
     ...deltas.map((delta) => ({ type: 'content_block_delta', index, delta })),
@@ -53,16 +86,29 @@ export function messageEvents(message: Fields): Event[] {
   ]
 }
 
-/** Also Claude on Vertex and on Bedrock. */
+/** Also Claude on Vertex. */
 export const anthropicWriter: Writer = {
-  endpoint: /^\/messages$|\/publishers\/anthropic\/.*rawPredict$|^\/model\/.*anthropic\..*\/invoke[a-z-]*$/i,
+  endpoint: /^\/messages$|\/publishers\/anthropic\/models\/(?!count-tokens).*rawPredict$/i,
   plain: messageOf,
-  streamed(answer, { url, json }) {
-    const events = messageEvents(messageOf(answer))
-    if (url.includes('/invoke-with-response-stream')) {
-      const chunks = events.map((bytes) => ({ event: 'chunk', data: stringifyJson({ bytes }) }))
-      return { framing: 'aws-event-stream', events: chunks }
-    }
-    return fields(json).stream === true ? { framing: 'sse', events: events.map(namedEvent) } : undefined
+  streamed: (answer, request) =>
+    asksForStream(request)
+      ? { framing: 'sse', events: messageEvents(messageOf(answer)).map(namedEvent) }
+      : undefined,
+}
+
+function completionOf({ id, model, text, finishReason }: Answer): Event {
+  const stop_reason = finishReason === 'length' ? 'max_tokens' : 'stop_sequence'
+  return { type: 'completion', id, model, completion: text, stop_reason }
+}
+
+/** The older text completions. */
+export const anthropicTextWriter: Writer = {
+  endpoint: /^\/complete$/,
+  plain: completionOf,
+  streamed(answer, request) {
+    if (!asksForStream(request)) return undefined
+    const last = completionOf({ ...answer, text: '' })
+    const pieces = piecesOf(answer.text).map((completion) => ({ ...last, completion, stop_reason: null }))
+    return { framing: 'sse', events: [...pieces, last].map(namedEvent) }
   },
 }

@@ -1,6 +1,15 @@
 import { stringifyJson } from '../../../base/json/json.ts'
 import { STOP_REASONS } from '../anthropic/write-reply.ts'
-import { type Answer, argumentsObject, argumentsText, piecesOf, type Writer } from '../../writer.ts'
+import {
+  type Answer,
+  argumentsObject,
+  argumentsText,
+  ifSaid,
+  jsonPiecesOf,
+  piecesOf,
+  SIGNATURE,
+  type Writer,
+} from '../../writer.ts'
 
 function stopOf({ finishReason }: Answer): object {
   return { stopReason: finishReason === 'refusal' ? 'guardrail_intervened' : STOP_REASONS[finishReason] }
@@ -15,22 +24,35 @@ function metadataOf({ usage }: Answer): object {
 
 type Frame = [type: string, payload: object]
 
+const deltaFrame = (delta: object): Frame => ['contentBlockDelta', { delta }]
+
 export const bedrockConverseWriter: Writer = {
   endpoint: /\/converse(?:-stream)?$/,
   plain(answer) {
     const uses = answer.toolCalls.map((call) => ({
       toolUse: { toolUseId: call.id, name: call.name, input: argumentsObject(call) },
     }))
-    const content = [...(answer.text === '' ? [] : [{ text: answer.text }]), ...uses]
+    const content = [
+      ...ifSaid(answer.reasoning, (text) => ({
+        reasoningContent: { reasoningText: { text, signature: SIGNATURE } },
+      })),
+      ...ifSaid(answer.text, (text) => ({ text })),
+      ...uses,
+    ]
     return { output: { message: { role: 'assistant', content } }, ...stopOf(answer), ...metadataOf(answer) }
   },
   streamed(answer, { url }) {
     if (!url.includes('/converse-stream')) return undefined
     const blocks: Frame[][] = [
-      piecesOf(answer.text).map((text) => ['contentBlockDelta', { delta: { text } }]),
+      ...ifSaid(answer.reasoning, (reasoning) =>
+        [...piecesOf(reasoning).map((text) => ({ text })), { signature: SIGNATURE }].map((reasoningContent) =>
+          deltaFrame({ reasoningContent }),
+        ),
+      ),
+      piecesOf(answer.text).map((text) => deltaFrame({ text })),
       ...answer.toolCalls.map((call): Frame[] => [
         ['contentBlockStart', { start: { toolUse: { toolUseId: call.id, name: call.name } } }],
-        ['contentBlockDelta', { delta: { toolUse: { input: argumentsText(call) } } }],
+        ...jsonPiecesOf(argumentsText(call)).map((input) => deltaFrame({ toolUse: { input } })),
       ]),
     ]
     const frames: Frame[] = [
