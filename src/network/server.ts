@@ -1,10 +1,11 @@
 import { defineNetwork } from 'msw/experimental'
 import { cassetteHandler, version1Handler } from '../recording/cassette-handler.ts'
 import { faultHandler } from '../scripting/faults/fault-handler.ts'
+import { scriptHandler } from '../scripting/replies/script-handler.ts'
 import { sideTrafficHandler } from './side-traffic/side-traffic-handler.ts'
 import type { Source } from './source.ts'
 
-const ANSWERING = [sideTrafficHandler, version1Handler, cassetteHandler]
+const ANSWERING = [scriptHandler, sideTrafficHandler, version1Handler, cassetteHandler]
 
 /** The first to give a response wins. Those of `server.use` come before them all. */
 const HANDLERS = [faultHandler(ANSWERING), ...ANSWERING]

@@ -2,7 +2,7 @@ import type { LlmCall } from '../providers/llm-call.ts'
 import type { Interaction } from '../wire/interaction.ts'
 
 /** What answered a call. */
-export type ReplySource = 'cassette' | 'pending' | 'live' | 'version-1' | 'fault'
+export type ReplySource = 'cassette' | 'pending' | 'live' | 'version-1' | 'fault' | 'script'
 
 /** One call of the application, however often its SDK tried. */
 export interface LoggedCall {

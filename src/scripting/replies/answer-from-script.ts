@@ -1,0 +1,58 @@
+import { once } from 'node:events'
+import { captureRequest } from '../../cassette/capture.ts'
+import { refuse } from '../../recording/refusals.ts'
+import { replayedReply } from '../../recording/replayed-reply.ts'
+import type { Call } from '../../scope/call.ts'
+import { runInScope } from '../../scope/current-scope.ts'
+import { logUnstored } from '../../scope/log-call.ts'
+import { scopeState, type ScopeState } from '../../scope/scope-state.ts'
+import type { RecordedRequest, RecordedResponse } from '../../wire/message.ts'
+import { connectionReset } from '../faults/network-errors.ts'
+import { ScriptedModel } from './scripted-model.ts'
+import { scriptsIn } from './scripts.ts'
+
+/** A `withCassette` shares its test's model, so that ids do not repeat within a conversation. */
+const models: ScopeState<ScriptedModel> = scopeState('scripted-model', ({ outer, name }) =>
+  outer === undefined ? new ScriptedModel(name) : models.of(outer),
+)
+
+/** A script sees what the application sent, before scrubbing. The user agent tells Mistral's SDK from OpenAI's. */
+function unscrubbed(call: Call): RecordedRequest {
+  const request = captureRequest(call, { ...call.scope.settings, scrubText: (text) => text })
+  return { ...request, headers: { ...request.headers, 'user-agent': call.headers.get('user-agent') ?? '' } }
+}
+
+/** A client may give up while a script's function is still at work. */
+async function unlessAborted<Result>(work: Promise<Result>, signal?: AbortSignal): Promise<Result> {
+  if (signal === undefined) return work
+  const done = new AbortController()
+  try {
+    await Promise.race([work, once(signal, 'abort', { signal: done.signal })])
+  } finally {
+    done.abort()
+  }
+  signal.throwIfAborted()
+  return work
+}
+
+async function answer(call: Call): Promise<Response | undefined> {
+  const { scope, signal } = call
+  const request = captureRequest(call, scope.settings)
+  let response: RecordedResponse | undefined
+  try {
+    response = await runInScope(scope, () => models.of(scope).reply(unscrubbed(call), scriptsIn(scope)))
+  } catch (error) {
+    return refuse(scope, request, error)
+  }
+  if (response === undefined) return undefined
+  signal?.throwIfAborted()
+  logUnstored(call, 'script', { request, response })
+  const metadata = { recordedAt: '', durationMs: 0 }
+  return replayedReply({ request, response, metadata }, { pace: 0, signal, onOverrun: connectionReset })
+}
+
+/** `undefined` where no script answers the call. */
+export async function answerFromScript(call: Call): Promise<Response | undefined> {
+  call.signal?.throwIfAborted()
+  return unlessAborted(answer(call), call.signal)
+}
