@@ -92,8 +92,8 @@ test('a damaged cassette stops its test in every mode, with no call and the file
       /conflict.yaml:3: this cassette holds merge-conflict markers/,
     ],
     newer: [
-      (text) => text.replace('version: 2', 'version: 3'),
-      /newer.yaml:1: this cassette has format version 3.*Upgrade llmh/,
+      (text) => text.replace('version: 3', 'version: 4'),
+      /newer.yaml:1: this cassette has format version 4.*Upgrade llmh/,
     ],
     shape: [
       (text) => text.replace('status: 200', 'status: fine'),
@@ -104,6 +104,10 @@ test('a damaged cassette stops its test in every mode, with no call and the file
       /typo.yaml:1\d: calls\[0\].respones is not a field.*"response"/,
     ],
     cut: [(text) => text.slice(0, text.indexOf('choices')), /cut.yaml:\d+: calls\[0\].metadata is missing/],
+    orphan: [
+      (text) => text.replace('      method:', '      continues: 7\n      method:'),
+      /orphan.yaml:5: calls\[0\].request.continues names the id 7, which no request in this file has/,
+    ],
     empty: [() => '', /empty.yaml:1: this cassette is empty/],
   }
   const suite = await createSuite(
@@ -118,7 +122,7 @@ test('a damaged cassette stops its test in every mode, with no call and the file
   for (const LLMH_MODE of ['replay', 'record', 'hybrid']) {
     const { output } = await suite.replay(1, { LLMH_MODE, OPENAI_API_KEY: 'dummy-key-0001' })
     for (const [, message] of Object.values(damage)) assert.match(output, message)
-    assert.match(output, /fail 7/)
+    assert.match(output, /fail 8/)
     assert.deepEqual(suite.cassettes().map(suite.cassette), before)
   }
 })

@@ -28,16 +28,22 @@ test('embeddings', { skip: !!process.env.RETOUCH }, async () => {
     const { data } = await client.embeddings.create({ model: 'scripted', input })
     assert.deepEqual(data.map(({ embedding }) => String(embedding[1535])), input)
   }
+})
+
+test('long', { skip: !!process.env.RETOUCH }, async () => {
+  for (let part = 0; part < 30; part++)
+    await client.completions.create({ model: 'scripted', prompt: (1000 + part + ' ').repeat(40_000) })
 })`
 
 function answer({ json }, response) {
   if (json.messages) return `Turn ${(json.messages.length + 1) / 2}`
+  if (json.prompt) return sendJson(response, 200, { choices: [{ text: 'Read' }] })
   const embeddingOf = (text) =>
     Buffer.from(new Float32Array(1536).fill(Number(text)).buffer).toString('base64')
   return sendJson(response, 200, { data: json.input.map((text) => ({ embedding: embeddingOf(text) })) })
 }
 
-test('an image in ten turns is stored once, and a thousand embeddings draw a warning', async (t) => {
+test('an image in ten turns is stored once, and a thousand embeddings go to a few blobs', async (t) => {
   const upstream = await startUpstream(t, answer)
   const project = createProject({ 'a.test.js': FILE }, upstream.env)
   const run = (env) => project.node(['--test-reporter=spec', '--import', 'llmh/register', 'a.test.js'], env)
@@ -49,10 +55,15 @@ test('an image in ten turns is stored once, and a thousand embeddings draw a war
       .filter((name) => name.endsWith(ending))
       .map((name) => statSync(project.path(name)).size)
   assert.deepEqual(sizeOf('.png'), [5_000_000])
-  assert.deepEqual(sizeOf('.bin'), [])
+  assert.equal(sizeOf('.bin').length, 6)
+  assert.equal(
+    sizeOf('.bin').reduce((sum, size) => sum + size),
+    1000 * 1536 * 4,
+  )
+  assert.ok(sizeOf('embeddings.yaml')[0] < 200_000)
   assert.ok(sizeOf('image.yaml')[0] < 30_000)
-  assert.match(output, /embeddings\.yaml is 8 MB, which is slow to load and hard to review/)
-  assert.doesNotMatch(output, /image\.yaml/)
+  assert.match(output, /long\.yaml is 6 MB, which is slow to load and hard to review/)
+  assert.doesNotMatch(output, /(?:image|embeddings)\.yaml/)
 
   upstream.close()
   expectExit(await run({ NODE_OPTIONS: '--max-old-space-size=256' }), 0)

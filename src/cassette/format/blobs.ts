@@ -1,14 +1,15 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { writeAtomically } from '../../base/files/atomic-write.ts'
-import { isObject } from '../../base/json/json.ts'
+import { isObject, stringifyJson } from '../../base/json/json.ts'
 import { sha256 } from '../../base/sha256.ts'
+import { isNumberList } from './sharing/value-pool.ts'
+import { decodeNumbers, VECTOR_FIELD, VectorPacker } from './vectors.ts'
 
 /** Beside the cassettes of one test file, which share it. */
 export const BLOB_FOLDER = 'blobs'
 export const BLOB_NAME = /[\da-f]{32}\.[a-z\d]{1,5}/
 
-// Above the base64 of the largest embedding, so that a thousand of those do not make a thousand files.
 const LARGE_BASE64 = 24_000
 const LARGE_TEXT = 256_000
 const DATA_URL = /^data:[\w/+.-]{1,100};base64,/
@@ -20,11 +21,14 @@ const SIGNATURES: Record<string, RegExp> = {
   mp3: /^ID3/,
 }
 
-/** `as` says what stood here: bytes (the default), text, or base64 after `prefix`. */
+/** `as` says what stood here: bytes (the default), text, base64 after `prefix`, or numbers. */
 interface Reference {
   $blob: string
-  as?: 'text' | 'base64'
+  as?: unknown
   prefix?: string
+  /** In bytes, where it is only a part of the blob. */
+  offset?: number
+  length?: number
 }
 
 export class BlobError extends Error {}
@@ -49,39 +53,56 @@ function detachText(text: string, keep: (bytes: Buffer, isText: boolean) => stri
 function mapMembers(
   value: unknown,
   rename: (key: string) => string,
-  change: (member: unknown) => unknown,
+  change: (member: unknown, key: string) => unknown,
 ): unknown {
-  if (Array.isArray(value)) return value.map(change)
+  if (Array.isArray(value)) return value.map((item) => change(item, ''))
   if (!isObject(value)) return value
   return Object.fromEntries(
-    Object.entries(value).map(([key, member]) => [key.startsWith('$') ? rename(key) : key, change(member)]),
+    Object.entries(value).map(([key, member]) => [
+      key.startsWith('$') ? rename(key) : key,
+      change(member, key),
+    ]),
   )
 }
 
-/** Most calls hold nothing to detach, and looking is quicker than copying. */
+/** Most values hold nothing to detach, and looking is quicker than copying. */
 function isPlain(value: unknown): boolean {
   if (typeof value === 'string') return value.length < LARGE_BASE64
   if (typeof value !== 'object' || value === null) return true
-  if (Array.isArray(value)) return value.every(isPlain)
+  if (Array.isArray(value)) return !isNumberList(value) && value.every(isPlain)
   if (ArrayBuffer.isView(value)) return false
-  return Object.keys(value).every((key) => !key.endsWith('$blob') && isPlain(Reflect.get(value, key)))
+  return Object.keys(value).every(
+    (key) => !key.endsWith('$blob') && !VECTOR_FIELD.test(key) && isPlain(Reflect.get(value, key)),
+  )
 }
 
-/** `value` with references in place of its large and binary parts, and those parts by name. */
+/** `value` with references in place of its vectors and its large and binary parts, and the blobs by name. */
 export function detachBlobs(value: unknown): { value: unknown; blobs: Map<string, Buffer> } {
   const blobs = new Map<string, Buffer>()
-  const keep = (bytes: Buffer, isText: boolean): string => {
+  const keep = (bytes: Buffer, isText = false): string => {
     const name = nameOf(bytes, isText)
     blobs.set(name, bytes)
     return name
   }
-  const detach = (each: unknown): unknown => {
+  const vectors = new VectorPacker(keep)
+  const detach = (each: unknown, isInField: boolean): unknown => {
+    const vector = vectors.add(each, isInField)
+    if (vector !== undefined) return vector
     if (typeof each === 'string') return detachText(each, keep)
-    if (ArrayBuffer.isView(each)) return { $blob: keep(Buffer.from(each as Uint8Array), false) }
-    // The user's own `$blob` key gains a `$`, so that it is never taken for a reference.
-    return mapMembers(each, (key) => key.replace(/^(?=\$+blob$)/, '$$'), detach)
+    if (ArrayBuffer.isView(each)) return { $blob: keep(Buffer.from(each as Uint8Array)) }
+    return mapMembers(
+      each,
+      // The user's own `$blob` key gains a `$`, so that it is never taken for a reference.
+      (key) => key.replace(/^(?=\$+blob$)/, '$$'),
+      (member, key) =>
+        key === 'eventsAtMs' && isNumberList(member)
+          ? member
+          : detach(member, isInField || VECTOR_FIELD.test(key)),
+    )
   }
-  return { value: isPlain(value) ? value : detach(value), blobs }
+  const detached = isPlain(value) ? value : detach(value, false)
+  vectors.close()
+  return { value: detached, blobs }
 }
 
 export function writeBlobs(folder: string, blobs: Map<string, Buffer>): void {
@@ -93,24 +114,42 @@ export function writeBlobs(folder: string, blobs: Map<string, Buffer>): void {
   }
 }
 
-function readBlob(folder: string, { $blob: name, as, prefix = '' }: Reference): string | Buffer {
+function readBlob(folder: string, name: string): Buffer {
   if (BLOB_NAME.exec(name)?.[0] !== name) throw new BlobError(`"${name}" is not the name of a blob`)
   const path = join(folder, BLOB_FOLDER, name)
   if (!existsSync(path)) throw new BlobError(`${BLOB_FOLDER}/${name}, which belongs beside it, is missing`)
   const bytes = readFileSync(path)
   if (!sha256(bytes).startsWith(name.slice(0, 32)))
     throw new BlobError(`${BLOB_FOLDER}/${name} has been changed`)
-  return as === undefined ? bytes : prefix + bytes.toString(as === 'text' ? 'utf8' : 'base64')
+  return bytes
+}
+
+function valueIn(
+  blob: Buffer,
+  { $blob: name, as, prefix = '', offset = 0, length = blob.length }: Reference,
+): unknown {
+  const isInside =
+    [offset, length].every((each) => Number.isInteger(each) && each >= 0) && offset + length <= blob.length
+  if (!isInside) throw new BlobError(`"offset" and "length" must lie within ${BLOB_FOLDER}/${name}`)
+  const bytes = blob.subarray(offset, offset + length)
+  if (as === undefined) return bytes
+  if (as === 'text' || as === 'base64') return prefix + bytes.toString(as === 'text' ? 'utf8' : as)
+  const numbers = as === 'float32' || as === 'float64' ? decodeNumbers(bytes, as) : undefined
+  if (numbers !== undefined) return numbers
+  throw new BlobError('"as" must be text, base64, or float32 or float64 with a "length" that fits it')
 }
 
 /** Gives a function that undoes `detachBlobs`. It reads each blob once, however often it is used. */
 export function blobReader(folder: string): (value: unknown) => unknown {
-  const read = new Map<string, string | Buffer>()
+  const blobs = new Map<string, Buffer>()
+  const read = new Map<string, unknown>()
   const attach = (each: unknown): unknown => {
     if (!isObject(each) || !('$blob' in each))
       return mapMembers(each, (key) => key.replace(/^\$(?=\$+blob$)/, ''), attach)
-    const id = JSON.stringify(each)
-    if (!read.has(id)) read.set(id, readBlob(folder, { ...each, $blob: String(each.$blob) }))
+    const [id, name] = [stringifyJson(each), String(each.$blob)]
+    const blob = blobs.get(name) ?? readBlob(folder, name)
+    blobs.set(name, blob)
+    if (!read.has(id)) read.set(id, valueIn(blob, { ...each, $blob: name }))
     return read.get(id)
   }
   return attach

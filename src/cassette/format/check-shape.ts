@@ -120,4 +120,7 @@ export const checkCall: Check = mapOf(
 )
 
 /** The same for a whole file, whose calls `checkCall` takes one by one. */
-export const checkFile: Check = mapOf({ version: anything, calls: listOf(anything) }, { test: text })
+export const checkFile: Check = mapOf(
+  { version: anything, calls: listOf(anything) },
+  { test: text, shared: is('a mapping', isObject) },
+)

@@ -1,16 +1,17 @@
 import { dirname } from 'node:path'
 import { displayPath } from '../../base/files/display-path.ts'
 import { LlmhError } from '../../base/errors.ts'
-import { formatPath } from '../../base/json/json-path.ts'
+import { formatPath, type Path } from '../../base/json/json-path.ts'
 import { isObject } from '../../base/json/json.ts'
 import { YamlError } from '../../base/files/yaml/yaml-error.ts'
 import { printable } from '../../base/terminal/printable.ts'
-import { conflictLine, lineAt, readBytes, readText } from '../../base/files/read-text.ts'
+import { conflictLine, lineAt, readText } from '../../base/files/read-text.ts'
 import { BlobError, blobReader } from './blobs.ts'
 import { FORMAT_VERSION, type Cassette } from './cassette.ts'
 import type { Interaction } from '../../wire/interaction.ts'
 import { checkCall, checkFile, type Flaw } from './check-shape.ts'
-import { throughCache } from './parsed-cache.ts'
+import { MarkError } from './sharing/allowance.ts'
+import { restoreCalls } from './sharing/restore-calls.ts'
 import { hideSecrets } from '../../secrets/secrets.ts'
 import { fromYaml, lineOf } from './yaml-text.ts'
 
@@ -50,7 +51,7 @@ function parse(path: string, text: string): Record<string, unknown> {
 }
 
 function checkVersion(path: string, text: string, version: unknown): void {
-  if (version === FORMAT_VERSION) return
+  if (version === 2 || version === FORMAT_VERSION) return
   const line = lineOf(text, ['version'])
   if (typeof version === 'number' && version > FORMAT_VERSION) {
     throw new LlmhError(
@@ -58,12 +59,51 @@ function checkVersion(path: string, text: string, version: unknown): void {
       `${displayPath(path)}:${line}: this cassette has format version ${version}, and this llmh reads up to ${FORMAT_VERSION}. Upgrade llmh.`,
     )
   }
-  if (version !== 1) throw damaged(path, line, `"version" must be ${FORMAT_VERSION}`)
+  if (version !== 1) throw damaged(path, line, `"version" must be 2 or ${FORMAT_VERSION}`)
   const fix = 'Give it the ending .yml and replay it through withCassette.'
   throw damaged(path, line, 'this is a cassette of llm-test-harness (version 1)', fix)
 }
 
-function cassetteOf(path: string, text: string): Cassette {
+/** The calls and the shared values of a file, with their blobs. */
+function withBlobs(
+  path: string,
+  text: string,
+  file: Record<string, unknown>,
+): [unknown[], Record<string, unknown>] {
+  const [calls, shared] = [file.calls as unknown[], (file.shared ?? {}) as Record<string, unknown>]
+  if (!text.includes('$blob')) return [calls, shared]
+  const read = blobReader(dirname(path))
+  const attach = (stored: unknown, place: Path): unknown => {
+    try {
+      return read(stored)
+    } catch (error) {
+      throw error instanceof BlobError ? damaged(path, lineOf(text, place), error.message) : error
+    }
+  }
+  return [
+    calls.map((call, index) => attach(call, ['calls', index])),
+    Object.fromEntries(
+      Object.entries(shared).map(([name, value]) => [name, attach(value, ['shared', name])]),
+    ),
+  ]
+}
+
+function wholeCalls(path: string, text: string, file: Record<string, unknown>): unknown[] {
+  const [calls, shared] = withBlobs(path, text, file)
+  try {
+    // Version 2 has no marks, so a key that looks like one is the user's own.
+    return file.version === 2 ? calls : restoreCalls(calls, shared)
+  } catch (error) {
+    if (!(error instanceof MarkError)) throw error
+    const cause = `${formatPath(error.path)} ${error.message}`
+    throw damaged(path, lineOf(text, error.path), cause, MEND, error.isLimit ? 'LLMH_TOO_LARGE' : undefined)
+  }
+}
+
+/** The cassette at `path` with its blobs, or `undefined` where there is no file. */
+export function readCassette(path: string): Cassette | undefined {
+  const text = readText(path)
+  if (text === undefined) return undefined
   const file = parse(path, text)
   checkVersion(path, text, file.version)
   const refuse = (flaw: Flaw | undefined, ...start: (string | number)[]): void => {
@@ -72,26 +112,13 @@ function cassetteOf(path: string, text: string): Cassette {
     throw damaged(path, lineOf(text, place), `${formatPath(place)} ${flaw.problem}`)
   }
   refuse(checkFile(file))
-  const attach = text.includes('$blob') ? blobReader(dirname(path)) : undefined
-  const calls = (file.calls as unknown[]).map((stored, index) => {
-    let call = stored
-    try {
-      if (attach !== undefined) call = attach(stored)
-    } catch (error) {
-      throw error instanceof BlobError ? damaged(path, lineOf(text, ['calls', index]), error.message) : error
-    }
+  const calls = wholeCalls(path, text, file).map((call, index) => {
     refuse(checkCall(call), 'calls', index)
     // It is only there for the reader, and is worked out again when the file is written.
     delete (call as { response: { answer?: unknown } }).response.answer
     return call as Interaction
   })
   return { ...(typeof file.test === 'string' && { test: file.test }), calls }
-}
-
-/** The cassette at `path` with its blobs, or `undefined` where there is no file. With a `root`, it is cached there. */
-export function readCassette(path: string, root?: string): Cassette | undefined {
-  const bytes = readBytes(path)
-  return bytes && throughCache(root, path, bytes, (text) => cassetteOf(path, text))
 }
 
 /** The line on which a call begins. */

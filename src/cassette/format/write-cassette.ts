@@ -7,6 +7,8 @@ import { detachBlobs, writeBlobs } from './blobs.ts'
 import { FORMAT_VERSION, type Cassette } from './cassette.ts'
 import type { Interaction } from '../../wire/interaction.ts'
 import { answerOf } from '../reply.ts'
+import { TOO_REPETITIVE } from './sharing/allowance.ts'
+import { shortenCalls } from './sharing/shorten-calls.ts'
 import { toYaml } from './yaml-writer.ts'
 
 interface Stored {
@@ -14,27 +16,47 @@ interface Stored {
   metadata: object
 }
 
-function forReading({ request, response, metadata }: Interaction): object {
-  const { status, headers, ...body } = response
-  const answer = body.events === undefined ? undefined : answerOf({ request, response })
-  return { request, response: { status, headers, answer, ...body }, metadata }
+function forReading(call: Interaction): Interaction {
+  const { status, headers, ...body } = call.response
+  const answer = body.events === undefined ? undefined : answerOf(call)
+  const response = { status, headers, answer, ...body }
+  return { ...call, response }
+}
+
+function storedForm({ test, calls }: Cassette): ReturnType<typeof detachBlobs> & { repeated: number } {
+  const { repeated, ...shortened } = shortenCalls(calls.map(forReading))
+  return { ...detachBlobs({ version: FORMAT_VERSION, test, ...shortened }), repeated }
+}
+
+/** The blobs that a cassette would name if it were written. */
+export function blobsOf(cassette: Cassette): string[] {
+  return [...storedForm(cassette).blobs.keys()]
+}
+
+/** A mark that holds nothing of the conversation itself. */
+function isReference(value: object): boolean {
+  if (!isObject(value)) return false
+  return '$blob' in value || '$shared' in value || '$moved' in value
 }
 
 /** Writes the blobs first, so that the cassette never names one that is missing. Gives the file's size. */
-export function writeCassette(path: string, { test, calls }: Cassette): number {
-  const { value, blobs } = detachBlobs({ version: FORMAT_VERSION, test, calls: calls.map(forReading) })
+export function writeCassette(path: string, cassette: Cassette): number {
+  const refusal = (cause: string): Error =>
+    tooLarge(`${displayPath(path)} ${cause}, so it is left as it was. Split the test.`)
+  const { value, blobs, repeated } = storedForm(cassette)
+  if (repeated > LIMITS.repeatedItems) throw refusal(TOO_REPETITIVE)
   const stored = (value as { calls: Stored[] }).calls
   const oneLine = new Set<unknown>(
     stored.flatMap(({ response, metadata }) => [metadata, ...(response.events ?? [])]),
   )
-  const text = toYaml(value as object, (each) => oneLine.has(each) || (isObject(each) && '$blob' in each))
+  const text = toYaml(
+    value as object,
+    (each, key) => oneLine.has(each) || isReference(each) || key === '$without' || key === '$keys',
+  )
   const spaced = text.replace(/(?<!^calls:)\n(?= {2}- request:$)/gm, '\n\n')
   const size = Buffer.byteLength(spaced)
-  if (size > LIMITS.fileMegabytes * MEGABYTE) {
-    throw tooLarge(
-      `${displayPath(path)} would be larger than ${LIMITS.fileMegabytes} MB, which is llmh's limit, so it is left as it was. Split the test.`,
-    )
-  }
+  if (size > LIMITS.fileMegabytes * MEGABYTE)
+    throw refusal(`would be larger than ${LIMITS.fileMegabytes} MB, which is llmh's limit`)
   writeBlobs(dirname(path), blobs)
   writeAtomically(path, spaced)
   return size

@@ -79,18 +79,18 @@ function flow(value: unknown): string {
 }
 
 /** YAML for reading: texts as blocks, and a line each for a list of numbers and for whatever `isOneLine` picks. */
-export function toYaml(root: object, isOneLine: (value: object) => boolean): string {
+export function toYaml(root: object, isOneLine: (value: object, key?: string) => boolean): string {
   const keys = new Map<string, string>()
   const parts: string[] = []
   /** `lead` goes before a block collection, which starts a new line after a key and not after a dash. */
-  function write(value: unknown, indent: string, lead: string): unknown {
+  function write(value: unknown, indent: string, lead: string, under?: string): unknown {
     if (typeof value === 'string') return parts.push(` ${text(value, indent)}\n`)
     if (typeof value !== 'object' || value === null) return parts.push(` ${scalar(value)}\n`)
     const members = Array.isArray(value) ? undefined : membersOf(value)
     const isFlat = members
       ? members.length === 0
       : (value as unknown[]).every((item) => typeof item === 'number')
-    if (isFlat || isOneLine(value)) return parts.push(` ${flow(value)}\n`)
+    if (isFlat || isOneLine(value, under)) return parts.push(` ${flow(value)}\n`)
     const inner = `${indent}  `
     const below = `\n${inner}`
     if (members === undefined) {
@@ -103,7 +103,7 @@ export function toYaml(root: object, isOneLine: (value: object) => boolean): str
       let key = keys.get(name)
       if (key === undefined) keys.set(name, (key = inline(name, false)))
       parts.push(`${index === 0 ? lead : indent}${key.length > LONGEST_KEY ? `? ${key}\n${indent}` : key}:`)
-      write(member, inner, below)
+      write(member, inner, below, name)
     })
   }
   write(root, '', '')

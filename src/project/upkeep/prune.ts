@@ -1,9 +1,8 @@
 import { rmSync } from 'node:fs'
 import { basename, dirname } from 'node:path'
-import { detachBlobs } from '../../cassette/format/blobs.ts'
 import type { Cassette } from '../../cassette/format/cassette.ts'
 import { readCassette } from '../../cassette/format/read-cassette.ts'
-import { writeCassette } from '../../cassette/format/write-cassette.ts'
+import { blobsOf, writeCassette } from '../../cassette/format/write-cassette.ts'
 import { listFiles } from '../../base/files/list-files.ts'
 import type { Settings } from '../../config/settings.ts'
 import { findUnused, type Findings, type Unused } from './find-unused.ts'
@@ -21,9 +20,7 @@ function restOf({ path, calls: numbers }: Unused): Cassette | undefined {
 /** What is unused, with the blobs that nothing names once that is gone. It changes no file. */
 export function planPrune(settings: Settings): Findings {
   const findings = findUnused(settings)
-  const planned = new Map(
-    findings.unused.map((file) => [file.path, [...detachBlobs(restOf(file)).blobs.keys()]]),
-  )
+  const planned = new Map(findings.unused.map((file) => [file.path, blobsOf(restOf(file) ?? { calls: [] })]))
   const folders = new Set(
     listFiles(settings.cassettesDir)
       .filter(isBlob)
