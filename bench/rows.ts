@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { Job } from './job.ts'
 import { cassetteOf, fileOf, folder, record, runJob, runNode, TOOLS, type Tool } from './workspace.ts'
@@ -93,17 +93,7 @@ export const ROWS: Row[] = [
     measure: async (tool) => (await runJob(tool, streams)).each,
   },
   {
-    title: 'loading 1,000 calls, and the first, on a first run',
-    ...all,
-    rounds: 9,
-    prepare: needs(thousand),
-    async measure(tool) {
-      rmSync(join(folder, '.llmh/parsed'), { recursive: true, force: true })
-      return (await runJob(tool, { ...thousand, calls: 1 })).first
-    },
-  },
-  {
-    title: 'loading 1,000 calls, and the first, on a second run',
+    title: 'loading 1,000 calls, and the first',
     ...all,
     rounds: 9,
     prepare: needs(thousand),

@@ -70,7 +70,8 @@ function useCassette(path: string): void {
 }
 
 export function targetsIn(folder: string): Target[] {
-  cpSync(new URL('cassette-2', FROZEN), folder, { recursive: true })
+  for (const format of ['cassette-2', 'cassette-3'])
+    cpSync(new URL(format, FROZEN), folder, { recursive: true })
   const onFile = (name: string, given: Target['samples'], read: (path: string) => unknown): Target => ({
     name,
     samples: given,
@@ -93,7 +94,11 @@ export function targetsIn(folder: string): Target[] {
       const value = tryParseJson(text) ?? null
       assert.equal(canonicalJson(tryParseJson(stringifyJson(value)) ?? null), canonicalJson(value))
     }),
-    onFile('cassette.yaml', [frozen('cassette-2/sample.yaml')], useCassette),
+    onFile(
+      'cassette.yaml',
+      [frozen('cassette-2/sample.yaml'), frozen('cassette-3/sample.yaml')],
+      useCassette,
+    ),
     onFile('version-1.yml', [frozen('version-1.yml')], (path) => new V1Cassette(path)),
     onFile('import.yaml', samples.FOREIGN, readForeign),
     onFile('golden.json', [samples.GOLDEN], readGolden),

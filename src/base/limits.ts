@@ -14,6 +14,8 @@ export const LIMITS = {
   /** Anchors and aliases in one YAML file, and what their expansion may add up to. */
   yamlAliases: 10_000,
   yamlExpandedValues: 1_000_000,
+  /** Items of earlier requests that the calls of one cassette repeat. Each takes eight bytes of memory. */
+  repeatedItems: 40_000_000,
   rowsMegabytes: 16,
   yamlRowsMegabytes: 2,
   /** Edit distance takes time in proportion to the product of the lengths. This much takes seconds. */

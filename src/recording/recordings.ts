@@ -25,7 +25,7 @@ export class Recordings {
   readonly #replaced = new Map<Interaction, Interaction>()
 
   constructor(path: string, settings: Settings) {
-    const file = readCassette(path, settings.root)
+    const file = readCassette(path)
     this.path = path
     this.exists = file !== undefined
     this.#settings = settings

@@ -135,7 +135,7 @@ test('a hand-written cassette replays, says what changed, and converts in hybrid
   )
 
   expectExit(await project.node(['greeting.js'], { LLMH_MODE: 'hybrid' }), 0)
-  assert.match(project.read('cassettes/greeting.yaml'), /^version: 2[^]*1e3/)
+  assert.match(project.read('cassettes/greeting.yaml'), /^version: 3[^]*1e3/)
   assert.equal(upstream.connections, 0)
   project.remove('cassettes/greeting.yaml')
   project.write('both.js', "await import('./changed.js')\nawait import('./greeting.js')")

@@ -148,13 +148,13 @@ test('goldens, rows and imported bodies have their limits too', async () => {
 test('a mistake in a large cassette is named by its line', () => {
   const project = createProject()
   const path = project.path('a.yaml')
-  const calls = Array.from({ length: 30 }, (_, at) => callOf({ at, prompt: 'A line.\n'.repeat(3000) }))
+  const calls = Array.from({ length: 30 }, (_, at) => callOf({ at, prompt: `Line ${at}.\n`.repeat(3000) }))
   writeCassette(path, { calls })
   const good = project.read('a.yaml')
   assert.ok(good.length > MEGABYTE)
   project.write(
     'a.yaml',
-    `${good.replace('version: 2\n', '').replace('at: 7', 'at:  0x7')}\n# The end\nversion: 2\n`,
+    `${good.replace('version: 3\n', '').replace('at: 7', 'at:  0x7')}\n# The end\nversion: 3\n`,
   )
   assert.deepEqual(readCassette(path), { calls })
   for (const [text, mark, problem] of [
@@ -165,7 +165,7 @@ test('a mistake in a large cassette is named by its line', () => {
       'calls\\[20\\].response.status must be',
     ],
     [`${good}MARK: 1\n`, 'MARK', 'MARK is not a field'],
-    [good.replace('version: 2', '\nversion: 3'), 'version', 'this cassette has format version 3'],
+    [good.replace('version: 3', '\nversion: 4'), 'version', 'this cassette has format version 4'],
   ]) {
     project.write('a.yaml', text)
     assert.throws(() => readCassette(path), new RegExp(`a.yaml:${lineOf(text, mark)}: ${problem}`))

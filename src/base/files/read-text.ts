@@ -11,7 +11,7 @@ function encodingOf([first, second]: Uint8Array): string {
 }
 
 /** A file that does not exist gives `undefined`. */
-export function readBytes(path: string): Buffer | undefined {
+function readBytes(path: string): Buffer | undefined {
   try {
     if (statSync(path).size <= LIMITS.fileMegabytes * MEGABYTE) return readFileSync(path)
   } catch (error) {
@@ -34,7 +34,7 @@ export function readText(path: string): string | undefined {
 }
 
 /** The same, for the bytes of the file at `path`. */
-export function decodeText(path: string, bytes: Buffer): string {
+function decodeText(path: string, bytes: Buffer): string {
   const encoding = encodingOf(bytes)
   const text = new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n')
   if (encoding === 'utf-8' && !isUtf8(bytes)) {

@@ -1,7 +1,8 @@
-version: 2
+version: 3
 test: tracks an order
 calls:
   - request:
+      id: 1
       method: POST
       url: http://127.0.0.1:8080/v1/chat/completions
       json:
@@ -68,17 +69,12 @@ calls:
     metadata: {recordedAt: "2026-12-25T07:07:41Z", durationMs: 8081}
 
   - request:
-      method: POST
-      url: http://127.0.0.1:8080/v1/chat/completions
+      id: 2
+      continues: 1
       json:
-        model: SmolLM2-135M-Instruct
-        temperature: 0
-        max_tokens: 60
+        $earlier: all
         messages:
-          - role: system
-            content: You help the customers of a tea shop. Be brief.
-          - role: user
-            content: Where is my order 1042?
+          - $earlier: all
           - role: assistant
             tool_calls:
               - type: function
@@ -101,8 +97,6 @@ calls:
                     type: integer
                 required:
                   - parcel
-        tool_choice: required
-        parallel_tool_calls: false
     response:
       status: 200
       headers:
@@ -144,27 +138,12 @@ calls:
     metadata: {recordedAt: "2026-12-25T07:07:49Z", durationMs: 11339}
 
   - request:
-      method: POST
-      url: http://127.0.0.1:8080/v1/chat/completions
+      continues: 2
       json:
-        model: SmolLM2-135M-Instruct
-        temperature: 0
-        max_tokens: 60
+        $earlier: all
+        $without: [tools, tool_choice, parallel_tool_calls]
         messages:
-          - role: system
-            content: You help the customers of a tea shop. Be brief.
-          - role: user
-            content: Where is my order 1042?
-          - role: assistant
-            tool_calls:
-              - type: function
-                function:
-                  name: find_order
-                  arguments: '{"order": 1042}'
-                id: uuyJpPJW3NCtt8x6ydaXJq8doWtGyiU5
-          - role: tool
-            tool_call_id: uuyJpPJW3NCtt8x6ydaXJq8doWtGyiU5
-            content: Order 1042 is a teapot. It was sent as parcel 77.
+          - $earlier: all
           - role: assistant
             tool_calls:
               - type: function
