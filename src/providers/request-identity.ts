@@ -1,3 +1,6 @@
+import { isJsonObject, stringifyJson, tryParseJson, type Json } from '../base/json/json.ts'
+import { sha256 } from '../base/sha256.ts'
+import { unicodeEscape } from '../base/terminal/printable.ts'
 import { hideAccountIds } from './account-ids.ts'
 
 const VERSION = String.raw`v\d+(?:(?:alpha|beta)\d*)?`
@@ -46,7 +49,8 @@ export function endpointOf(url: URL | string): string {
   return path
 }
 
-const ANSWER_HEADERS = [
+/** Every recording holds these, if its request had them. */
+export const FIRST_HEADERS = [
   'ai-language-model-id',
   'ai-language-model-streaming',
   'ai-model-id',
@@ -56,20 +60,51 @@ const ANSWER_HEADERS = [
   'x-amzn-bedrock-trace',
   'x-goog-upload-command',
   'x-goog-upload-offset',
+  'anthropic-beta',
 ]
 
-/** The few request headers that change the answer. */
-export function answerHeaders(headers: Headers): Record<string, string> {
-  const kept: Record<string, string> = {}
-  for (const name of ANSWER_HEADERS) {
-    const value = headers.get(name)
-    if (value !== null) kept[name] = hideAccountIds(value)
+const ANSWER_HEADERS = [
+  ...FIRST_HEADERS,
+  'anthropic-version',
+  'api-revision',
+  'openai-beta',
+  'x-portkey-azure-deployment-id',
+  'x-portkey-config',
+  'x-portkey-provider',
+]
+
+const CREDENTIAL_NAME = /key(?:.?id)?$|token$|secret|passw|credential|auth|cookie|service.?account/i
+
+/** They are dropped, where others are hidden, because a run without keys leaves these fields out. */
+function withoutCredentials(value: Json): Json {
+  if (Array.isArray(value)) return value.map(withoutCredentials)
+  if (!isJsonObject(value)) return value
+  const kept = Object.entries(value).filter(([name]) => !CREDENTIAL_NAME.test(name))
+  return Object.fromEntries(kept.map(([name, each]) => [name, withoutCredentials(each)]))
+}
+
+function storedValue(name: string, value: string): string | undefined {
+  if (name === 'anthropic-beta') {
+    // The SDK adds some betas for the way that it logged in, which differs between recording and replay.
+    const betas = value.split(',').map((beta) => beta.trim())
+    const chosen = betas.filter((beta) => beta !== '' && !/^(?:oauth|oidc)-/.test(beta))
+    return [...new Set(chosen)].sort().join(',') || undefined
   }
-  // The SDK adds some betas for the way that it logged in, which differs between recording and replay.
-  const betas = (headers.get('anthropic-beta') ?? '')
-    .split(',')
-    .map((beta) => beta.trim())
-    .filter((beta) => beta !== '' && !/^(?:oauth|oidc)-/.test(beta))
-  if (betas.length > 0) kept['anthropic-beta'] = [...new Set(betas)].sort().join(',')
+  // Hiding the value would make all values one.
+  if (CREDENTIAL_NAME.test(name)) return `sha256 ${sha256(value).slice(0, 6)}`
+  const json = value.startsWith('{') ? tryParseJson(value) : undefined
+  if (json === undefined) return hideAccountIds(value)
+  // A header's text must stay Latin-1.
+  return hideAccountIds(stringifyJson(withoutCredentials(json))).replace(/[^ -\u00FF]/g, unicodeEscape)
+}
+
+/** The few request headers that change the answer, and those that the user named. */
+export function answerHeaders(headers: Headers, named: readonly string[] = []): Record<string, string> {
+  const kept: Record<string, string> = {}
+  for (const name of [...ANSWER_HEADERS, ...named]) {
+    const sent = headers.get(name)
+    const value = sent === null ? undefined : storedValue(name, sent)
+    if (value !== undefined) kept[name] = value
+  }
   return kept
 }

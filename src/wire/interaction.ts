@@ -3,6 +3,10 @@ import type { RecordedRequest, RecordedResponse } from './message.ts'
 /** Why a reply is not whole: the client stopped it, the connection broke, or the stream just ended early. */
 export const CUTS = ['cancelled', 'reset', 'unfinished'] as const
 
+/** What a path in a request was on its machine: the project, the temp folder, or a name from `mkdtemp`. */
+export const PATH_ROLES = ['root', 'temp', 'mkdtemp'] as const
+export type PathRole = (typeof PATH_ROLES)[number]
+
 export interface Metadata {
   /** ISO 8601. */
   recordedAt: string
@@ -20,6 +24,12 @@ export interface Metadata {
   now?: [from: string, to: string]
   /** The UUIDs in the request that the run made up. */
   uuids?: string[]
+  /** The paths in the request that belong to the machine or the run. */
+  paths?: Record<string, PathRole>
+  /** The address at which the equal calls before this one were recorded, where the server has moved since. */
+  server?: string
+  /** The edition of the matching rules that the call was stored for. Absent in the first, which kept fewer headers. */
+  rules?: number
   /** In a data set, the case and repeat that made the call: `peru #2`. */
   run?: string
 }

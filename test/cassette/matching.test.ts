@@ -3,10 +3,11 @@ import { randomUUID } from 'node:crypto'
 import { test } from 'node:test'
 import fc from 'fast-check'
 import { describeCassetteChanges } from '../../src/cassette/cassette-changes.ts'
-import { wasCurrent } from '../../src/cassette/matching/clock-values.ts'
+import { haveSameForm, wasCurrent } from '../../src/cassette/matching/clock-values.ts'
 import { Matcher } from '../../src/cassette/matching/matcher.ts'
-import { keyOf } from '../../src/cassette/matching/request-key.ts'
-import { describeVariables, templateOf, Tolerance } from '../../src/cassette/matching/tolerance.ts'
+import { describeRequest } from '../../src/cassette/matching/describe-request.ts'
+import { Tolerance } from '../../src/cassette/matching/tolerance.ts'
+import { templateOf } from '../../src/cassette/matching/variables.ts'
 import { canonicalJson } from '../../src/base/json/json.ts'
 
 const rules = { ignoreFields: [], ignorePatterns: [], tolerate: ['now', 'uuid'] }
@@ -14,10 +15,8 @@ const requestWith = (json) => ({ method: 'POST', url: 'http://127.0.0.1/v1/chat/
 
 function matches(recorded, live) {
   const request = requestWith(recorded)
-  const call = { request, response: { status: 200 }, metadata: describeVariables(keyOf(request, rules)) }
-  return (
-    new Matcher([call], rules, new Tolerance(rules.tolerate)).take(keyOf(requestWith(live), rules)) === call
-  )
+  const call = { request, response: { status: 200 }, metadata: describeRequest(request, rules) }
+  return new Matcher([call], rules, new Tolerance(rules.tolerate)).take(requestWith(live)) === call
 }
 
 test('two bodies match exactly when they are the same value', () => {
@@ -41,7 +40,6 @@ test('two bodies match exactly when they are the same value', () => {
 
 test('in any order of asking, equal requests get their recordings in turn, each once', () => {
   const prompts = fc.array(fc.constantFrom('a', 'b', 'c', 'd'))
-  const key = (prompt) => keyOf(requestWith(prompt), rules)
   fc.assert(
     fc.property(prompts, prompts, (recorded, asked) => {
       const calls = recorded.map((prompt) => ({ request: requestWith(prompt), metadata: {} }))
@@ -50,10 +48,13 @@ test('in any order of asking, equal requests get their recordings in turn, each 
       for (const prompt of asked) {
         const expected = left.indexOf(prompt)
         if (expected >= 0) left[expected] = undefined
-        assert.equal(matcher.take(key(prompt)), calls[expected])
+        assert.equal(matcher.take(requestWith(prompt)), calls[expected])
       }
       assert.equal(matcher.unused().length, left.filter(Boolean).length)
-      assert.equal(matcher.matching(key('a')).length, recorded.filter((prompt) => prompt === 'a').length)
+      assert.equal(
+        matcher.matching(requestWith('a')).length,
+        recorded.filter((prompt) => prompt === 'a').length,
+      )
     }),
     { seed: 3, numRuns: 300 },
   )
@@ -97,8 +98,11 @@ test('every English way to print now is current then, and not 40 days and 3 hour
         }
         const later = at + (40 * 24 + 3) * 3_600_000
         const { frame, variables } = templateOf(print(at))
-        assert.equal(frame, templateOf(print(later)).frame)
-        for (const { kind, text } of variables) {
+        const laterOnes = templateOf(print(later))
+        assert.equal(frame, laterOnes.frame)
+        for (const [index, { kind, text }] of variables.entries()) {
+          const twin = laterOnes.variables[index].text
+          assert.ok(haveSameForm(kind, text, twin), `${text} and ${twin}`)
           assert.ok(
             wasCurrent(kind, text, { from: at - 500, to: at + 500, offset: ZONES[timeZone] }),
             `${text} in ${print(at)}`,

@@ -92,3 +92,28 @@ export function wasCurrent(kind: 'date' | 'time' | 'weekday', text: string, wind
     kind === 'date' ? namesDay(text, day) : text.slice(0, 3) === WEEKDAYS[day.getUTCDay()],
   )
 }
+
+const NAME = /[A-Z][a-z]{2,}/
+const CLOCK = /^\d+:\d+(:\d+)?(?:\.\d+)?(\s?[ap]\.?m\.?)?(.)?/i
+
+/** Whether a month or weekday is written out. Locales that shorten the others leave May, June and July whole. */
+function isWrittenOut(text: string): boolean | undefined {
+  const name = NAME.exec(text)?.[0] ?? ''
+  return /^(?:May|June|July)$/.test(name) ? undefined : name.length > 3 && name !== 'Sept'
+}
+
+function layoutOf(kind: 'date' | 'time' | 'weekday', text: string): string {
+  // The zone's spelling follows the machine, and some languages leave out a fraction that is zero.
+  if (kind === 'time') return (CLOCK.exec(text) ?? []).slice(1).map(Boolean).join()
+  return text
+    .replace(NAME, 'name')
+    .replace(/(?<=\d)(?:st|nd|rd)/, 'th')
+    .replace(/\d+/g, (digits) => (digits.length === 4 ? 'year' : 'number'))
+}
+
+/** Whether one piece of code could have printed both matches of `CLOCK_VALUE`. */
+export function haveSameForm(kind: 'date' | 'time' | 'weekday', one: string, other: string): boolean {
+  if (layoutOf(kind, one) !== layoutOf(kind, other)) return false
+  const [first, second] = [isWrittenOut(one), isWrittenOut(other)]
+  return kind === 'time' || first === undefined || second === undefined || first === second
+}

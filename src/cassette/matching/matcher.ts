@@ -1,77 +1,56 @@
-import { sha256 } from '../../base/sha256.ts'
-import type { Interaction } from '../../wire/interaction.ts'
-import { keyOf } from './request-key.ts'
+import type { JsonObject } from '../../base/json/json.ts'
 import type { MatchRules } from '../../config/rules.ts'
-import { templateOf, type Tolerance, type Variable } from './tolerance.ts'
-
-/** Entries in recorded order. All before `first` are used, which keeps a long run of equal calls linear. */
-interface Queue<Entry> {
-  entries: Entry[]
-  first: number
-}
-
-interface Loose {
-  call: Interaction
-  variables: Variable[]
-}
-
-// V8 hashes a longer text by its length alone, which would make a search among long prompts linear.
-const LONGEST_KEY = 16_000
-
-function shortened(key: string): string {
-  return key.length > LONGEST_KEY ? sha256(key) : key
-}
-
-function enqueue<Entry>(queues: Map<string, Queue<Entry>>, whole: string, entry: Entry): void {
-  const key = shortened(whole)
-  if (!queues.get(key)?.entries.push(entry)) queues.set(key, { entries: [entry], first: 0 })
-}
-
-/**
- * The queues for a data set's run, best first: its own, that of the same repeat (its case may have been
- * renamed), and everyone's. Equal requests thus keep their answers in whatever order they are made.
- */
-function lanesOf(run: string | undefined): string[] {
-  return run === undefined ? [''] : [`${run}\0`, `${run.slice(run.lastIndexOf('#'))}\0`, '']
-}
+import type { Interaction, Metadata } from '../../wire/interaction.ts'
+import type { RecordedRequest } from '../../wire/message.ts'
+import { indexCalls, lanesOf, outlineOf, type CallIndex, type Queue } from './call-index.ts'
+import { Comparer } from './comparer.ts'
+import { identityOf, shortTextOf } from './request-key.ts'
+import { Servers } from './servers.ts'
+import type { Tolerance } from './tolerance.ts'
 
 /** Hands out each recorded call once: equal requests in their recorded order, different ones in any. */
 export class Matcher {
   readonly calls: readonly Interaction[]
-  readonly #rules: MatchRules
+  readonly comparer: Comparer
   readonly #tolerance: Tolerance
-  readonly #exact = new Map<string, Queue<Interaction>>()
-  readonly #loose = new Map<string, Queue<Loose>>()
+  readonly #servers: Servers
   readonly #used = new Set<Interaction>()
+  #exact: CallIndex | undefined
+  #loose: CallIndex | undefined
   #firstUnused = 0
-  /** How many calls, from the first, are in the queues. A search adds only as many as it needs. */
-  #indexed = 0
 
   constructor(calls: readonly Interaction[], rules: MatchRules, tolerance: Tolerance) {
     this.calls = calls
-    this.#rules = rules
+    this.comparer = new Comparer(calls, rules, tolerance)
     this.#tolerance = tolerance
+    this.#servers = new Servers(calls, rules.hosts)
   }
 
   /** The next unused call that matches. An exact match comes first. */
-  take(key: string, run?: string): Interaction | undefined {
-    let call: Interaction | undefined
-    for (const lane of lanesOf(run)) call ??= this.#takeExact(lane + key) ?? this.#takeLoose(key, lane)
-    if (call !== undefined) this.#used.add(call)
+  take(request: RecordedRequest, run?: string): Interaction | undefined {
+    if (this.#used.size === this.calls.length) return undefined
+    const identity = identityOf(request, this.comparer.rules)
+    let call = this.#takeNext(identity, request.url, run)
+    for (const lane of lanesOf(run))
+      call ??= this.#takeExact(identity, request.url, lane) ?? this.#takeLoose(identity, request.url, lane)
+    if (call === undefined) return undefined
+    this.#used.add(call)
+    this.#servers.noteAnswer(call, request.url)
     return call
   }
 
   /** Every call that matches, used or not. */
-  matching(key: string): Interaction[] {
-    while (this.#indexed < this.calls.length) this.#indexNext()
-    const { frame, variables } = templateOf(key)
-    const loose = (this.#loose.get(shortened(frame))?.entries ?? [])
-      .filter(
-        (entry) => this.#tolerance.compare(entry.variables, entry.call.metadata, variables) !== undefined,
-      )
-      .map(({ call }) => call)
-    const spent = [...this.#used].filter((call) => keyOf(call.request, this.#rules) === key)
-    return [...new Set([...spent, ...(this.#exact.get(shortened(key))?.entries ?? []), ...loose])]
+  matching(request: RecordedRequest): Interaction[] {
+    const steady = this.comparer.steady(identityOf(request, this.comparer.rules))
+    return [...(this.#looseQueues(steady, '')?.values() ?? [])]
+      .flatMap(({ calls }) => calls)
+      .filter((call) => !this.#servers.isAnothers(call, request.url) && this.comparer.pair(call, steady))
+  }
+
+  /** For a new call that repeats a replayed one at another address: the note that keeps the two in order. */
+  serverNote(request: RecordedRequest): Pick<Metadata, 'server'> {
+    const server = this.#servers.standsFor(request.url)
+    return server !== undefined && this.matching(request).length > 0 ? { server } : {}
   }
 
   unused(): Interaction[] {
@@ -87,51 +66,57 @@ export class Matcher {
     }
   }
 
-  #indexNext(): void {
-    const call = this.calls[this.#indexed++] as Interaction
-    const key = keyOf(call.request, this.#rules)
-    const lanes = lanesOf(call.metadata.run)
-    for (const lane of lanes) enqueue(this.#exact, lane + key, call)
-    if (call.metadata.now === undefined && call.metadata.uuids === undefined) return
-    const { frame, variables } = templateOf(key)
-    for (const lane of lanes) enqueue(this.#loose, lane + frame, { call, variables })
+  /** Most tests repeat their recording call by call, and so need no index. */
+  #takeNext(identity: JsonObject, url: string, run: string | undefined): Interaction | undefined {
+    const [next] = this.remaining()
+    if (next === undefined || next.metadata.run !== run) return undefined
+    return this.#servers.isSurelyFor(next, url) && this.comparer.isExact(next, identity) ? next : undefined
   }
 
-  /** Where it finds nothing, every call has been indexed. */
-  #takeExact(whole: string): Interaction | undefined {
-    const key = shortened(whole)
-    for (;;) {
-      const call = this.#dequeue(key)
-      if (call !== undefined || this.#indexed === this.calls.length) return call
-      this.#indexNext()
-    }
+  #takeExact(identity: JsonObject, url: string, lane: string): Interaction | undefined {
+    const keyOf = (each: JsonObject): string => shortTextOf(outlineOf(each))
+    this.#exact ??= this.#index(keyOf)
+    return this.#search(this.#exact.get(lane + keyOf(identity)), url, (call) =>
+      this.comparer.isExact(call, identity),
+    )
   }
 
-  #dequeue(key: string): Interaction | undefined {
-    const queue = this.#exact.get(key)
-    while (queue !== undefined && queue.first < queue.entries.length) {
-      const call = queue.entries[queue.first++]
-      // A key is as long as its request, so a spent one is let go.
-      if (queue.first === queue.entries.length) this.#exact.delete(key)
-      if (call !== undefined && !this.#used.has(call)) return call
-    }
-    return undefined
+  #takeLoose(identity: JsonObject, url: string, lane: string): Interaction | undefined {
+    const steady = this.comparer.steady(identity)
+    return this.#search(this.#looseQueues(steady, lane), url, (call) => {
+      const pairing = this.comparer.pair(call, steady)
+      if (pairing !== undefined) this.#tolerance.adopt(pairing)
+      return pairing !== undefined
+    })
   }
 
-  #takeLoose(key: string, lane: string): Interaction | undefined {
-    if (this.#loose.size === 0) return undefined
-    const { frame, variables } = templateOf(key)
-    const queue = this.#loose.get(shortened(lane + frame))
-    for (let index = queue?.first ?? 0; queue !== undefined && index < queue.entries.length; index++) {
-      const entry = queue.entries[index]
-      if (entry === undefined || this.#used.has(entry.call)) {
-        if (index === queue.first) queue.first++
-        continue
+  #looseQueues(steady: JsonObject, lane: string): Map<string, Queue> | undefined {
+    const keyOf = (each: JsonObject): string => shortTextOf(this.comparer.frameOf(outlineOf(each)))
+    this.#loose ??= this.#index((identity) => keyOf(this.comparer.steady(identity)))
+    return this.#loose.get(lane + keyOf(steady))
+  }
+
+  #index(keyOf: (identity: JsonObject) => string): CallIndex {
+    return indexCalls(
+      this.calls,
+      (call) => keyOf(identityOf(call.request, this.comparer.rules)),
+      (call) => this.#servers.addressOf(call),
+    )
+  }
+
+  #search(
+    queues: Map<string, Queue> | undefined,
+    url: string,
+    matches: (call: Interaction) => boolean,
+  ): Interaction | undefined {
+    if (queues === undefined) return undefined
+    for (const address of this.#servers.rank(queues.keys(), url)) {
+      const queue = queues.get(address)!
+      for (let index = queue.first; index < queue.calls.length; index++) {
+        const call = queue.calls[index]!
+        if (this.#used.has(call)) queue.first += Number(index === queue.first)
+        else if (!this.#servers.isAnothers(call, url) && matches(call)) return call
       }
-      const pairs = this.#tolerance.compare(entry.variables, entry.call.metadata, variables)
-      if (pairs === undefined) continue
-      this.#tolerance.adopt(pairs)
-      return entry.call
     }
     return undefined
   }

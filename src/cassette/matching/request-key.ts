@@ -1,6 +1,12 @@
 import type { MatchRules } from '../../config/rules.ts'
 import { omitPath } from '../../base/json/json-path.ts'
-import { canonicalJsonWith, mapStrings, type Json, type JsonObject } from '../../base/json/json.ts'
+import {
+  canonicalJsonWith,
+  isJsonObject,
+  mapStrings,
+  type Json,
+  type JsonObject,
+} from '../../base/json/json.ts'
 import type { FormPart, RecordedRequest } from '../../wire/message.ts'
 import { rememberLast } from '../../base/remember-last.ts'
 import { sha256 } from '../../base/sha256.ts'
@@ -23,24 +29,35 @@ function formValue({ filename, type, text = '', bytes }: FormPart): Json {
   return filename === undefined ? content : { filename, type: type ?? null, content }
 }
 
+/** The AI SDK repeats its headers in the body that it sends to a gateway, its own version among them. */
+function withoutSdkVersion(json: Json): Json {
+  if (!isJsonObject(json) || !isJsonObject(json.headers)) return json
+  const { headers, ...rest } = json
+  const others = Object.entries(headers).filter(([name]) => name.toLowerCase() !== 'user-agent')
+  return others.length === 0 ? rest : { ...rest, headers: Object.fromEntries(others) }
+}
+
 function bodyOf({ json, text, bytes, form }: RecordedRequest): JsonObject {
-  if (json !== undefined) return { body: json }
+  if (json !== undefined) return { body: withoutSdkVersion(json) }
   if (form !== undefined) return { body: byName(form.map((part) => [part.name, formValue(part)])) }
   if (bytes !== undefined) return { bytes: fingerprint(bytes) }
   return text === undefined ? {} : { text }
 }
 
-const targetOf = rememberLast((href) => {
+export const targetOf = rememberLast((href) => {
   const url = new URL(href)
-  return { endpoint: endpointOf(url), query: byName(url.searchParams) }
+  const { host, hostname, pathname: path } = url
+  return { host, hostname, path, endpoint: endpointOf(url), query: byName(url.searchParams) }
 })
 
 /** All of a request that decides its answer, less what the user chose to ignore. */
 export function identityOf(request: RecordedRequest, rules: MatchRules): JsonObject {
-  const { endpoint, query } = targetOf(request.url)
+  const { host, path, endpoint, query } = targetOf(request.url)
   const identity: JsonObject = {
     method: request.method,
     endpoint,
+    ...(rules.matchUrl?.includes('host') && { host }),
+    ...(rules.matchUrl?.includes('prefix') && { path }),
     query,
     headers: request.headers ?? {},
     ...bodyOf(request),
@@ -56,18 +73,30 @@ export function identityOf(request: RecordedRequest, rules: MatchRules): JsonObj
 
 const LARGE_TEXT = 24_000
 
-// Each turn of a conversation sends its image again. It holds no date or id, so its digest says as much.
-const quoteLarge = rememberLast((text) =>
-  /[^A-Za-z\d+/=]/.test(text.replace(/^data:[\w/+.-]+;base64,/, ''))
-    ? JSON.stringify(text)
-    : `<${sha256(text)}>`,
-)
+const isBase64 = rememberLast((text) => !/[^A-Za-z\d+/=]/.test(text.replace(/^data:[\w/+.-]+;base64,/, '')))
 
-function quote(text: string): string {
-  return text.length < LARGE_TEXT ? JSON.stringify(text) : quoteLarge(text)
+/** An image or a sound, which each turn of a conversation sends again. It holds no date, id or path. */
+export function isMedia(text: string): boolean {
+  return text.length >= LARGE_TEXT && isBase64(text)
 }
 
-/** Equal for requests that match exactly. It is never stored, so the rules can change under a cassette. */
+const digestOf = rememberLast(sha256)
+
+/** One text for values that are equal but for key order. */
+export function textOf(value: Json): string {
+  return canonicalJsonWith(value, (text) => (isMedia(text) ? `<${digestOf(text)}>` : JSON.stringify(text)))
+}
+
+// V8 hashes a text of over 16,383 characters by its length alone, and a key may be kept for long.
+const LONGEST_KEY = 1000
+
+/** The same, but never long. */
+export function shortTextOf(value: Json): string {
+  const text = textOf(value)
+  return text.length > LONGEST_KEY ? sha256(text) : text
+}
+
+/** A short text that is equal for a request and its repeat. It is never stored, so the rules can change under a cassette. */
 export function keyOf(request: RecordedRequest, rules: MatchRules): string {
-  return canonicalJsonWith(identityOf(request, rules), quote)
+  return shortTextOf(identityOf(request, rules))
 }

@@ -1,52 +1,46 @@
 import { UUID } from '../../base/patterns.ts'
-import type { Metadata } from '../../wire/interaction.ts'
-import { CLOCK_VALUE, currentWindow, formatWindow, parseWindow, wasCurrent } from './clock-values.ts'
-import { wasGenerated } from './generated-uuids.ts'
 import type { MatchRules } from '../../config/rules.ts'
+import type { Metadata, PathRole } from '../../wire/interaction.ts'
+import { currentWindow, haveSameForm, parseWindow, wasCurrent } from './clock-values.ts'
+import { wasGenerated } from './generated-values.ts'
+import { currentRole, pathPattern } from './machine-paths.ts'
+import { replaceVariables, variablePattern, type Variable } from './variables.ts'
 
-/** A piece of a request that the clock or the dice may have put there. */
-export interface Variable {
-  kind: 'uuid' | 'date' | 'time' | 'weekday'
-  text: string
-}
+/** Recorded texts and the live ones that stand in for them, each with one partner. */
+class Partners {
+  readonly liveOf = new Map<string, string>()
+  readonly recordedOf = new Map<string, string>()
 
-/** A text with its variables taken out. Two texts can only match where their frames are equal. */
-export interface Template {
-  frame: string
-  variables: Variable[]
-}
+  /** False where either has another partner. */
+  allow(recorded: string, live: string): boolean {
+    return (
+      (this.liveOf.get(recorded) ?? live) === live && (this.recordedOf.get(live) ?? recorded) === recorded
+    )
+  }
 
-const KINDS = ['uuid', 'date', 'time', 'weekday'] as const
-const VARIABLE = new RegExp(`(${UUID.source.replaceAll('a-f', 'a-fA-F')})|${CLOCK_VALUE}`, 'g')
-
-function kindOf(groups: unknown[]): Variable['kind'] {
-  return KINDS[groups.findIndex((group) => group !== undefined)] ?? 'date'
-}
-
-export function templateOf(key: string): Template {
-  const variables: Variable[] = []
-  const frame = key.replace(VARIABLE, (text, ...groups: unknown[]) => {
-    const kind = kindOf(groups)
-    variables.push({ kind, text })
-    // JSON escapes this character, so a key cannot hold it.
-    return `\u0001${kind}`
-  })
-  return { frame, variables }
-}
-
-/** What a later run needs to know about the variables of a request that is being made now. */
-export function describeVariables(key: string): Pick<Metadata, 'now' | 'uuids'> {
-  const { variables } = templateOf(key)
-  const window = currentWindow()
-  const holdsNow = variables.some(({ kind, text }) => kind !== 'uuid' && wasCurrent(kind, text, window))
-  const uuids = variables
-    .filter(({ kind, text }) => kind === 'uuid' && wasGenerated(text))
-    .map(({ text }) => text)
-  return {
-    ...(holdsNow && { now: formatWindow(window) }),
-    ...(uuids.length > 0 && { uuids: [...new Set(uuids)] }),
+  add(recorded: string, live: string): true {
+    this.liveOf.set(recorded, live)
+    this.recordedOf.set(live, recorded)
+    return true
   }
 }
+
+/** One comparison of a request with a recording, and what it has paired so far. */
+export class Pairing {
+  readonly uuids = new Partners()
+  readonly paths = new Partners()
+  readonly metadata: Metadata
+  /** This run's root and temp folder. */
+  readonly folders: Map<string, PathRole>
+
+  constructor(metadata: Metadata, folders: Map<string, PathRole>) {
+    this.metadata = metadata
+    this.folders = folders
+  }
+}
+
+/** A copy. V8 would otherwise keep alive the whole prompt that the text was cut from. */
+const detached = (text: string): string => Buffer.from(text).toString()
 
 const generated = new WeakMap<Metadata, Set<string>>()
 
@@ -56,61 +50,78 @@ function generatedIn(metadata: Metadata): Set<string> {
   return generated.get(metadata)!
 }
 
-/** A recorded text with `<now>` and `<uuid>` for what the clock and the dice put there. */
+/** A recorded text with `<now>`, `<uuid>` or a path's role for what the clock, the dice and the machine put there. */
 export function maskVariables(text: string, metadata: Metadata, tolerate: MatchRules['tolerate']): string {
-  const { now } = metadata
-  return text.replace(VARIABLE, (value, ...groups: unknown[]) => {
-    const kind = kindOf(groups)
+  const { now, paths } = metadata
+  const mask = ({ kind, text: value }: Variable): string => {
+    if (kind === 'path') return paths?.[value] === undefined ? value : `<${paths[value]}>`
     if (kind === 'uuid') return tolerate.includes(kind) && generatedIn(metadata).has(value) ? '<uuid>' : value
     const isNow = tolerate.includes('now') && now !== undefined && wasCurrent(kind, value, parseWindow(now))
     return isNow ? '<now>' : value
-  })
+  }
+  const pattern = paths && tolerate.includes('paths') ? variablePattern(Object.entries(paths)) : undefined
+  return replaceVariables(text, mask, pattern)
 }
 
 /** Decides which variables stand in for which, and holds UUIDs to one partner each through a test. */
 export class Tolerance {
-  readonly #tolerate: MatchRules['tolerate']
-  readonly #liveOf = new Map<string, string>()
-  readonly #recordedOf = new Map<string, string>()
+  readonly tolerate: MatchRules['tolerate']
+  readonly #uuids = new Partners()
+  readonly #paths = new Map<string, { live: string; role: PathRole }>()
+  #pathPattern: RegExp | undefined
 
   constructor(tolerate: MatchRules['tolerate']) {
-    this.#tolerate = tolerate
+    this.tolerate = tolerate
   }
 
   get hasPairs(): boolean {
-    return this.#liveOf.size > 0
+    return this.#uuids.liveOf.size > 0 || this.#paths.size > 0
   }
 
-  /** The UUID pairs, recorded to live, under which the lists match; `undefined` where they do not. */
-  compare(recorded: Variable[], metadata: Metadata, live: Variable[]): Map<string, string> | undefined {
-    const pairs = new Map<string, string>()
-    const paired = new Set<string>()
-    const matches = recorded.every(({ kind, text: old }, index) => {
-      const text = live[index]?.text ?? ''
-      if (text === old) return true
-      if (kind !== 'uuid') {
-        if (!this.#tolerate.includes('now') || metadata.now === undefined) return false
-        return wasCurrent(kind, old, parseWindow(metadata.now)) && wasCurrent(kind, text, currentWindow())
-      }
-      const partner = this.#liveOf.get(old) ?? pairs.get(old)
-      if (partner !== undefined) return partner === text
-      if (!this.#tolerate.includes('uuid') || this.#recordedOf.has(text) || paired.has(text)) return false
-      pairs.set(old, text)
-      paired.add(text)
-      return generatedIn(metadata).has(old) && wasGenerated(text)
-    })
-    return matches ? pairs : undefined
-  }
-
-  adopt(pairs: Map<string, string>): void {
-    for (const [recorded, live] of pairs) {
-      this.#liveOf.set(recorded, live)
-      this.#recordedOf.set(live, recorded)
+  /** Whether `live` may stand in for the recorded variable. If so, `pairing` notes the two. */
+  accepts({ kind, text: old }: Variable, live: string, pairing: Pairing): boolean {
+    const { metadata, uuids, paths } = pairing
+    if (live === old) return true
+    if (kind === 'path') {
+      const role = metadata.paths?.[old]
+      if (role === undefined || role !== currentRole(live, pairing.folders)) return false
+      // A folder has several spellings, so only a made-up name is held to one partner.
+      if (role !== 'mkdtemp') return paths.liveOf.has(old) || paths.add(old, live)
+      return old.slice(0, -6) === live.slice(0, -6) && paths.allow(old, live) && paths.add(old, live)
     }
+    if (kind === 'uuid') {
+      if (this.#uuids.liveOf.get(old) === live) return true
+      if (!this.tolerate.includes(kind) || !this.#uuids.allow(old, live) || !uuids.allow(old, live))
+        return false
+      return generatedIn(metadata).has(old) && wasGenerated(live) && uuids.add(old, live)
+    }
+    if (!this.tolerate.includes('now') || metadata.now === undefined || !haveSameForm(kind, old, live))
+      return false
+    return wasCurrent(kind, old, parseWindow(metadata.now)) && wasCurrent(kind, live, currentWindow())
   }
 
-  readonly toLive = (text: string): string => text.replace(UUID, (uuid) => this.#liveOf.get(uuid) ?? uuid)
+  adopt({ uuids, paths, metadata }: Pairing): void {
+    for (const [recorded, live] of uuids.liveOf) this.#uuids.add(recorded, detached(live))
+    // The set is as long as the conversation, and the call is spent.
+    generated.delete(metadata)
+    if (paths.liveOf.size === 0) return
+    for (const [recorded, role] of Object.entries(metadata.paths ?? {})) {
+      // One that stays is noted too, lest a project inside the temp folder move with that folder.
+      const live = detached(paths.liveOf.get(recorded) ?? this.#paths.get(recorded)?.live ?? recorded)
+      this.#paths.set(recorded, { live, role })
+    }
+    this.#pathPattern = new RegExp(pathPattern([...this.#paths].map(([text, { role }]) => [text, role])), 'g')
+  }
 
+  readonly toLive = (text: string): string => {
+    const moved =
+      this.#pathPattern === undefined
+        ? text
+        : text.replace(this.#pathPattern, (path) => this.#paths.get(path)?.live ?? path)
+    return moved.replace(UUID, (uuid) => this.#uuids.liveOf.get(uuid) ?? uuid)
+  }
+
+  /** Paths stay as they are, since each call notes its own. */
   readonly toRecorded = (text: string): string =>
-    text.replace(UUID, (uuid) => this.#recordedOf.get(uuid) ?? uuid)
+    text.replace(UUID, (uuid) => this.#uuids.recordedOf.get(uuid) ?? uuid)
 }
