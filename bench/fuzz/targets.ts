@@ -7,7 +7,9 @@ import { Matcher } from '../../src/cassette/matching/matcher.ts'
 import { readCassette } from '../../src/cassette/format/read-cassette.ts'
 import { isError } from '../../src/cassette/reply.ts'
 import { hideSecrets } from '../../src/secrets/secrets.ts'
-import { describeVariables, templateOf, Tolerance } from '../../src/cassette/matching/tolerance.ts'
+import { describeRequest } from '../../src/cassette/matching/describe-request.ts'
+import { Tolerance } from '../../src/cassette/matching/tolerance.ts'
+import { templateOf } from '../../src/cassette/matching/variables.ts'
 import { V1Cassette } from '../../src/cassette/import/v1/read-v1.ts'
 import { writeCassette } from '../../src/cassette/format/write-cassette.ts'
 import { decodeBody, encodeBody } from '../../src/wire/body.ts'
@@ -107,7 +109,7 @@ export function targetsIn(folder: string): Target[] {
     ...Object.entries(samples.ROWS).map(([name, text]) =>
       onFile(name, [text], (path) => readRows(path).then(() => readCorpus(path))),
     ),
-    onText('dates', samples.DATES, (text) => [templateOf(text), describeVariables(text)]),
+    onText('dates', samples.DATES, (text) => [templateOf(text), describeRequest({ method: 'POST', url: 'http://127.0.0.1/', text }, MATCH)]),
     onText('guards', samples.SENTENCES, (text) => [
       isRefusal(text),
       ...meaningChanges(samples.SENTENCES[text.length % 2]!, text, [

@@ -10,12 +10,12 @@ import { readCassette } from '../../src/cassette/format/read-cassette.ts'
 import {
   describeDifferences,
   findNearest,
-  suggestIgnoring,
 } from '../../src/cassette/matching/request-changes.ts'
-import { identityOf, keyOf } from '../../src/cassette/matching/request-key.ts'
+import { suggestIgnoring } from '../../src/cassette/matching/suggest-ignoring.ts'
+import { describeRequest } from '../../src/cassette/matching/describe-request.ts'
 import { Scrubbers } from '../../src/secrets/scrubbers.ts'
 import { hideSecrets } from '../../src/secrets/secrets.ts'
-import { describeVariables, Tolerance } from '../../src/cassette/matching/tolerance.ts'
+import { Tolerance } from '../../src/cassette/matching/tolerance.ts'
 import { writeCassette } from '../../src/cassette/format/write-cassette.ts'
 import { decodeBody, encodeBody } from '../../src/wire/body.ts'
 import { compare } from '../../src/golden/compare.ts'
@@ -78,19 +78,14 @@ const manyCalls = (scale: number): Interaction[] =>
   Array.from({ length: scale * 1000 }, (_, at) => callOf(UNITS.prose!(at).repeat(48)))
 
 function reportMiss(calls: Interaction[], { request }: Interaction): unknown {
-  const { differences } = findNearest(
-    identityOf(request, MATCH),
-    calls,
-    MATCH,
-    new Tolerance(MATCH.tolerate),
-  )!
-  return [describeDifferences(differences), suggestIgnoring(differences)]
+  const { differences } = findNearest(request, calls, new Matcher(calls, MATCH, new Tolerance(MATCH.tolerate)).comparer)!
+  return [describeDifferences(differences), suggestIgnoring(differences, () => new Set())]
 }
 
 function replayAll(path: string): void {
   const { calls } = readCassette(path)!
   const matcher = new Matcher(calls, MATCH, new Tolerance(MATCH.tolerate))
-  for (const { request } of calls) encodeBody(matcher.take(keyOf(request, MATCH))!.response)
+  for (const { request } of calls) encodeBody(matcher.take(request)!.response)
 }
 
 function storeStream(stream: string): () => unknown {
@@ -108,7 +103,7 @@ export const WORK: Record<string, Work> = {
     ]
   }),
   'Store and match it': onTexts((text) => () => {
-    const call = callOf(text, describeVariables(text))
+    const call = callOf(text, describeRequest(callOf(text).request, MATCH))
     writeCassette(join(folder, 'one.yaml'), { calls: [call] })
     replayAll(join(folder, 'one.yaml'))
   }),

@@ -44,7 +44,7 @@ export function captureRequest(request: WireRequest, rules: CaptureRules): Recor
   const body = requestBody(request)
   if (body.text !== undefined) refuseDeepJson(body.text, request.url)
   noteRequestSecrets(request.url, request.headers, fieldsOf(request, body))
-  const headers = answerHeaders(request.headers)
+  const headers = answerHeaders(request.headers, rules.matchHeaders)
   return rewriteRequest(
     {
       method: request.method.toUpperCase(),

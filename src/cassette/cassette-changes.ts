@@ -5,6 +5,7 @@ import { sha256 } from '../base/sha256.ts'
 import { wordDiff } from '../base/terminal/word-diff.ts'
 import type { Interaction } from '../wire/interaction.ts'
 import { readingOf } from './reply.ts'
+import { diffRequests } from './matching/compare-values.ts'
 import { describeDifferences } from './matching/request-changes.ts'
 import { identityOf } from './matching/request-key.ts'
 import type { MatchRules } from '../config/rules.ts'
@@ -15,7 +16,7 @@ type Pair = [old: Interaction | undefined, fresh: Interaction | undefined]
 /** The request, less what differs between any two runs. */
 function askedIn({ request, metadata }: Interaction, rules: MatchRules): Json {
   const identity = identityOf(request, rules)
-  if (metadata.now === undefined && metadata.uuids === undefined) return identity
+  if ((metadata.now ?? metadata.uuids ?? metadata.paths) === undefined) return identity
   return mapStrings(identity, (text) => maskVariables(text, metadata, rules.tolerate))
 }
 
@@ -58,7 +59,7 @@ function describePair([old, fresh]: Pair, number: number, rules: MatchRules, col
   if (call === undefined) return []
   const differences =
     old && fresh
-      ? diffJson(askedIn(old, rules), askedIn(fresh, rules))
+      ? diffRequests(askedIn(old, rules), askedIn(fresh, rules))
       : diffJson(old && lastAsked(old), fresh && lastAsked(fresh), ['asked'])
   const [before, after] = [replyText(old), replyText(fresh)]
   if (differences.length === 0 && before === after) return []

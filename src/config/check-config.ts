@@ -4,6 +4,7 @@ import { isFilledText } from '../base/json/json.ts'
 import { everyMatch } from '../base/patterns.ts'
 import { didYouMean } from '../base/terminal/suggest.ts'
 import { MODES, SCRUBBER_NAMES, type Config } from './config.ts'
+import { isMatchableHeader, TOLERANCES, URL_PARTS } from './rules.ts'
 
 /** Says what is wrong with a value, as the rest of a sentence that starts with its key. */
 type Check = (value: unknown) => string | undefined
@@ -72,7 +73,9 @@ const CHECKS: Record<keyof Config, Check> = {
     is('dot paths, such as metadata.user_id', (value) => isFilledText(value) && /[^.[\]]/.test(value)),
   ),
   ignorePatterns: listOf('regular expressions', checkPattern),
-  tolerate: listOf('"now" and "uuid"', oneOf(['now', 'uuid'])),
+  tolerate: listOf(TOLERANCES.join(', '), oneOf(TOLERANCES)),
+  matchHeaders: listOf('header names', is('names of headers that hold no credential', isMatchableHeader)),
+  matchUrl: listOf(URL_PARTS.join(', '), oneOf(URL_PARTS)),
   scrub: (value) => [value].flat().map(checkScrub).find(Boolean),
   onBeforeRecord: is('a function', (value) => typeof value === 'function'),
   keepHeaders: listOf('header names', is('header names', isFilledText)),

@@ -1,4 +1,5 @@
 import type { Interaction } from '../wire/interaction.ts'
+import type { Tolerated, UrlPart } from './rules.ts'
 
 export const MODES = ['replay', 'record', 'hybrid', 'passthrough'] as const
 export type Mode = (typeof MODES)[number]
@@ -24,8 +25,12 @@ export interface Config {
   ignoreFields?: string[]
   /** Text in a request that matching leaves out. A string is the source of a pattern. Default none. */
   ignorePatterns?: (RegExp | string)[]
-  /** What may differ from run to run. Default `['now', 'uuid']`. */
-  tolerate?: ('now' | 'uuid')[]
+  /** What may differ from run to run. Default `['now', 'uuid', 'ids', 'order', 'paths']`. */
+  tolerate?: Tolerated[]
+  /** Request headers to match beside the few that are known to change an answer. Default none. */
+  matchHeaders?: string[]
+  /** Parts of the URL to match beside the endpoint and the query. Default none. */
+  matchUrl?: UrlPart[]
   /** Applied to all text that is stored or compared, after credentials are hidden. Default none. */
   scrub?: Scrub | Scrub[]
   /** Changes an interaction before it is stored. Its change to the request is made on replay too. */

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path'
-import type { CaptureRules, MatchRules } from './rules.ts'
+import { TOLERANCES, type CaptureRules, type MatchRules } from './rules.ts'
 import type { TextChange } from '../base/json/rewrite-json.ts'
 import { Scrubbers } from '../secrets/scrubbers.ts'
 import { hideSecrets, noteEnvironmentSecrets } from '../secrets/secrets.ts'
@@ -69,7 +69,9 @@ export function resolveSettings(
     ignoreHosts: tidy(config.ignoreHosts),
     ignoreFields: (config.ignoreFields ?? []).map(parsePath),
     ignorePatterns: (config.ignorePatterns ?? []).map(everyMatch),
-    tolerate: config.tolerate ?? ['now', 'uuid'],
+    tolerate: config.tolerate ?? TOLERANCES,
+    matchHeaders: tidy(config.matchHeaders),
+    matchUrl: config.matchUrl,
     keepHeaders: tidy(config.keepHeaders),
     scrubText: (text) => changes.reduce((scrubbed, change) => change(scrubbed), hideSecrets(text)),
     config,

@@ -2,7 +2,7 @@ import type { Path } from '../../base/json/json-path.ts'
 import { isObject } from '../../base/json/json.ts'
 import { rememberLast } from '../../base/remember-last.ts'
 import { didYouMean } from '../../base/terminal/suggest.ts'
-import { CUTS } from '../../wire/interaction.ts'
+import { CUTS, PATH_ROLES } from '../../wire/interaction.ts'
 
 export interface Flaw {
   path: Path
@@ -112,6 +112,10 @@ export const checkCall: Check = mapOf(
         now: (value) =>
           listOf(time)(value) ?? is('two times', (each) => (each as unknown[]).length === 2)(value),
         uuids: listOf(text),
+        paths: (value) =>
+          is('a mapping', isObject)(value) ?? Object.values(value!).map(oneOf(PATH_ROLES)).find(Boolean),
+        server: url,
+        rules: amount,
         run: text,
       },
     ),
