@@ -1,6 +1,6 @@
 import { LlmhError } from '../base/errors.ts'
 import { formatPath, type Path } from '../base/json/json-path.ts'
-import { isJsonObject, type Json, type JsonObject } from '../base/json/json.ts'
+import type { Json } from '../base/json/json.ts'
 import { LIMITS, TOO_DEEP } from '../base/limits.ts'
 import type { LlmCall } from '../providers/llm-call.ts'
 import type { Output } from '../providers/output.ts'
@@ -99,21 +99,4 @@ export function goldenOfCalls(calls: LlmCall[]): Json {
 /** Whether `path` is where a model's whole answer is kept, as opposed to one field of some JSON. */
 export function holdsAnswer(path: Path): boolean {
   return /^(?:|text|answers\[\d+\])$/.test(formatPath(path.slice(0, 3)))
-}
-
-/** A copy with `scrub` applied to every string and key. */
-export function scrubbed(value: Json, scrub: (text: string) => string): Json {
-  if (typeof value === 'string') return scrub(value)
-  if (Array.isArray(value)) return value.map((each) => scrubbed(each, scrub))
-  if (!isJsonObject(value)) return value
-  const seen = new Map<string, number>()
-  return Object.fromEntries(
-    Object.entries(value).map(([written, each]) => {
-      const key = scrub(written)
-      // Two keys that scrub alike must not swallow each other's values.
-      const count = (seen.get(key) ?? 0) + 1
-      seen.set(key, count)
-      return [count === 1 ? key : `${key} (${count})`, scrubbed(each, scrub)]
-    }),
-  ) satisfies JsonObject
 }

@@ -1,8 +1,8 @@
 // What the functions of goldens.ts do. They load it on first use.
 import { removeFile } from '../base/files/atomic-write.ts'
-import type { Json } from '../base/json/json.ts'
-import { formatGolden, isSameGolden, readGolden } from './golden-file.ts'
-import { goldenValue, scrubbed } from './golden-value.ts'
+import { formatGolden, isSameGolden, readGolden, type Golden } from './golden-file.ts'
+import { goldenValue } from './golden-value.ts'
+import { scrubbed, withoutKnownKeys } from './hide-in-golden.ts'
 import { MissingGoldenError } from './missing-golden-error.ts'
 import { checkOptions, type CompareOptions, type Comparison } from './options.ts'
 import { writeApproved } from '../scope/approval.ts'
@@ -11,10 +11,6 @@ import { refuseOtherSpelling } from '../scope/letter-case.ts'
 import { releaseName } from './golden-claims.ts'
 import { pendingPath } from '../scope/pending.ts'
 import { compareWithGolden, verifyGolden } from './verify-golden.ts'
-
-function prepare(value: unknown): Json {
-  return scrubbed(goldenValue(value), currentSettings().scrubText)
-}
 
 /** The options given, and the recorded ones for the rest. A threshold means nothing in another mode. */
 function withRecorded(given: CompareOptions, recorded: CompareOptions = {}): CompareOptions {
@@ -30,15 +26,17 @@ function withRecorded(given: CompareOptions, recorded: CompareOptions = {}): Com
 
 export function record(value: unknown, path: string, options: CompareOptions): void {
   refuseOtherSpelling(path)
-  const golden = { value: prepare(value), options }
   const old = readGolden(path)
+  const given = { value: scrubbed(goldenValue(value), currentSettings()), options }
+  const isSame = (golden: Golden): boolean => old !== undefined && isSameGolden(old, golden)
+  const golden = isSame(given) ? given : { value: withoutKnownKeys(given.value, currentSettings()), options }
   releaseName(path)
-  if (old === undefined || !isSameGolden(old, golden)) writeApproved(path, formatGolden(golden))
+  if (!isSame(golden)) writeApproved(path, formatGolden(golden))
   else removeFile(pendingPath(path))
 }
 
 export async function check(value: unknown, path: string, options: CompareOptions): Promise<Comparison> {
-  const actual = prepare(value)
+  const actual = goldenValue(value)
   const golden = readGolden(path)
   if (golden === undefined) throw new MissingGoldenError(path)
   return compareWithGolden(golden.value, actual, withRecorded(options, golden.options), currentSettings())
@@ -56,5 +54,5 @@ export async function compareTwo(
   options: CompareOptions,
 ): Promise<Comparison> {
   checkOptions(options)
-  return compareWithGolden(goldenValue(expected), prepare(actual), options, currentSettings())
+  return compareWithGolden(goldenValue(expected), goldenValue(actual), options, currentSettings())
 }

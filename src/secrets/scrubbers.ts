@@ -3,7 +3,8 @@ import { everyMatch, UUID } from '../base/patterns.ts'
 import type { Interaction } from '../wire/interaction.ts'
 import type { TextChange } from '../base/json/rewrite-json.ts'
 import { rewriteInteraction } from '../wire/rewrite.ts'
-import { hideKeyShapes, REDACTED } from './secrets.ts'
+import { REDACTED } from './credential.ts'
+import { hideProviderKeys } from './shapes.ts'
 
 /** Works on a text or on a whole interaction, so it fits both `scrub` and `onBeforeRecord`. */
 export interface Scrubber {
@@ -30,7 +31,7 @@ function custom(pattern: RegExp | string, replacement: string = REDACTED): Scrub
 
 /** API keys and bearer tokens. llmh hides these even with no scrubber. */
 function apiKey(): Scrubber {
-  return scrubber((text) => hideKeyShapes(text))
+  return scrubber(hideProviderKeys)
 }
 
 /** Email addresses. Default replacement: `[REDACTED]`. */

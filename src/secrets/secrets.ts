@@ -1,113 +1,161 @@
-import { sharedState } from '../base/shared-state.ts'
+import type { Json } from '../base/json/json.ts'
 import { variables } from '../base/variables.ts'
+import { couldBeCredential, isCredential, REDACTED, SHORTEST, withoutScheme } from './credential.ts'
+import { decoded, findInJson, findInText, type Visit } from './find.ts'
+import { certaintyOf } from './names.ts'
+import { hideInUrls, hideKeyShapes, passwordsIn } from './shapes.ts'
 
-export const REDACTED = '[REDACTED]'
-
-// Not inside a word or base64 data. `\n` may be an escape in JSON that a string holds.
-const START = String.raw`(?:(?<![\w+-])|(?<=\\[nrt]))`
-const KEY_SHAPES = new RegExp(
-  `${START}(?:${[
-    String.raw`sk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{20,}|(?=[\w-]*\d)[\w-]{20,}|[A-Za-z\d]{20,}[\w-]*)`,
-    // A provider's error quotes a wrong key with only its middle masked.
-    String.raw`sk-[\w-]{0,20}\*{3,}[\w-]*`,
-    String.raw`(?:gsk_|xai-|pplx-|hf_|vck_|gh[opsu]_)[A-Za-z\d]{30,}`,
-    String.raw`(?<!/)(?:AIza[\w-]{35}|A[KS]IA[A-Z\d]{16})(?![\w+])`,
-    String.raw`ek_[a-f\d]{30,}`,
-    String.raw`ya29\.[\w.-]{20,}`,
-  ].join('|')})`,
-  'g',
-)
-const BEARER = /\bbearer\s{1,8}[\w.~+/-]{20,}=*/gi
-
-const SECRET_HEADER =
-  /auth(?:orization)?$|key$|token$|secret|password|^cookie$|^openai-(?:organization|project)$/
-const SECRET_PARAMETER =
-  /^(?:(?:api[-_]?|subscription-)?key|(?:access[-_]?|auth[-_]?)?token|sig|signature|client_secret|x-(?:amz|goog)-.+)$/i
-const SECRET_NAME = String.raw`(?:x-)?api[-_]?key(?:_?string)?|encoded_api_key|authorization(?:_token)?|access_token|client_secret|connection_string`
-const SECRET_FIELD = new RegExp(
-  // Azure's data sources call theirs just "key".
-  String.raw`"(?:${SECRET_NAME}|authentication"\s*:\s*\{[^{}]{0,200}"key)"\s*:\s*"([^"\\]+)"`,
-  'gi',
-)
-const SECRET_VARIABLE = /(?:API_?KEY|ADMIN_KEY|ACCESS_KEY|_TOKEN|_SECRET|BEARER_TOKEN_\w+)$/
-
-const SHORTEST = 8
-
-// Grouped by how they begin: AWS signs each request anew, and a text is searched once for all such signatures.
-const known = sharedState('secrets', () => ({
-  seen: new Set<string>(),
-  byStart: new Map<string, Set<string>>(),
-}))
-
-function noteSecret(value: string): void {
-  if (known.seen.has(value)) return
-  known.seen.add(value)
-  const secret = value.replace(/^(?:bearer|basic|token|key)\s+/i, '').trim()
-  // Local servers take any word as a key, and "ollama" or "anything" must stay readable in a prompt.
-  if (secret.length < SHORTEST || /^(?:[a-z]{1,15}|\d{1,11})$/.test(secret) || REDACTED.includes(secret))
-    return
-  const spellings = [
-    secret,
-    encodeURIComponent(Buffer.from(secret).toString()),
-    JSON.stringify(secret).slice(1, -1),
-  ]
-  for (const spelling of spellings) {
-    const start = spelling.slice(0, SHORTEST)
-    known.byStart.set(start, (known.byStart.get(start) ?? new Set<string>()).add(spelling))
-  }
-}
-
-/** A tool's result may have `authorization: "refused by the bank"`, and hiding that would hide a change to it. */
-function isSentence(value: string): boolean {
-  return !value.includes('=') && value.trim().split(/\s+/).length > 2
-}
+const MAY_HOLD_URL = /UR[IL]|DSN|PROXY|CONN|DATABASE|DB|ENDPOINT|HOST|WEBHOOK/i
+/** A shorter credential can be part of an ordinary word, and is hidden only where it stands alone. */
+const DISTINCT_LENGTH = 12
 
 /** A reply may quote just one cookie, or the password of a basic login. Short cookies are settings. */
-function partsOf(header: string, value: string): string[] {
-  if (header === 'cookie') return value.split(';').flatMap((pair) => /="?([^"]{16,})/.exec(pair)?.[1] ?? [])
+function partsOf(name: string, value: string): string[] {
+  if (/cookie$/i.test(name)) return value.split(';').flatMap((pair) => /="?([^"]{16,})/.exec(pair)?.[1] ?? [])
   if (!/^basic /i.test(value)) return []
   const [user = '', ...password] = Buffer.from(value.slice(6), 'base64').toString().split(':')
   // Some APIs take the key as the user's name, with no password.
   return [password.join(':') || user]
 }
 
-export function isSecretParameter(name: string): boolean {
-  return SECRET_PARAMETER.test(name)
+function spellingsOf(secret: string): string[] {
+  const escaped = JSON.stringify(secret).slice(1, -1)
+  const encoded = encodeURIComponent(Buffer.from(secret).toString())
+  return [secret, encoded, escaped, JSON.stringify(escaped).slice(1, -1), escaped.replaceAll('/', '\\/')]
 }
 
-/** Remembers the credentials of a request, so that they are hidden wherever they turn up. */
-export function noteRequestSecrets(url: URL, headers: Headers, body: string): void {
-  for (const [name, value] of headers) {
-    if (!SECRET_HEADER.test(name) || name === 'idempotency-key' || known.seen.has(value)) continue
-    for (const secret of [value, ...partsOf(name, value)]) noteSecret(secret)
+function replaceSecret(text: string, secret: string): string {
+  if (secret.length >= DISTINCT_LENGTH) return text.replaceAll(secret, REDACTED)
+  return text.replaceAll(secret, (_, at: number) => {
+    const isJoined =
+      /(?<!\\|%.)[A-Za-z\d]$/.test(text.slice(Math.max(0, at - 3), at)) ||
+      /[A-Za-z\d]/.test(text.charAt(at + secret.length))
+    return isJoined ? secret : REDACTED
+  })
+}
+
+/** The credentials that one test has met. Once noted, each is hidden wherever it turns up in that test. */
+export class Secrets {
+  #outer: Secrets | undefined
+  readonly #seen = new Set<string>()
+  // Grouped by how they begin: AWS signs each request anew, and a text is searched once for all such signatures.
+  readonly #byStart = new Map<string, Set<string>>()
+  readonly #variables = new Map<string, string>()
+
+  /** Grows with each credential that is noted. */
+  get size(): number {
+    return this.#seen.size
   }
-  if (url.password !== '') noteSecret(url.password)
-  if (url.search !== '') {
-    for (const [name, value] of url.searchParams) if (isSecretParameter(name)) noteSecret(value)
+
+  /** Notes a value that is known to be a credential. */
+  add(secret: string): void {
+    if (this.#seen.has(secret) || REDACTED.includes(secret)) return
+    this.#seen.add(secret)
+    for (const spelling of spellingsOf(secret)) {
+      const start = spelling.slice(0, SHORTEST)
+      this.#byStart.set(start, (this.#byStart.get(start) ?? new Set<string>()).add(spelling))
+    }
   }
-  for (const [, value = ''] of body.matchAll(SECRET_FIELD)) if (!isSentence(value)) noteSecret(value)
-}
 
-export function noteEnvironmentSecrets(): void {
-  for (const name of Object.keys(variables())) {
-    if (SECRET_VARIABLE.test(name)) noteSecret(variables()[name] ?? '')
+  readonly note: Visit = (name, value, place) => {
+    if (certaintyOf(name, place) === undefined || !isCredential(name, value, place)) return
+    const secret = withoutScheme(value)
+    if (this.#seen.has(secret)) return
+    this.add(secret)
+    for (const part of partsOf(name, value)) if (couldBeCredential(part)) this.add(part)
+  }
+
+  noteJson(value: Json): void {
+    findInJson(value, this.note)
+  }
+
+  noteText(text: string): void {
+    findInText(text, this.note)
+  }
+
+  noteAddress(url: URL, headers: Iterable<[string, string]>): void {
+    for (const [name, value] of headers) {
+      this.note(name, value, 'header')
+      // A gateway's config is JSON in a header.
+      if (value.startsWith('{')) this.noteText(value)
+    }
+    if (url.password !== '') this.note('password', decoded(url.password), 'url')
+    if (url.search === '') return
+    for (const [name, value] of url.searchParams) {
+      this.note(name, value, 'url')
+      this.noteText(value)
+    }
+  }
+
+  /** A test may set a variable at any time, so this is called before each use. */
+  noteEnvironment(): this {
+    const all = variables()
+    for (const name of Object.keys(all)) {
+      const isNamed = certaintyOf(name, 'variable') !== undefined
+      const value = isNamed || MAY_HOLD_URL.test(name) ? all[name] : undefined
+      if (value === undefined || this.#variables.get(name) === value) continue
+      this.#variables.set(name, value)
+      this.note(name, value, 'variable')
+      this.#noteUrl(name, value)
+    }
+    return this
+  }
+
+  /** Whether a variable that is meant for a credential holds this value, which may be a mere word. */
+  isInEnvironment(value: string): boolean {
+    for (const [name, held] of this.#variables)
+      if (held === value && certaintyOf(name, 'variable') !== undefined) return true
+    return this.#outer?.isInEnvironment(value) ?? false
+  }
+
+  /** Replaces the credentials that have been noted, and anything shaped like one. */
+  readonly hide = (text: string): string => {
+    if (text.length < SHORTEST) return text
+    // Longest first, so that a secret which holds another is replaced whole.
+    const suspects = this.#suspectsIn(text).sort((a, b) => b.length - a.length)
+    return hideInUrls(hideKeyShapes(suspects.reduce(replaceSecret, text)))
+  }
+
+  /** One that also hides what this one knows, and adds nothing to it. */
+  branch(): Secrets {
+    const branch = new Secrets()
+    branch.#outer = this
+    return branch
+  }
+
+  /** `hide` for a text that stands alone, such as a message. What it names is hidden in it, and not kept. */
+  hideAlone(text: string): string {
+    const own = this.branch()
+    own.noteText(text)
+    return own.hide(text)
+  }
+
+  /** A URL with a credential is hidden whole, since another machine has another host, or no such variable. */
+  #noteUrl(name: string, value: string): void {
+    if (!value.includes('://')) return
+    const parts = passwordsIn(value).map(decoded)
+    findInText(value, (parameter, part, place) => isCredential(parameter, part, place) && parts.push(part))
+    if (parts.length > 0 || /WEBHOOK/i.test(name)) this.add(value.trim())
+    for (const part of parts) if (couldBeCredential(part)) this.add(part)
+  }
+
+  #suspectsIn(text: string): string[] {
+    let suspects = this.#outer === undefined ? [] : this.#outer.#suspectsIn(text)
+    for (const [start, secrets] of this.#byStart)
+      if (text.includes(start)) suspects = [...suspects, ...secrets]
+    return suspects
   }
 }
 
-/** Replaces what has the shape of an API key or a bearer token. */
-export function hideKeyShapes(text: string, replacement = REDACTED): string {
-  return text.replace(KEY_SHAPES, replacement).replace(BEARER, `Bearer ${replacement}`)
+// For commands and for messages about files, which belong to no test.
+const outsideTests = new Secrets()
+
+/** Remembers the credentials of a request that llmh itself sends, since an error may echo them. */
+export function noteRequestSecrets(url: URL, headers: Headers): void {
+  outsideTests.noteAddress(url, headers)
 }
 
-/** Replaces the credentials that this process has seen, and anything shaped like one. */
+/** Hides the credentials in a text that belongs to no test. */
 export function hideSecrets(text: string): string {
-  if (text.length < SHORTEST) return text
-  let suspects: string[] = []
-  for (const start of known.byStart.keys())
-    if (text.includes(start)) suspects = [...suspects, ...(known.byStart.get(start) ?? [])]
-  let hidden = text
-  // Longest first, so that a secret which holds another is replaced whole.
-  for (const secret of suspects.sort((a, b) => b.length - a.length))
-    hidden = hidden.replaceAll(secret, REDACTED)
-  return hideKeyShapes(hidden)
+  return outsideTests.noteEnvironment().hideAlone(text)
 }

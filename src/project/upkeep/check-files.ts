@@ -5,11 +5,11 @@ import { DAY_MS, now } from '../../base/clock.ts'
 import { displayPath } from '../../base/files/display-path.ts'
 import { isLlmhError, LlmhError } from '../../base/errors.ts'
 import { counted } from '../../base/terminal/printable.ts'
-import { readText } from '../../base/files/read-text.ts'
 import { isBaseline, readBaseline } from '../../eval/baseline/file.ts'
 import { readGolden } from '../../golden/golden-file.ts'
 import { PENDING_ENDING } from '../../scope/pending.ts'
 import type { Settings } from '../../config/settings.ts'
+import { describeSecretsIn } from './find-secrets.ts'
 import { nameBelow, storedFiles } from './stored-files.ts'
 import { oldestOf } from './summarise.ts'
 import { isBlob } from './unused-blobs.ts'
@@ -22,12 +22,8 @@ export interface Problem {
 }
 
 function findSecrets(path: string): Problem[] {
-  const text = readText(path) ?? ''
-  if (hideSecrets(text) === text) return []
-  const lines = text.split('\n').flatMap((line, index) => (hideSecrets(line) === line ? [] : index + 1))
-  const more = lines.length > 1 ? ` (and ${counted(lines.length - 1, 'more line')})` : ''
-  const message = `${displayPath(path)}:${lines[0] ?? 1}${more}: this looks like a key or a token. Revoke it if it is real, then record or approve this file again.`
-  return [{ kind: 'secret', path, message }]
+  const message = describeSecretsIn(path)
+  return message === undefined ? [] : [{ kind: 'secret', path, message }]
 }
 
 function checkCassette(path: string, maxAgeMs: number): Problem[] {

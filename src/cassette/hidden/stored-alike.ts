@@ -1,0 +1,56 @@
+import { sha256 } from '../../base/sha256.ts'
+import { displayPath } from '../../base/files/display-path.ts'
+import type { Settings } from '../../config/settings.ts'
+import type { Interaction } from '../../wire/interaction.ts'
+import type { RecordedRequest } from '../../wire/message.ts'
+import { whatWasHidden } from '../capture.ts'
+import { keyOf } from '../matching/request-key.ts'
+
+/** Notices requests of one test that differ as they were sent, and are the same as they are stored. */
+export class StoredAlike {
+  readonly #rules: Settings
+  /** For each stored call that hiding changed, a digest of what was sent. It never leaves memory. */
+  readonly #sent = new WeakMap<Interaction, string>()
+  #count = 0
+
+  constructor(rules: Settings) {
+    this.#rules = rules
+  }
+
+  /** `request` is as `captureRequest` gave it. `onBeforeRecord` may have changed it since. */
+  note(request: RecordedRequest, stored: Interaction): void {
+    const hidden = whatWasHidden(request)
+    const sent = hidden.original ?? (this.#rules.config.onBeforeRecord ? request : undefined)
+    delete hidden.original
+    if (sent === undefined || this.#rules.mode === 'replay') return
+    this.#sent.set(stored, sha256(keyOf(sent, this.#rules)))
+    this.#count++
+  }
+
+  /** `written` is `calls` as they go into the file at `path`. */
+  warnings(path: string, calls: readonly Interaction[], written: readonly Interaction[]): string[] {
+    const isChanged = (at: number): boolean =>
+      written[at]?.metadata.credentials !== calls[at]?.metadata.credentials
+    if (this.#count === 0 && !calls.some((_, at) => isChanged(at))) return []
+    const first = new Map<string, { number: number; sent: string }>()
+    for (const [at, call] of calls.entries()) {
+      const digest = ({ request }: Interaction): string => sha256(keyOf(request, this.#rules))
+      // The cases of a data set keep their own answers.
+      const key = `${call.metadata.run} ${digest(written[at] ?? call)}`
+      const sent = this.#sent.get(call) ?? digest(call)
+      const twin = first.get(key)
+      if (twin === undefined) first.set(key, { number: at + 1, sent })
+      else if (twin.sent !== sent) return [describe(path, twin.number, at + 1)]
+    }
+    return []
+  }
+}
+
+function describe(path: string, first: number, second: number): string {
+  return (
+    `Calls ${first} and ${second} of ${displayPath(path)} are stored alike: they differ only in text that is scrubbed or hidden. ` +
+    `Replay tells them apart by their order alone, so in another order each gets the other's answer.\n` +
+    `To tell them apart, make them in separate tests, or give each scrubbed value its own replacement, first in "scrub":\n` +
+    `  Scrubbers.custom('the first value', 'person-1'), Scrubbers.custom('the second value', 'person-2')`
+  )
+}

@@ -1,0 +1,22 @@
+import { createRequire } from 'node:module'
+import { dirname, join } from 'node:path'
+import type { Secrets } from './secrets.ts'
+
+type KeyRules = typeof import('./key-rules.ts')
+
+let keyRules: KeyRules | undefined
+
+function loadKeyRules(): KeyRules {
+  const require = createRequire(import.meta.url)
+  return require(join(dirname(require.resolve('llmh/package.json')), 'dist/key-rules.cjs')) as KeyRules
+}
+
+/** Notes the keys that secretlint knows by their shape. It loads the rules, so a passing replay must not call it. */
+export function noteKnownKeys(secrets: Secrets, texts: Iterable<string>): void {
+  // Images and vectors are most of some calls, and hold no key.
+  const readable = [...texts].filter((text) => text.length < 2000 || /[^A-Za-z\d+/=]/.test(text.slice(100)))
+  // A line break may be an escape in JSON that a string holds, and its letter would join the key.
+  const content = readable.join('\n"\n').replace(/\\[nrt]/g, ' $& ')
+  for (const key of (keyRules ??= loadKeyRules()).findKeys(content))
+    secrets.add(key.replace(/ (\\[nrt]) /g, '$1'))
+}
