@@ -1,0 +1,33 @@
+version: 2
+test: "redacted wrongly: a stop sequence"
+calls:
+  - request:
+      method: POST
+      url: http://127.0.0.1:45247/v1/chat/completions
+      json:
+        model: scripted
+        messages:
+          - role: user
+            content: Count.
+        stop:
+          - "[REDACTED]"
+    response:
+      status: 200
+      headers:
+        content-type: application/json
+      json:
+        id: chatcmpl-9
+        object: chat.completion
+        created: 1700000009
+        model: scripted
+        choices:
+          - index: 0
+            message:
+              role: assistant
+              content: "Re: Count."
+            finish_reason: stop
+        usage:
+          prompt_tokens: 12
+          completion_tokens: 5
+          total_tokens: 17
+    metadata: {recordedAt: "2026-12-25T19:30:38Z", durationMs: 10}

@@ -1,0 +1,3 @@
+import { ask } from './client.js'
+
+process.send(await ask('Hello from a child.'), () => process.disconnect())
