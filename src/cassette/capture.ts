@@ -103,7 +103,7 @@ export function captureRequest(request: WireRequest, rules: CaptureRules): Recor
   })
   const { search } = request.url
   if (isChanged || search !== '')
-    hiddenIn.set(captured, { credentials: hide.count(), search, ...(isChanged && { original }) })
+    hiddenIn.set(captured, { credentials: hide.count(), search, original: isChanged ? original : undefined })
   return captured
 }
 

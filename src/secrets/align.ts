@@ -7,6 +7,7 @@ import { fillsGaps, type GapRules } from './gaps.ts'
 import { certaintyOf, type Place } from './names.ts'
 
 const BETWEEN_WORDS = /([\s"']|\\+["nrt])/
+const URL_WITH_LOGIN = /\b[a-z][\w+]{1,20}:\/\/[^\s"'@/]{0,200}\[REDACTED\]@[^\s"'\\]*[^\s"'\\.,;!?)]/gi
 const HIDDEN_PARAMETER = /[?&][\w.-]{1,60}=\[REDACTED\]/g
 
 /** A URL that is built without its key lacks the whole parameter. */
@@ -20,6 +21,10 @@ function fits(stored: string, live: string, rules: GapRules): boolean {
   // The stored text may hold in clear what is hidden today, or on this machine.
   const hidden = rules.secrets.hide(stored)
   if (fillsGaps(hidden, live, rules)) return true
+  // A variable that holds such a URL is hidden whole, and may be set on one side only.
+  const whole = hidden.replace(URL_WITH_LOGIN, REDACTED)
+  if (whole !== hidden && whole.split('://').length === live.split('://').length)
+    return fillsGaps(whole, live, rules)
   const hasParameter = [hidden, live].some((text) => text.includes(`=${REDACTED}`))
   return hasParameter && withoutHiddenParameters(hidden) === withoutHiddenParameters(live)
 }

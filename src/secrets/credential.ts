@@ -65,7 +65,7 @@ export function isCredential(name: string, value: string, place: Place): boolean
 /** Whether text that names no field, such as prose or code, assigns a credential. There, words are identifiers. */
 export function isCredentialInProse(name: string, value: string): boolean {
   const bare = withoutScheme(value)
-  const isCode = /^[\w$]+(?:\??\.[A-Za-z_$][\w$]*)+!?$/.test(bare) && bare.length < 40
+  const isCode = /^[a-z_$][\w$]*(?:\??\.[A-Za-z_$][\w$]*)+!?$/.test(bare) && !/\d\D+\d/.test(bare)
   const place = /^[A-Z\d]+(?:_[A-Z\d]+)+$/.test(name) && looksGenerated(bare) ? 'variable' : 'data'
   return (
     !isCode &&

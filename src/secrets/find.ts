@@ -10,7 +10,8 @@ const ASSIGNMENT =
   /(?:keys?|tokens?|secrets?|pass(?:words?|wd|phrase)?|pwd|auth|ation|bearer|cookie|jwt|credentials?|string)\d{0,2}(\\{0,7}["'`])?\*{0,2}[ \t]{0,4}(?:=>?|:)\*{0,2}[ \t]{0,4}/gi
 const NAME_BEFORE = /(?<=(?<!\\)([\w-]{0,60}))/y
 const QUOTED = /(\\{0,7}["'`])(.{0,8000}?)(?<!\\)\1/y
-const UNQUOTED = /(?:(?:bearer|basic|token) )?[^\s"'`\\,;&<>(){}[\]]{1,8000}(?![^\s"'`\\,;&<>)}\]])/iy
+// An opening bracket ends it, and shows that it is code.
+const UNQUOTED = /(?:(?:bearer|basic|token) )?[^\s"'`\\,;&<>(){}[\]]+[([{]?/iy
 const PARAMETER = /(?:[?&#]|&amp;|\\u0026)([\w.-]{1,60})=([^\s"'`\\&#<>)]+)/g
 const MAY_NAME_ONE = /key|token|secret|pass|pwd|auth|bearer|cookie|jwt|credential|connection|headers|env"|=/i
 
@@ -36,7 +37,7 @@ function findAssignments(text: string, visit: Visit): void {
     const quoted = matchAt(QUOTED, text, end)?.[2]
     const value = quoted ?? withoutFullStop(matchAt(UNQUOTED, text, end)?.[0] ?? '')
     if (quoted !== undefined && found[1] !== undefined) visit(name, value, 'data')
-    else if (isCredentialInProse(name, value))
+    else if (!/[([{]$/.test(value) && isCredentialInProse(name, value))
       visit(name, value, certaintyOf(name, 'data') ? 'data' : 'variable')
     // An unquoted value is passed over whole, which keeps the time linear.
     found = matchAt(ASSIGNMENT, text, quoted === undefined ? end + value.length : end)

@@ -37,20 +37,22 @@ function replaceSecret(text: string, secret: string): string {
 /** The credentials that one test has met. Once noted, each is hidden wherever it turns up in that test. */
 export class Secrets {
   #outer: Secrets | undefined
+  #size = 0
   readonly #seen = new Set<string>()
   // Grouped by how they begin: AWS signs each request anew, and a text is searched once for all such signatures.
   readonly #byStart = new Map<string, Set<string>>()
   readonly #variables = new Map<string, string>()
 
-  /** Grows with each credential that is noted. */
+  /** Grows with each credential that another call could hold, as the signature of one request to AWS cannot. */
   get size(): number {
-    return this.#seen.size
+    return this.#size
   }
 
   /** Notes a value that is known to be a credential. */
   add(secret: string): void {
     if (this.#seen.has(secret) || REDACTED.includes(secret)) return
     this.#seen.add(secret)
+    if (!secret.startsWith('AWS4-')) this.#size++
     for (const spelling of spellingsOf(secret)) {
       const start = spelling.slice(0, SHORTEST)
       this.#byStart.set(start, (this.#byStart.get(start) ?? new Set<string>()).add(spelling))

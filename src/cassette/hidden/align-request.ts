@@ -1,7 +1,7 @@
 import type { Json } from '../../base/json/json.ts'
 import type { Config } from '../../config/config.ts'
 import { align } from '../../secrets/align.ts'
-import { REDACTED } from '../../secrets/credential.ts'
+import { isCredential, REDACTED } from '../../secrets/credential.ts'
 import type { GapRules } from '../../secrets/gaps.ts'
 import { counting, type Hiding } from '../../secrets/hiding.ts'
 import { findInRequest } from '../../secrets/messages.ts'
@@ -10,6 +10,7 @@ import type { Secrets } from '../../secrets/secrets.ts'
 import type { Interaction } from '../../wire/interaction.ts'
 import type { RecordedRequest } from '../../wire/message.ts'
 import { rewriteRequest } from '../../wire/rewrite.ts'
+import type { Hidden } from '../capture.ts'
 
 /** What a stored request gives away about its credentials, worked out again when the test meets a new one. */
 interface Survey {
@@ -20,6 +21,10 @@ interface Survey {
   hasCredentials: boolean
 }
 
+function hasSecretParameter({ url }: RecordedRequest): boolean {
+  return url.includes('?') && [...new URL(url).searchParams.keys()].some(isSecretParameter)
+}
+
 const surveys = new WeakMap<RecordedRequest, Survey>()
 
 function survey(request: RecordedRequest, ofTest: Secrets): Survey {
@@ -28,7 +33,7 @@ function survey(request: RecordedRequest, ofTest: Secrets): Survey {
   const secrets = ofTest.branch()
   findInRequest(request, secrets.note)
   const hide = counting(secrets.hide)
-  let hasCredentials = request.url.includes('?')
+  let hasCredentials = hasSecretParameter(request)
   rewriteRequest(request, (text) => {
     if (hide.change(text).includes(REDACTED)) hasCredentials = true
     return text
@@ -39,12 +44,14 @@ function survey(request: RecordedRequest, ofTest: Secrets): Survey {
 }
 
 /** A credential is left out of a stored URL, so a parameter of such a name may be on one side only. */
-function alignUrl(storedHref: string, liveHref: string, rules: GapRules): string {
+function alignUrl(storedHref: string, liveHref: string, search: string, rules: GapRules): string {
   const [stored, live] = [new URL(storedHref), new URL(liveHref)]
   const query = new URLSearchParams()
   for (const name of new Set([...stored.searchParams.keys(), ...live.searchParams.keys()])) {
     const [old = [], now = []] = [stored, live].map(({ searchParams }) => searchParams.getAll(name))
-    const isOneSided = isSecretParameter(name) && (old.length === 0 || now.length === 0)
+    const wasSent = new URLSearchParams(search).has(name)
+    const mayBeAbsent = wasSent || old.every((value) => isCredential(name, value, 'url'))
+    const isOneSided = isSecretParameter(name) && (old.length === 0 || (now.length === 0 && mayBeAbsent))
     for (const value of isOneSided ? old : (align(old, now, rules) as string[])) query.append(name, value)
   }
   const path = (align(stored.pathname.split('/'), live.pathname.split('/'), rules) as string[]).join('/')
@@ -74,20 +81,19 @@ function leavesOtherMarks({ scrubbers, config }: AlignRules): boolean {
 /**
  * `live` with the text of a stored call wherever the two differ only by a credential: one that is another
  * here, or absent, or that only one side has hidden. It is `live` itself where neither holds any.
- * `hidden` is the number of credentials in `live`.
  */
 export function alignRequest(
   live: RecordedRequest,
   call: Interaction,
   settings: AlignRules,
-  hidden: number,
+  { credentials: hidden, search = '' }: Hidden,
 ): RecordedRequest {
   const { request: stored, metadata } = call
   const { secrets, inClear, hasCredentials } = survey(stored, settings.secrets)
-  if (!hasCredentials && hidden === 0 && !live.url.includes('?')) return live
+  if (!hasCredentials && hidden === 0 && !hasSecretParameter(live)) return live
   const open = leavesOtherMarks(settings) ? (metadata.credentials ?? 0) + inClear - hidden : Infinity
   const rules = { secrets, open, mayBeOld: metadata.credentials === undefined }
-  const aligned = { ...live, url: alignUrl(stored.url, live.url, rules) }
+  const aligned = { ...live, url: alignUrl(stored.url, live.url, search, rules) }
   for (const part of ['headers', 'json', 'text'] as const) {
     const [old, now] = [stored[part], live[part]] as (Json | undefined)[]
     if (old !== undefined && now !== undefined)

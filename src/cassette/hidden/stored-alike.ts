@@ -5,6 +5,7 @@ import type { Interaction } from '../../wire/interaction.ts'
 import type { RecordedRequest } from '../../wire/message.ts'
 import { whatWasHidden } from '../capture.ts'
 import { keyOf } from '../matching/request-key.ts'
+import { hideBeforeWriting } from './before-writing.ts'
 
 /** Notices requests of one test that differ as they were sent, and are the same as they are stored. */
 export class StoredAlike {
@@ -27,8 +28,9 @@ export class StoredAlike {
     this.#count++
   }
 
-  /** `written` is `calls` as they go into the file at `path`. */
-  warnings(path: string, calls: readonly Interaction[], written: readonly Interaction[]): string[] {
+  /** For the calls that are about to be written to `path`. */
+  warnings(path: string, calls: readonly Interaction[]): string[] {
+    const written = hideBeforeWriting(calls, this.#rules.secrets)
     const isChanged = (at: number): boolean =>
       written[at]?.metadata.credentials !== calls[at]?.metadata.credentials
     if (this.#count === 0 && !calls.some((_, at) => isChanged(at))) return []

@@ -17,7 +17,7 @@ function* otherForms(
   rules: AlignRules,
   asStored: AsStored,
 ): Generator<RecordedRequest> {
-  const { credentials } = whatWasHidden(request)
+  const hidden = whatWasHidden(request)
   let released: RecordedRequest | undefined
   for (const call of matcher.remaining()) {
     if (call.metadata.credentials !== undefined) continue
@@ -25,7 +25,7 @@ function* otherForms(
   }
   for (const call of matcher.remaining()) {
     const live = asStored(request, call)
-    const aligned = alignRequest(live, call, rules, credentials)
+    const aligned = alignRequest(live, call, rules, hidden)
     if (aligned !== live) yield aligned
   }
 }
