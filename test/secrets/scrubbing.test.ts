@@ -3,6 +3,7 @@ import { test } from 'node:test'
 import fc from 'fast-check'
 import { captureRequest } from '../../src/cassette/capture.ts'
 import { rewriteEvents } from '../../src/wire/rewrite-events.ts'
+import { createHiding } from '../../src/secrets/hiding.ts'
 import { Scrubbers } from '../../src/secrets/scrubbers.ts'
 import { hideSecrets } from '../../src/secrets/secrets.ts'
 
@@ -89,7 +90,7 @@ async function stored(body) {
     headers: sent.headers,
     body: new Uint8Array(await sent.arrayBuffer()),
   }
-  return JSON.stringify(captureRequest(request, { scrubText: hideSecrets, keepHeaders: [] }))
+  return JSON.stringify(captureRequest(request, { ...createHiding(), keepHeaders: [] }))
 }
 
 test('credentials in forms and data sources are hidden, and a sentence in such a field is not', async () => {
