@@ -62,6 +62,16 @@ await build({
   define: { 'import.meta.url': '__filename' },
 })
 
+// A recording is saved synchronously, so these rules are loaded by `require`, and only then.
+const keyRules = await build({
+  ...loaders,
+  entryPoints: ['src/secrets/key-rules.ts'],
+  outExtension: { '.js': '.cjs' },
+  format: 'cjs',
+  minify: true,
+  metafile: true,
+})
+
 // Importing a built-in module reads all its exports, and these load much else behind getters.
 const EAGER_IMPORT = /^import \{([^}]+)\} from ("node:\w+");$/gm
 for (const path of Object.keys(metafile.outputs).filter((each) => each.endsWith('.js'))) {
@@ -70,7 +80,7 @@ for (const path of Object.keys(metafile.outputs).filter((each) => each.endsWith(
   writeFileSync(path, readFileSync(path, 'utf8').replace(EAGER_IMPORT, taken))
 }
 
-const bundled = Object.values(metafile.outputs)
+const bundled = Object.values({ ...metafile.outputs, ...keyRules.metafile.outputs })
   .flatMap((output) => Object.entries(output.inputs))
   .filter(([, input]) => input.bytesInOutput > 0)
   .flatMap(([path]) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [])

@@ -6,7 +6,7 @@ import { readForeign } from '../../src/cassette/import/read-foreign.ts'
 import { Matcher } from '../../src/cassette/matching/matcher.ts'
 import { readCassette } from '../../src/cassette/format/read-cassette.ts'
 import { isError } from '../../src/cassette/reply.ts'
-import { hideSecrets } from '../../src/secrets/secrets.ts'
+import { createHiding } from '../../src/secrets/hiding.ts'
 import { describeRequest } from '../../src/cassette/matching/describe-request.ts'
 import { Tolerance } from '../../src/cassette/matching/tolerance.ts'
 import { templateOf } from '../../src/cassette/matching/variables.ts'
@@ -34,7 +34,7 @@ export interface Target {
 }
 
 const FROZEN = new URL('../../test/frozen/', import.meta.url)
-const CAPTURE = { scrubText: hideSecrets, keepHeaders: [] }
+const CAPTURE = { ...createHiding(), keepHeaders: [] }
 const MATCH = { ignoreFields: [], ignorePatterns: [], tolerate: ['now', 'uuid'] as const }
 
 const frozen = (name: string): Buffer => readFileSync(new URL(name, FROZEN))

@@ -14,7 +14,7 @@ import {
 import { suggestIgnoring } from '../../src/cassette/matching/suggest-ignoring.ts'
 import { describeRequest } from '../../src/cassette/matching/describe-request.ts'
 import { Scrubbers } from '../../src/secrets/scrubbers.ts'
-import { hideSecrets } from '../../src/secrets/secrets.ts'
+import { createHiding } from '../../src/secrets/hiding.ts'
 import { Tolerance } from '../../src/cassette/matching/tolerance.ts'
 import { writeCassette } from '../../src/cassette/format/write-cassette.ts'
 import { decodeBody, encodeBody } from '../../src/wire/body.ts'
@@ -26,7 +26,7 @@ type Work = (scale: number) => Record<string, () => unknown>
 
 const MATCH = { ignoreFields: [], ignorePatterns: [], tolerate: ['now', 'uuid'] as const }
 const scrubbers = Scrubbers.combine(Scrubbers.standard(), Scrubbers.ipAddress())
-const CAPTURE = { scrubText: (text: string): string => scrubbers(hideSecrets(text)), keepHeaders: [] }
+const CAPTURE = { ...createHiding([scrubbers]), keepHeaders: [] }
 const url = new URL('http://127.0.0.1/v1/chat/completions')
 const folder = mkdtempSync(join(tmpdir(), 'llmh-growth-'))
 process.on('exit', () => rmSync(folder, { recursive: true }))

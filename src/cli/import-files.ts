@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
 import { captureRequest } from '../cassette/capture.ts'
+import { hideBeforeWriting } from '../cassette/hidden/before-writing.ts'
 import type { Interaction } from '../wire/interaction.ts'
 import { type ForeignCall, readForeign } from '../cassette/import/read-foreign.ts'
 import { writeCassette } from '../cassette/format/write-cassette.ts'
@@ -104,7 +105,7 @@ export function importFiles(paths: string[], { name, force = false, json }: Impo
     throw refusal(`There is no LLM call in ${paths.join(', ')}.${hint}`)
   }
   checkTargets(written, sources, force)
-  for (const { target, calls } of written) writeCassette(target, { calls })
+  for (const { target, calls } of written) writeCassette(target, { calls: hideBeforeWriting(calls, settings.secrets) })
   if (json) {
     const files = conversions.map(({ path, target, name: own, format, calls, leftOut }) => ({
       source: displayPath(path),

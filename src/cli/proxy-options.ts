@@ -15,8 +15,7 @@ export function parsePort(text: string): number {
 
 /** A key may be given as an argument, and must reach neither a file's name nor a message. */
 export async function withoutSecrets(words: string[]): Promise<string[]> {
-  const { hideSecrets, noteEnvironmentSecrets } = await import('../secrets/secrets.ts')
-  noteEnvironmentSecrets()
+  const { hideSecrets } = await import('../secrets/secrets.ts')
   return words.map((word) => hideSecrets(word))
 }
 

@@ -1,4 +1,4 @@
-import type { TextChange } from '../base/json/rewrite-json.ts'
+import type { Hiding } from '../secrets/hiding.ts'
 
 /** What may differ between a recording and a request that matches it. */
 export const TOLERANCES = ['now', 'uuid', 'ids', 'order', 'paths'] as const
@@ -20,8 +20,7 @@ export interface MatchRules {
   hosts?: readonly string[]
 }
 
-export interface CaptureRules {
-  scrubText: TextChange
+export interface CaptureRules extends Hiding {
   /** Response headers to keep beside the usual ones, in lower case. */
   keepHeaders: string[]
   /** Request headers to store and match beside the usual ones, in lower case. */

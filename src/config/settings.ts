@@ -2,7 +2,7 @@ import { resolve } from 'node:path'
 import { TOLERANCES, type CaptureRules, type MatchRules } from './rules.ts'
 import type { TextChange } from '../base/json/rewrite-json.ts'
 import { Scrubbers } from '../secrets/scrubbers.ts'
-import { hideSecrets, noteEnvironmentSecrets } from '../secrets/secrets.ts'
+import { createHiding } from '../secrets/hiding.ts'
 import { LlmhError } from '../base/errors.ts'
 import { parsePath } from '../base/json/json-path.ts'
 import { everyMatch } from '../base/patterns.ts'
@@ -55,7 +55,6 @@ export function resolveSettings(
   const mayWrite = !ci || asked.mode !== undefined || asked.update
   const changes = [config.scrub ?? []].flat().map(changeOf)
   const tidy = (names: string[] = []): string[] => names.map((name) => name.trim().toLowerCase())
-  noteEnvironmentSecrets()
   prepareFilesIn(root)
   return {
     root,
@@ -73,7 +72,7 @@ export function resolveSettings(
     matchHeaders: tidy(config.matchHeaders),
     matchUrl: config.matchUrl,
     keepHeaders: tidy(config.keepHeaders),
-    scrubText: (text) => changes.reduce((scrubbed, change) => change(scrubbed), hideSecrets(text)),
+    ...createHiding(changes),
     config,
   }
 }

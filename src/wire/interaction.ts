@@ -30,6 +30,8 @@ export interface Metadata {
   server?: string
   /** The edition of the matching rules that the call was stored for. Absent in the first, which kept fewer headers. */
   rules?: number
+  /** How many of the request's `[REDACTED]` stand for a credential, and not for what a scrubber replaced. */
+  credentials?: number
   /** In a data set, the case and repeat that made the call: `peru #2`. */
   run?: string
 }

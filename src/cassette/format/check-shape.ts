@@ -116,6 +116,7 @@ export const checkCall: Check = mapOf(
           is('a mapping', isObject)(value) ?? Object.values(value!).map(oneOf(PATH_ROLES)).find(Boolean),
         server: url,
         rules: amount,
+        credentials: amount,
         run: text,
       },
     ),

@@ -1,4 +1,4 @@
-import { hideSecrets, noteEnvironmentSecrets } from '../../secrets/secrets.ts'
+import { hideSecrets } from '../../secrets/secrets.ts'
 import { LlmhError, messageOf } from '../../base/errors.ts'
 import { mapConcurrently } from '../../base/map-concurrently.ts'
 import { printable } from '../../base/terminal/printable.ts'
@@ -23,7 +23,6 @@ export interface CallPolicy {
 export function policyOf({ concurrency = 4, timeout = 120, scrub = String }: CallOptions): CallPolicy {
   checkCount('concurrency', concurrency, 256)
   checkOption('timeout', timeout, timeout > 0 && timeout <= 86_400, 'a number of seconds, up to 86400')
-  noteEnvironmentSecrets()
   return { concurrency, timeoutMs: Math.ceil(timeout * 1000), scrub: (text) => scrub(hideSecrets(text)) }
 }
 

@@ -55,7 +55,7 @@ export function headersFor(request: RecordedRequest, provider: string): Headers 
     )
   }
   const headers = new Headers(given)
-  noteRequestSecrets(new URL(request.url), headers, '')
+  noteRequestSecrets(new URL(request.url), headers)
   return headers
 }
 

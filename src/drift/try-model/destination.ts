@@ -1,4 +1,4 @@
-import { isSecretParameter } from '../../secrets/secrets.ts'
+import { isSecretParameter } from '../../secrets/names.ts'
 import { LlmhError } from '../../base/errors.ts'
 import type { RecordedRequest } from '../../wire/message.ts'
 import { printable } from '../../base/terminal/printable.ts'
