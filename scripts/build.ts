@@ -9,7 +9,7 @@ import { mswPatches } from './msw-patches.ts'
 const manifest = JSON.parse(readFileSync('package.json', 'utf8')) as Record<string, object | undefined>
 
 /** Entry points that run in a test runner's sandbox. They hold none of llmh, and load it from outside. */
-const LOADERS = ['require', 'require-msw', 'jest', 'vitest']
+const LOADERS = ['require', 'require-msw', 'jest', 'vitest', 'child-preload']
 
 function licenceOf(folder: string): string {
   const { name, version, license, author } = JSON.parse(
@@ -56,7 +56,7 @@ await build({ ...loaders, entryPoints: ['src/jest.ts', 'src/vitest.ts'] })
 // Jest's default set-up takes only CommonJS.
 await build({
   ...loaders,
-  entryPoints: ['src/require.ts', 'src/require-msw.ts', 'src/jest.ts'],
+  entryPoints: ['src/require.ts', 'src/require-msw.ts', 'src/jest.ts', 'src/child-preload.ts'],
   outExtension: { '.js': '.cjs' },
   format: 'cjs',
   define: { 'import.meta.url': '__filename' },

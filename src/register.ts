@@ -7,6 +7,8 @@ import { warn } from './scope/late-reports.ts'
 import './golden/node-test-types.ts'
 import { settingsFor } from './config/settings.ts'
 import { attachToNodeTest } from './runners/node-test.ts'
+import { child } from './runners/children/ticket.ts'
+import { watchChildren } from './runners/children/watch-children.ts'
 import { intercept } from './network/intercept.ts'
 import { supplyPlaceholders } from './network/placeholders/placeholders.ts'
 
@@ -14,7 +16,8 @@ try {
   sharedState('registered', () => {
     intercept()
     watchUuids()
-    supplyPlaceholders(settingsFor(entryFolder()))
+    watchChildren()
+    supplyPlaceholders((child.isOwnRun ? undefined : child.scope?.().settings) ?? settingsFor(entryFolder()))
     attachToNodeTest()
     return true
   })

@@ -43,7 +43,7 @@ export interface Config {
   failOnUnused?: boolean
   /** Replay's share of the recorded time: 0 is at once, 1 as recorded. Default 0. */
   pace?: number
-  /** The variables that get a placeholder in replay and hybrid, or false for none. Default: the known providers' keys. */
+  /** The variables that get a placeholder in replay and hybrid, or false for none. Default `['...']`: the known providers' keys. */
   placeholderKeys?: false | string[]
 }
 

@@ -15,7 +15,7 @@ const NAMES = ['js', 'mjs', 'ts', 'json'].map((ending) => `llmh.config.${ending}
 const NEAR_NAME = /^llmh\.config\.(?:[cm]?[jt]s|json[c5]?|ya?ml|toml)(?:\.txt)?$/i
 const require = createRequire(import.meta.url)
 
-function configsIn(folder: string): string[] {
+export function configsIn(folder: string): string[] {
   return NAMES.map((name) => join(folder, name)).filter((path) => existsSync(path))
 }
 

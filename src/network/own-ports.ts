@@ -1,14 +1,18 @@
+import { renameSync, writeFileSync } from 'node:fs'
 import type { Server } from 'node:net'
+import { join } from 'node:path'
+import { readText } from '../base/files/read-text.ts'
+import { sharedState } from '../base/shared-state.ts'
 import { currentScope } from '../scope/current-scope.ts'
 import { serveAsSender } from './own-requests.ts'
 import { patch } from './patch.ts'
 
-const PORTS_VARIABLE = 'LLMH_INTERNAL_OWN_PORTS'
+const PORTS_FILE = 'ports'
 
-const servers = new Set<Server>()
-const parentPorts = process.env[PORTS_VARIABLE]?.split(',').map(Number) ?? []
+const state = sharedState('own-ports', (): { servers: Set<Server>; folder?: string } => ({ servers: new Set() }))
+const { servers } = state
 
-function listeningPorts(): number[] {
+export function listeningPorts(): number[] {
   return [...servers].flatMap((server) => {
     const address = server.address()
     return typeof address === 'object' && address !== null ? address.port : []
@@ -17,9 +21,25 @@ function listeningPorts(): number[] {
 
 /** A worker or a child process that a test starts may be pointed at the test's fake server. */
 function tellChildren(): void {
-  const ports = [...parentPorts, ...listeningPorts()]
-  if (ports.length > 0) process.env[PORTS_VARIABLE] = ports.join()
-  else delete process.env[PORTS_VARIABLE]
+  if (state.folder === undefined) return
+  const path = join(state.folder, PORTS_FILE)
+  try {
+    // A child that is running already must never read half of it.
+    writeFileSync(`${path}.next`, listeningPorts().join())
+    renameSync(`${path}.next`, path)
+  } catch {
+    // The test may have emptied the temporary folder, which is no reason for its server not to listen.
+  }
+}
+
+/** Keeps a list of this process's ports in `folder`, for its children. */
+export function publishPortsIn(folder: string | undefined): void {
+  state.folder = folder
+  tellChildren()
+}
+
+export function portsPublishedIn(folder: string): number[] {
+  return readText(join(folder, PORTS_FILE))?.split(',').map(Number) ?? []
 }
 
 /** Keeps track of the servers of this process, those that listen already included. */
@@ -72,6 +92,6 @@ function isThisMachine(url: URL): boolean {
 /** Whether `url` leads to a server of the test's process: a fake provider, or the application under test. */
 export function isOwnPort(url: URL): boolean {
   const port = portOf(url)
-  const isParents = parentPorts.includes(port) && currentScope()?.isChild === true
-  return (isParents || listeningPorts().includes(port)) && isThisMachine(url)
+  const isParents = (): boolean => currentScope()?.starter?.ports().includes(port) ?? false
+  return (listeningPorts().includes(port) || isParents()) && isThisMachine(url)
 }

@@ -6,7 +6,7 @@ import type { Recorder } from './recorder.ts'
 
 const recorders = scopeState('recorder', (scope) => {
   const state: { loading: Promise<Recorder>; loaded?: Recorder } = {
-    loading: scope.load(import('./recorder.ts')).then(({ Recorder }) => (state.loaded = new Recorder(scope))),
+    loading: scope.load(import('./recorder.ts')).then(({ Recorder }) => (state.loaded ??= new Recorder(scope))),
   }
   return state
 })
@@ -17,6 +17,11 @@ export function loadRecorder(scope: Scope): Promise<Recorder> {
 
 export function loadedRecorder(scope: Scope): Recorder | undefined {
   return recorders.find(scope)?.loaded
+}
+
+/** For a caller that has loaded the class itself, and cannot wait. */
+export function recorderNow(scope: Scope, Class: typeof Recorder): Recorder {
+  return (recorders.of(scope).loaded ??= new Class(scope))
 }
 
 /** A scope for a runner. Its cassette is looked at even if no call comes, since that must be noticed too. */

@@ -1,6 +1,6 @@
 import { captureRequest } from '../cassette/capture.ts'
 import { keyOf } from '../cassette/matching/request-key.ts'
-import { isError, isRetryable } from '../cassette/reply.ts'
+import { isRetryable } from '../cassette/reply.ts'
 import { noteEnvironmentSecrets } from '../secrets/secrets.ts'
 import { type CallContext, currentContext } from '../scope/call-context.ts'
 import { type Call, retryCountOf } from '../scope/call.ts'
@@ -11,6 +11,7 @@ import type { Scope } from '../scope/scope.ts'
 import type { Interaction } from '../wire/interaction.ts'
 import type { RecordedRequest } from '../wire/message.ts'
 import { rewriteResponse } from '../wire/rewrite.ts'
+import { ChildRecordings } from './child-recordings.ts'
 import { liveReply, type UpstreamReply } from './live-reply.ts'
 import { interactionOf, recordingOf } from './prepare-recording.ts'
 import { Recordings, type Source } from './recordings.ts'
@@ -37,6 +38,8 @@ const OWN_SOURCES = new Set(['cassette', 'pending', 'live'])
 
 /** The one place that decides whether a call is replayed, recorded or refused. */
 export class Recorder {
+  /** The calls of the test's children. */
+  readonly adopted: Map<string, LoggedCall> = new Map()
   readonly #scope: Scope
   readonly #failed: FailedAttempt[] = []
   #recordings: Recordings | undefined
@@ -47,7 +50,10 @@ export class Recorder {
   }
 
   get recordings(): Recordings {
-    this.#recordings ??= new Recordings(this.#scope.cassettePath, this.#scope.settings)
+    const { starter, cassettePath, settings } = this.#scope
+    this.#recordings ??= starter
+      ? new ChildRecordings(this.#scope, starter)
+      : new Recordings(cassettePath, settings)
     this.#scope.servesOthers ||= this.#recordings.hasSeveralUses
     return this.#recordings
   }
@@ -76,13 +82,14 @@ export class Recorder {
   }
 
   #made(): LoggedCall[] {
-    return this.#scope.log.own.filter(
+    return [...this.#scope.log.own, ...this.adopted.values()].filter(
       ({ source, replacedBy }) => OWN_SOURCES.has(source) && replacedBy !== 'retry',
     )
   }
 
   #save(outcome: Outcome): Saved {
-    const { mode, missed } = this.#scope
+    const { mode, missed, starter } = this.#scope
+    if (starter !== undefined) return { warnings: [], keepsPending: true }
     if (mode === 'passthrough' || (missed && mode === 'replay')) return { warnings: [] }
     return saveRecording(this.#scope, this.recordings, this.#made(), outcome)
   }
@@ -115,7 +122,7 @@ export class Recorder {
     }
     const refusal = placeholderRefusal(this.#scope, call)
     if (refusal !== undefined) throw refusal
-    if (retried !== undefined) retried.replacedBy = 'retry'
+    if (retried !== undefined) this.#report(Object.assign(retried, { replacedBy: 'retry' }))
     noteLiveRequest(key)
     return this.#record(attempt)
   }
@@ -134,9 +141,12 @@ export class Recorder {
 
   #ended({ key, context }: Attempt, logged: LoggedCall): void {
     if (logged.seen === undefined || isRetryable(logged.seen)) this.#failed.push({ key, context, logged })
-    this.#scope.saveAfterCall(() =>
-      this.#made().every(({ source, seen }) => source !== 'live' || (seen !== undefined && !isError(seen))),
-    )
+    this.#report(logged)
+    this.#scope.saveAfterCall()
+  }
+
+  #report(logged: LoggedCall): void {
+    if (this.#recordings instanceof ChildRecordings) this.#recordings.report(logged)
   }
 
   #replay(call: Call, seen: Interaction): Promise<Response> {
@@ -151,6 +161,7 @@ export class Recorder {
     const logged = logCall(call, 'live')
     let resolve = (): void => {}
     logged.running = new Promise((settle) => (resolve = settle))
+    this.#report(logged)
     const keep = (reply: UpstreamReply): void => {
       const seen = (logged.seen = interactionOf(request, reply, settings))
       if (retries > 0 && isRetryable(seen)) seen.metadata.attempts = retries + 1

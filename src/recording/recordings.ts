@@ -24,12 +24,12 @@ export class Recordings {
   /** The cassette's calls for which a pending one was replayed. */
   readonly #replaced = new Map<Interaction, Interaction>()
 
-  constructor(path: string, settings: Settings) {
+  constructor(path: string, settings: Settings, tolerance: Tolerance = new Tolerance(settings.tolerate)) {
     const file = readCassette(path)
     this.path = path
     this.exists = file !== undefined
     this.#settings = settings
-    this.tolerance = new Tolerance(settings.tolerate)
+    this.tolerance = tolerance
     this.cassette = new Matcher(file?.calls ?? [], settings, this.tolerance)
     this.hasSeveralUses = this.cassette.calls.some(({ metadata }) => metadata.shared)
   }
@@ -65,14 +65,6 @@ export class Recordings {
     return [
       ...new Set([...this.cassette.calls.map((call) => replaced.get(call) ?? call), ...this.pending.calls]),
     ]
-  }
-
-  /** What other processes have put in the file since it was read. `own` is what this one is about to write. */
-  addedMeanwhile(own: Interaction[]): Interaction[] {
-    const idOf = ({ request, metadata }: Interaction): string =>
-      `${metadata.recordedAt} ${metadata.durationMs} ${keyOf(request, this.#settings)}`
-    const known = new Set([...this.cassette.calls, ...own].map(idOf))
-    return readCassette(this.path)?.calls.filter((call) => !known.has(idOf(call))) ?? []
   }
 
   #takeFrom(matcher: Matcher, request: RecordedRequest, key: string, run?: string): Interaction | undefined {

@@ -1,7 +1,6 @@
 import { LlmhError } from '../base/errors.ts'
 import { removeFile } from '../base/files/atomic-write.ts'
 import { displayPath } from '../base/files/display-path.ts'
-import { whileLocked } from '../base/files/while-locked.ts'
 import { counted } from '../base/terminal/printable.ts'
 import { writeCassette } from '../cassette/format/write-cassette.ts'
 import type { LoggedCall } from '../scope/logged-call.ts'
@@ -36,15 +35,6 @@ function write(scope: Scope, path: string, calls: Interaction[]): string[] {
   return [
     `${displayPath(path)} is ${Math.round(size / 1e6)} MB, which is slow to load and hard to review. Split the test.`,
   ]
-}
-
-/** Several copies of one script may be recording at once. */
-function writeBesideOthers(scope: Scope, recordings: Recordings, calls: Interaction[]): string[] {
-  const { path } = recordings
-  return whileLocked(path, () => {
-    const all = [...calls, ...recordings.addedMeanwhile(calls)]
-    return all.length === 0 ? [] : write(scope, path, all)
-  })
 }
 
 function reportUnused(scope: Scope, recordings: Recordings): Saved {
@@ -111,9 +101,7 @@ export function saveRecording(
 
   const isNew = made.some(({ source }) => source !== 'cassette')
   const warnings = warnOfErrors(scope, made)
-  if (scope.isChild) {
-    if (plan.action === 'write' && isNew) warnings.push(...writeBesideOthers(scope, recordings, plan.calls))
-  } else if (plan.action === 'write') {
+  if (plan.action === 'write') {
     const same = isNew ? redated(cassette.calls, plan.calls, scope.settings) : undefined
     warnings.push(...write(scope, path, same ?? plan.calls))
   } else if (plan.action === 'remove') removeFile(path)

@@ -160,10 +160,15 @@ export function addDiagnostic(test: NodeTest, message: string): void {
   for (const line of message.split('\n')) inside(test).diagnostic(line)
 }
 
+/** What the test's own code threw, if anything. */
+export function thrownBy(test: NodeTest): unknown {
+  const { error } = inside(test)
+  return error?.code === 'ERR_TEST_FAILURE' ? error.cause : (error ?? undefined)
+}
+
 /** Fails the test with what `choose` makes of the error that it already has, if any. */
 export function failTest(test: NodeTest, choose: (thrown: unknown) => unknown): void {
-  const { error } = inside(test)
-  const cause = choose(error?.code === 'ERR_TEST_FAILURE' ? error.cause : (error ?? undefined))
+  const cause = choose(thrownBy(test))
   const failure = new Error(cause instanceof Error ? cause.message : String(cause), { cause })
   inside(test).error = Object.assign(failure, { code: 'ERR_TEST_FAILURE', failureType: 'testCodeFailure' })
   inside(test).passed = false

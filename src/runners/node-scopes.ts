@@ -48,6 +48,10 @@ function lineageOf(test: NodeTest): NodeTest[] {
   return test.parent === null ? [] : [...lineageOf(test.parent), test]
 }
 
+export function titleOf(test: NodeTest): string {
+  return lineageOf(test).map(({ name }) => name).join(' > ')
+}
+
 export function nameOf(test: NodeTest): string {
   return testName(lineageOf(test).map(stepOf)) + (isSuite(test) ? SUITE_HOOKS : '')
 }
@@ -71,7 +75,7 @@ export function scopeForTest(test: NodeTest, file: string, parent: Scope): Scope
     settings,
     parent,
     name: `${folder}/${nameOf(test)}`,
-    title: lineage.map(({ name }) => name).join(' > ') + (isShared ? ' (before and after hooks)' : ''),
+    title: titleOf(test) + (isShared ? ' (before and after hooks)' : ''),
     command: (mode) => nodeCommand(file, lineage, mode),
     isShared,
     isFiltered: isFiltered(),
@@ -85,8 +89,8 @@ export function scopeForTest(test: NodeTest, file: string, parent: Scope): Scope
   return scope
 }
 
-/** The scope of a file's own statements and top-level hooks. `isChild`: in a worker or a forked process. */
-export function scopeForFile(file: string, isChild: boolean): Scope {
+/** The scope of a file's own statements and top-level hooks. */
+export function scopeForFile(file: string): Scope {
   const settings = settingsFor(dirname(file))
   const folder = fileFolder(settings.root, file)
   return openScope({
@@ -94,14 +98,10 @@ export function scopeForFile(file: string, isChild: boolean): Scope {
     name: `${folder}/${TOP_LEVEL}`,
     title: `${fileOfFolder(folder)} (top level)`,
     command(mode) {
-      if (isChild)
-        return `LLMH_MODE=${mode === 'record' ? 'hybrid' : mode} with the test that starts ${fileOfFolder(folder)}`
       const isScript = rootTest() === undefined && process.env.NODE_TEST_CONTEXT === undefined
       return nodeCommand(file, [], mode, isScript)
     },
     isShared: true,
-    isChild,
     isFiltered: isFiltered(),
-    onlyAdds: isChild,
   })
 }

@@ -6,7 +6,10 @@ import { runInScope, setScopeOutsideTests } from '../scope/current-scope.ts'
 import { failProcess, warn } from '../scope/late-reports.ts'
 import type { Scope } from '../scope/scope.ts'
 import type { Outcome } from '../scope/scope-facts.ts'
-import { expectChildren, expectChildrenOfTestFile, joinParent, sweepChildren } from './child-failures.ts'
+import { setLauncherCheck } from './children/issue-ticket.ts'
+import { releaseChildren } from './children/test-children.ts'
+import { child } from './children/ticket.ts'
+import { finishScope } from './finish-scope.ts'
 import * as internals from './node-internals.ts'
 import type { NodeTest } from './node-internals.ts'
 import { scopeForFile, scopeForTest } from './node-scopes.ts'
@@ -27,13 +30,12 @@ function fileOf(known: string | undefined): string {
 
 function topLevelOf(file: string): Scope {
   let scope = topLevels.get(file)
-  if (scope === undefined) topLevels.set(file, (scope = scopeForFile(file, joinParent())))
+  if (scope === undefined) topLevels.set(file, (scope = scopeForFile(file)))
   return scope
 }
 
 function scopeOf(test: NodeTest, declaredIn = internals.entryFileOf(test)): Scope {
   const file = fileOf(declaredIn)
-  expectChildren()
   // Made even if it gets no call, so that calls which the top level no longer makes are noticed.
   const topLevel = topLevelOf(file)
   if (test.parent === null) return topLevel
@@ -55,7 +57,7 @@ function endTest(test: NodeTest): void {
   const scope = scopes.get(test)
   usage.add(fileOf(internals.entryFileOf(test)), test, scope)
   if (scope !== undefined && running.delete(scope)) {
-    const { failures, warnings } = scope.finish(internals.outcomeOf(test))
+    const { failures, warnings } = finishScope(scope, internals.outcomeOf(test), internals.thrownBy(test))
     for (const warning of warnings) internals.addDiagnostic(test, `llmh: ${warning}`)
     if (failures.length > 0) internals.failTest(test, (thrown) => combineFailures(failures, thrown))
     // Node 20 does not count a failed suite towards the exit code of its process.
@@ -65,14 +67,13 @@ function endTest(test: NodeTest): void {
 }
 
 function endUnreported(scope: Scope, outcome: Outcome): void {
-  const { failures, warnings } = scope.finish(outcome)
+  const { failures, warnings } = finishScope(scope, outcome)
   for (const warning of warnings) warn(warning)
   if (failures.length > 0)
     failProcess(`In ${printable(scope.title)}: ${messageOf(combineFailures(failures, undefined))}`)
 }
 
 function endProcess(code: number): void {
-  sweepChildren()
   for (const [scope, file] of running) {
     filesThatFailed.add(file)
     endUnreported(scope, 'failed')
@@ -81,13 +82,22 @@ function endProcess(code: number): void {
   const crashed = code !== 0 && topLevels.size === 1
   for (const [file, scope] of topLevels)
     endUnreported(scope, crashed || filesThatFailed.has(file) ? 'failed' : 'passed')
+  releaseChildren()
   // An exit code that no test explains is that of a file which stopped early.
   if (running.size === 0 && (code === 0 || (code === 1 && filesThatFailed.size > 0))) usage.save(topLevels)
 }
 
 function scopeOutsideTests(): Scope {
   const root = internals.rootTest()
+  if (root === undefined && !child.isOwnRun && child.scope !== undefined) return child.scope()
   return topLevelOf(fileOf(root && internals.entryFileOf(root)))
+}
+
+/** A tool such as npm or tsx got llmh only to pass it on to the script that it runs. */
+function isLauncher(scope: Scope): boolean {
+  if (internals.rootTest() !== undefined || process.env.NODE_TEST_CONTEXT !== undefined) return false
+  const isTool = process.argv[1]?.includes('node_modules') || !process.execArgv.join().includes('register')
+  return isTool && [...topLevels.values()].includes(scope)
 }
 
 /** Gives each test, each suite's hooks and each file's top level a scope, and ends it with them. */
@@ -101,7 +111,7 @@ export function attachToNodeTest(): void {
     onEnd: endTest,
   })
   setScopeOutsideTests(scopeOutsideTests)
-  expectChildrenOfTestFile()
+  setLauncherCheck(isLauncher)
   usage.watchProcess()
   process.on('exit', endProcess)
 }

@@ -5,6 +5,8 @@ import { setScopeOutsideTests } from '../scope/current-scope.ts'
 import { sendLateFailuresTo } from '../scope/late-reports.ts'
 import { intercept } from '../network/intercept.ts'
 import { supplyPlaceholders } from '../network/placeholders/placeholders.ts'
+import { releaseChildren } from './children/test-children.ts'
+import { watchChildren } from './children/watch-children.ts'
 import { TestFile, type RunnerFacts } from './test-file.ts'
 
 /** A worker runs one file after another, and tells nobody of one that fails to load. */
@@ -20,6 +22,7 @@ export function openFile(sandbox: typeof globalThis, facts: RunnerFacts): TestFi
   const file = (open = new TestFile(facts))
   intercept()
   watchUuids()
+  watchChildren()
   supplyPlaceholders(file.settings)
   setScopeOutsideTests(() => open?.topLevel)
   sendLateFailuresTo((error) => file.failLate(error))
@@ -33,5 +36,6 @@ export function closeFile(): void {
   open?.abandon()
   open = undefined
   sendLateFailuresTo(undefined)
+  releaseChildren()
   useVariablesOf(process)
 }

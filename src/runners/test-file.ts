@@ -13,8 +13,11 @@ import type { Scope } from '../scope/scope.ts'
 import type { Outcome } from '../scope/scope-facts.ts'
 import { resolveSettings, settingsFor, type Settings } from '../config/settings.ts'
 import { FileUsage } from '../project/upkeep/file-usage.ts'
+import { releaseChildren } from './children/test-children.ts'
 import type { Declared } from './declared-tests.ts'
+import { finishScope } from './finish-scope.ts'
 import { fileArgument, namePattern } from './name-pattern.ts'
+import { warnOfVanished } from './vanished-tests.ts'
 
 export interface RunnerFacts {
   path: string
@@ -38,6 +41,7 @@ export class TestFile {
   readonly #folder: string
   readonly #scopes: Scope[] = []
   readonly #suites = new Map<string | undefined, Scope>()
+  readonly #skipped = new Set<Scope>()
   readonly #lateFailures: unknown[] = []
   readonly #startedAt = now()
   #declared: Declared[] = []
@@ -85,13 +89,19 @@ export class TestFile {
     // A worker may be stopped as soon as the file ends, with a late call still being recorded.
     const isLast = scope === this.topLevel
     await Promise.all((isLast ? this.#scopes : [scope]).map((each) => each.settle()))
-    const failures = [...this.#finish(scope, outcome), ...(isLast ? this.#lateFailures : [])]
-    if (isLast && !scope.isFiltered) this.#noteUsage()
+    // Jest keeps an error together with the place of its test.
+    const bare = (error: unknown): unknown => (Array.isArray(error) ? error[0] : error)
+    const failures = this.#finish(scope, outcome, bare(errors[0]))
+    if (outcome === 'skipped') this.#skipped.add(scope)
+    if (isLast) {
+      releaseChildren()
+      failures.push(...this.#lateFailures)
+      if (!scope.isFiltered) this.#noteUsage()
+    }
     if (failures.length === 0) return undefined
     const said = new Set(failures.map(messageOf))
     const others = errors.filter((error) => {
-      // Jest keeps an error together with the place of its test.
-      const message = messageOf(Array.isArray(error) ? error[0] : error)
+      const message = messageOf(bare(error))
       return !said.has(message) && !message.includes('llmh: ')
     })
     return [combineFailures(failures, undefined), ...others]
@@ -117,10 +127,16 @@ export class TestFile {
     for (const name of [TOP_LEVEL, ...this.#declared.map((test) => test.name)])
       usage.add(name, lastAttempts.get(`${this.#folder}/${name}`))
     usage.save(this.#facts.project)
+    const tests = this.#declared.map(({ name, titles, isSuite }) => {
+      const scope = lastAttempts.get(`${this.#folder}/${name}`)
+      const hasRun = isSuite || (scope !== undefined && !this.#skipped.has(scope))
+      return { name, title: titles.join(' > '), hasRun }
+    })
+    warnOfVanished(this.settings, this.#facts.path, tests)
   }
 
-  #finish(scope: Scope, outcome: Outcome): unknown[] {
-    const { failures, warnings } = scope.finish(outcome)
+  #finish(scope: Scope, outcome: Outcome, thrown?: unknown): unknown[] {
+    const { failures, warnings } = finishScope(scope, outcome, thrown)
     for (const warning of warnings) warn(`In ${printable(scope.title)}: ${warning}`)
     return failures
   }

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { watchUuids } from '../cassette/matching/generated-uuids.ts'
-import { LlmhError } from '../base/errors.ts'
+import { LlmhError, messageOf } from '../base/errors.ts'
+import { printable } from '../base/terminal/printable.ts'
 import { findConfigFlaw } from '../config/check-config.ts'
 import { combineFailures } from '../scope/combine-failures.ts'
 import type { Config } from '../config/config.ts'
@@ -13,7 +14,12 @@ import type { Scope } from '../scope/scope.ts'
 import { resolveSettings } from '../config/settings.ts'
 import { intercept } from '../network/intercept.ts'
 import { supplyPlaceholders } from '../network/placeholders/placeholders.ts'
+import { watchChildren } from './children/watch-children.ts'
+import { finishScope, warnIfPassed } from './finish-scope.ts'
 import { inTurn, wasRecorded } from './named-uses.ts'
+
+/** The warnings about rejections outside any test, which wait for the exit code. */
+const caught: string[] = []
 
 function scopeFor(name: string, options: Config): Scope {
   const flaw = findConfigFlaw(options)
@@ -44,13 +50,29 @@ function scopeFor(name: string, options: Config): Scope {
   return scope
 }
 
-async function runToEnd<Result>(scope: Scope, run: () => Result | PromiseLike<Result>): Promise<Result> {
+/** A test that expects its code to throw, or that falls back on an error, passes on a miss too. */
+function warnIfCaught(scope: Scope, outer: Scope | undefined, error: unknown): void {
+  const message = `withCassette("${printable(scope.name)}") rejected, and the rejection was caught: ${messageOf(error)}`
+  if (outer?.starter !== undefined) outer.starter.warn(message)
+  else if (outer !== undefined && !outer.ended) warnIfPassed(outer, message)
+  else if (caught.push(message) === 1) process.on('exit', (code) => code === 0 && caught.forEach((each) => warn(each)))
+}
+
+async function runToEnd<Result>(
+  scope: Scope,
+  outer: Scope | undefined,
+  run: () => Result | PromiseLike<Result>,
+): Promise<Result> {
   const [result] = await Promise.allSettled([runInScope(scope, async () => run())])
   await scope.settle()
-  const { failures, warnings } = scope.finish(result.status === 'fulfilled' ? 'passed' : 'failed')
+  const thrown: unknown = result.status === 'rejected' ? result.reason : undefined
+  const { failures, warnings } = finishScope(scope, result.status === 'fulfilled' ? 'passed' : 'failed', thrown)
   for (const warning of warnings) warn(warning)
-  if (failures.length > 0)
-    throw combineFailures(failures, result.status === 'rejected' ? result.reason : undefined)
+  if (failures.length > 0) {
+    const error = combineFailures(failures, thrown)
+    if (scope.missed) warnIfCaught(scope, outer, error)
+    throw error
+  }
   if (result.status === 'rejected') throw result.reason
   return result.value
 }
@@ -75,6 +97,8 @@ export async function withCassette<Result>(
   const scope = scopeFor(checkedName(name), options)
   intercept()
   watchUuids()
+  watchChildren()
   supplyPlaceholders(scope.settings)
-  return inTurn(scope, currentScope(), () => runToEnd(scope, run))
+  const outer = currentScope()
+  return inTurn(scope, outer, () => runToEnd(scope, outer, run))
 }

@@ -1,17 +1,9 @@
-import { appendFileSync, writeSync } from 'node:fs'
+import { writeSync } from 'node:fs'
 import { LlmhError, messageOf } from '../base/errors.ts'
 import { printable } from '../base/terminal/printable.ts'
 
-/** Where a worker or a forked child leaves its failures for the test process that started it. */
-export const PARENT_LOG_VARIABLE = 'LLMH_INTERNAL_PARENT_LOG'
-
-let parentLog: string | undefined
 let isFailing = false
 let lateOwner: ((error: LlmhError) => void) | undefined
-
-export function reportToParent(log: string | undefined): void {
-  parentLog = log
-}
 
 /** Prints at once, so that it also works while the process exits. */
 export function warn(message: string): void {
@@ -26,7 +18,6 @@ export function warn(message: string): void {
 /** Fails the process, for an error that no running test can carry. */
 export function failProcess(message: string): void {
   warn(message)
-  if (parentLog !== undefined) appendFileSync(parentLog, `${message}\n`)
   process.exitCode ||= 1
   // Again at exit, since the application may call `process.exit(0)`.
   if (!isFailing) process.on('exit', () => (process.exitCode ||= 1))
@@ -42,8 +33,4 @@ export function reportLate(title: string, error: unknown): void {
   const message = `After "${printable(title)}" had ended: ${messageOf(error)}`
   if (lateOwner === undefined) failProcess(message)
   else lateOwner(new LlmhError('LLMH_FAILED', message))
-}
-
-export function reportNow(title: string, error: unknown): void {
-  failProcess(`In ${printable(title)}: ${messageOf(error)}`)
 }

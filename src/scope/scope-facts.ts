@@ -1,5 +1,6 @@
 import type { Mode } from '../config/config.ts'
 import type { Settings } from '../config/settings.ts'
+import type { StarterLink } from './starter-link.ts'
 
 export type Outcome = 'passed' | 'failed' | 'skipped'
 
@@ -17,8 +18,8 @@ export interface ScopeFacts {
   onlyAdds?: boolean
   /** The runner leaves some tests of this file out. */
   isFiltered?: boolean
-  /** A worker or a child process, which may be stopped without notice: it reports and saves as it goes. */
-  isChild?: boolean
+  /** In a worker or a child process: the test that started it, which takes its calls and failures. */
+  starter?: StarterLink
   /** Whether a test other than this one has that name. Without it, no rename is suspected. */
   isTaken?: (name: string) => boolean
   /** A cassette of llm-test-harness, which answers while the scope has none of its own. */

@@ -3,9 +3,10 @@ import { nextTurn, sleep } from '../base/clock.ts'
 import type { Mode } from '../config/config.ts'
 import type { Settings } from '../config/settings.ts'
 import { CallLog } from './call-log.ts'
-import { reportLate, reportNow, warn } from './late-reports.ts'
+import { reportLate, warn } from './late-reports.ts'
 import type { Outcome, Saved, ScopeFacts, Verdict } from './scope-facts.ts'
 import { settleFiles, type StagedFile } from './settle-files.ts'
+import type { StarterLink } from './starter-link.ts'
 
 export interface ScopeOptions extends ScopeFacts {
   /** The test, the suite or the file around it. */
@@ -26,7 +27,7 @@ export class Scope {
   readonly command: (mode: Mode) => string
   readonly isTaken: ((name: string) => boolean) | undefined
   readonly isShared: boolean
-  readonly isChild: boolean
+  readonly starter: StarterLink | undefined
   readonly cassettePath: string
   readonly version1Path: string | undefined
   readonly log = new CallLog()
@@ -56,7 +57,7 @@ export class Scope {
     this.command = options.command
     this.isTaken = options.isTaken
     this.servesOthers = this.isShared = options.isShared ?? false
-    this.isChild = options.isChild ?? false
+    this.starter = options.starter
     this.isFiltered = options.isFiltered ?? false
     this.cassettePath = join(this.settings.cassettesDir, `${this.name}.yaml`)
     this.version1Path = options.version1Path
@@ -90,7 +91,7 @@ export class Scope {
   /** Fails the test, even if the application swallows the error. */
   fail(error: unknown): void {
     const isNew = !this.#failures.has(error)
-    if (isNew && this.isChild) reportNow(this.title, error)
+    if (isNew && this.starter) this.starter.fail(error)
     else if (isNew && this.ended) reportLate(this.title, error)
     this.#failures.add(error)
   }
@@ -169,16 +170,13 @@ export class Scope {
     const ending = this.#failures.size > 0 ? 'failed' : outcome
     const warnings = this.#save(ending)
     this.#outcome = this.#failures.size > 0 ? 'failed' : ending
-    return { failures: this.isChild ? [] : [...this.#failures], warnings }
+    return { failures: this.starter ? [] : [...this.#failures], warnings }
   }
 
-  /** Saves outside `finish`: for a call that outlives its test, or in a child that `isSound` so far. */
-  saveAfterCall(isSound: () => boolean): void {
-    if (this.mode === 'replay') return
-    const savesEarly = this.isChild && this.#failures.size === 0 && isSound()
-    const outcome = this.#outcome ?? (savesEarly ? 'passed' : undefined)
-    if (outcome === undefined) return
-    for (const warning of this.#save(outcome)) warn(warning)
+  /** Saves outside `finish`, for a call that outlives its test. */
+  saveAfterCall(): void {
+    if (this.mode === 'replay' || this.#outcome === undefined) return
+    for (const warning of this.#save(this.#outcome)) warn(warning)
   }
 
   #save(outcome: Outcome): string[] {

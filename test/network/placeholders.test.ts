@@ -52,6 +52,27 @@ test('hybrid never hides a key that a .env file would supply', () => {
   assert.ok(supplied({ files }).OPENAI_API_KEY)
 })
 
+test("hybrid never hides a key in a workspace root's .env, whatever stands around it", () => {
+  const env = 'a note\nOPENAI_API_KEY=dummy\n\t# XAI_API_KEY=dummy\nGROQ_API_KEY: dummy\nCO_API_KEY= # none\n'
+  const { path } = createProject({ '.env': env, 'packages/shop/package.json': '{}' })
+  const keys = supplied({ mode: 'hybrid', root: path('packages/shop') })
+  assert.ok(!keys.OPENAI_API_KEY && !keys.GROQ_API_KEY)
+  assert.ok(keys.XAI_API_KEY && keys.CO_API_KEY)
+})
+
+test("a client's key gets a placeholder where that client is installed", () => {
+  const files = {
+    'node_modules/@anthropic-ai/foundry-sdk/index.js': '',
+    'node_modules/@ai-sdk/azure/index.js': '',
+  }
+  const keys = supplied({ files })
+  assert.ok(keys.ANTHROPIC_FOUNDRY_API_KEY && keys.AZURE_API_KEY && keys.AZURE_RESOURCE_NAME)
+  assert.equal(keys.DEEPINFRA_API_KEY, undefined)
+  assert.equal(supplied({ files, mode: 'hybrid' }).AZURE_RESOURCE_NAME, undefined)
+  const login = { ...files, 'package.json': '{ "dependencies": { "@azure/identity": "4" } }' }
+  assert.equal(supplied({ files: login }).ANTHROPIC_FOUNDRY_API_KEY, undefined)
+})
+
 const HIDDEN_LOGINS = [
   ['ANTHROPIC_API_KEY', { env: { ANTHROPIC_AUTH_TOKEN: 'dummy' } }],
   ['ANTHROPIC_API_KEY', { files: { '.config/anthropic/active_config': 'default' } }],

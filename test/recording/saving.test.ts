@@ -274,6 +274,6 @@ test('workers that run at once and are stopped keep their calls, and cannot swal
     },
   )
   expectExit(await suite.project.test({ ...RECORD, ASK: 'a b' }), 0)
-  assert.match(prompts(suite.project.read('cassettes/worker.js.d/_top-level.yaml')), /^(?:a b|b a)$/)
+  assert.match(prompts(suite.cassette('_top-level.yaml')), /^(?:a b|b a)$/)
   assert.match(expectExit(await suite.project.test({ ASK: 'c' }), 1).output, /In a worker[^]*has changed/)
 })

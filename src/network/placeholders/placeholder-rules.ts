@@ -29,6 +29,27 @@ const PLAIN_KEYS = [
   'CEREBRAS_API_KEY',
 ]
 
+/** Only where the client is installed, since an application may pick its provider by which key is set. */
+const KEYS_OF_PACKAGES = {
+  '@ai-sdk/alibaba': 'ALIBABA_API_KEY',
+  '@ai-sdk/azure': 'AZURE_API_KEY',
+  '@ai-sdk/baseten': 'BASETEN_API_KEY',
+  '@ai-sdk/deepinfra': 'DEEPINFRA_API_KEY',
+  '@ai-sdk/huggingface': 'HUGGINGFACE_API_KEY',
+  '@ai-sdk/moonshotai': 'MOONSHOT_API_KEY',
+}
+
+function packages(machine: Machine): string[] {
+  const keys = Object.entries(KEYS_OF_PACKAGES).flatMap(([name, key]) => (machine.installed(name) ? key : []))
+  return machine.replay && keys.includes('AZURE_API_KEY') ? [...keys, 'AZURE_RESOURCE_NAME'] : keys
+}
+
+/** Like AzureOpenAI, its client throws when it has both a key and a token provider. */
+function foundry(machine: Machine): string[] {
+  const takesKey = machine.installed('@anthropic-ai/foundry-sdk') && !machine.declares('@azure/identity')
+  return takesKey ? ['ANTHROPIC_FOUNDRY_API_KEY'] : []
+}
+
 function anthropic(machine: Machine): string[] {
   // A key also keeps the SDK from renewing a profile's login, which rewrites the user's file.
   const hasLogin =
@@ -87,5 +108,5 @@ function gateway(machine: Machine): string[] {
 }
 
 export function defaultPlaceholders(machine: Machine): string[] {
-  return [...PLAIN_KEYS, ...[anthropic, google, azure, bedrock, gateway].flatMap((rule) => rule(machine))]
+  return [...PLAIN_KEYS, ...[packages, anthropic, foundry, google, azure, bedrock, gateway].flatMap((rule) => rule(machine))]
 }

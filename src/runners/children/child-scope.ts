@@ -1,0 +1,97 @@
+import { existsSync, writeFileSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
+import { codeOf, isLlmhError, LlmhError, messageOf } from '../../base/errors.ts'
+import { printable } from '../../base/terminal/printable.ts'
+import { readEnvironment } from '../../config/environment.ts'
+import { resolveSettings, settingsFor, type Settings } from '../../config/settings.ts'
+import { portsPublishedIn } from '../../network/own-ports.ts'
+import { fileOfFolder } from '../../scope/file-of-folder.ts'
+import { failProcess, warn } from '../../scope/late-reports.ts'
+import type { StarterLink } from '../../scope/starter-link.ts'
+import { fileFolder, TOP_LEVEL } from '../../scope/scope-name.ts'
+import { Scope } from '../../scope/scope.ts'
+import { append, newJournal, type Entry } from './journal.ts'
+import { unpackOptions } from './options.ts'
+import { ENDED } from './test-children.ts'
+import type { Ticket } from './ticket.ts'
+
+function linkOf({ folder, cassettePath, run, ports, options }: Ticket, script: string): StarterLink {
+  let journal: string | undefined
+  /** False where the test's process has ended, and nobody would read it. */
+  function tell(entry: Entry): boolean {
+    try {
+      if (folder !== '') append((journal ??= newJournal(folder)), entry)
+      return folder !== ''
+    } catch {
+      return false
+    }
+  }
+  return {
+    cassettePath,
+    run,
+    ports: () => [...ports, ...portsPublishedIn(dirname(folder))],
+    isLate: () => folder !== '' && existsSync(join(folder, ENDED)),
+    claim(name) {
+      try {
+        if (folder !== '') writeFileSync(join(folder, name), '', { flag: 'wx' })
+        return true
+      } catch (error) {
+        return codeOf(error) !== 'EEXIST'
+      }
+    },
+    checkRecordable() {
+      const [lost] = unpackOptions(options).lost
+      if (lost === undefined) return
+      throw new LlmhError(
+        'LLMH_BAD_CONFIG',
+        `The "${lost}" option of withCassette holds a function, which cannot be handed to a child. Nothing was sent. Move the option to llmh.config.js.`,
+      )
+    },
+    report(call) {
+      if (!tell(call) && call.kind === 'recorded')
+        failProcess(`A call of ${script} was not stored, since its test is gone. Make the test wait for it.`)
+    },
+    fail(error) {
+      const message = `In a worker or a child process (${script}): ${messageOf(error)}`
+      if (!tell({ kind: 'failure', code: isLlmhError(error) ? error.code : 'LLMH_FAILED', message }))
+        failProcess(message)
+    },
+    warn: (message) => void (tell({ kind: 'warning', message }) || warn(message)),
+  }
+}
+
+/** A script of another project has that project's settings, unless they do not load. */
+function settingsNear(file: string, ticket: Ticket): Settings {
+  try {
+    return settingsFor(dirname(file))
+  } catch {
+    return settingsFor(ticket.settings.root)
+  }
+}
+
+/** The scope of all that a child does. It has its script's name, and answers from its test's cassette. */
+export function childScope(ticket: Ticket): Scope {
+  const file = resolve(process.argv[1] ?? '_eval')
+  const near = settingsNear(file, ticket)
+  const { config } = Object.keys(near.config).length > 0 ? near : settingsFor(ticket.settings.root)
+  const rules = resolveSettings(near.root, { ...config, ...unpackOptions(ticket.options).config })
+  const { root, cassettesDir, goldenDir } = near
+  const folder = fileFolder(root, file)
+  const script = printable(fileOfFolder(folder) ?? folder)
+  return new Scope({
+    settings: {
+      ...rules,
+      ...ticket.settings,
+      ...(readEnvironment().mode === 'passthrough' && { mode: 'passthrough' }),
+      root,
+      cassettesDir,
+      goldenDir,
+      hosts: [...rules.hosts, ...ticket.settings.hosts],
+    },
+    name: `${folder}/${TOP_LEVEL}`,
+    title: `${script} (top level)`,
+    command: (mode) => ticket.commands[mode],
+    isShared: ticket.isShared,
+    starter: linkOf(ticket, script),
+  })
+}

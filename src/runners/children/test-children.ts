@@ -1,0 +1,91 @@
+// The test's side: a temporary folder for the children of each scope, and what becomes of their journals.
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { join } from 'node:path'
+import { LlmhError } from '../../base/errors.ts'
+import { sharedState } from '../../base/shared-state.ts'
+import type * as childCalls from '../../child-calls.ts'
+import { MODES } from '../../config/config.ts'
+import { publishPortsIn } from '../../network/own-ports.ts'
+import { warn } from '../../scope/late-reports.ts'
+import type { CallReport } from '../../scope/starter-link.ts'
+import type { Scope } from '../../scope/scope.ts'
+import { readJournals } from './journal.ts'
+import { packOptions } from './options.ts'
+import { builtFile, type TestTicket } from './ticket.ts'
+
+/** In a scope's folder, once its test has ended. */
+export const ENDED = 'ended'
+
+const state = sharedState('children', () => ({
+  root: undefined as string | undefined,
+  scopes: new Map<Scope, { folder: string; read: Map<string, number> }>(),
+}))
+
+function folderOf(scope: Scope): string {
+  const known = state.scopes.get(scope)
+  if (known !== undefined) return known.folder
+  if (state.root === undefined) {
+    state.root = mkdtempSync(join(process.getBuiltinModule('node:os').tmpdir(), 'llmh-children-'))
+    publishPortsIn(state.root)
+    process.on('exit', releaseChildren)
+  }
+  const folder = join(state.root, String(state.scopes.size))
+  mkdirSync(folder, { recursive: true })
+  if (scope.ended) writeFileSync(join(folder, ENDED), '')
+  state.scopes.set(scope, { folder, read: new Map() })
+  return folder
+}
+
+export function ticketOf(scope: Scope, run: string): TestTicket {
+  const { root, update, ci, mayWrite, hosts } = scope.settings
+  let folder = ''
+  try {
+    folder = folderOf(scope)
+  } catch {
+    // Without a temporary folder a child still replays, and reports by its own exit code.
+  }
+  return {
+    folder,
+    cassettePath: scope.cassettePath,
+    run,
+    isShared: scope.isShared,
+    commands: Object.fromEntries(MODES.map((mode) => [mode, scope.command(mode)])) as TestTicket['commands'],
+    settings: { root, mode: scope.mode, update, ci, mayWrite, hosts },
+    options: packOptions(scope.settings),
+    ports: [],
+  }
+}
+
+/** Gives `scope` the calls and the failures of its children so far. From then on they count as late. */
+export function collectChildren(scope: Scope): void {
+  const children = state.scopes.get(scope)
+  if (children === undefined || !existsSync(children.folder)) return
+  const calls = new Map<string, CallReport>()
+  try {
+    writeFileSync(join(children.folder, ENDED), '')
+    for (const [name, entry] of readJournals(children.folder, children.read)) {
+      if (entry.kind === 'warning') warn(entry.message)
+      else if (entry.kind !== 'failure') calls.set(name, entry)
+      else scope.miss(new LlmhError(entry.code as `LLMH_${string}`, entry.message))
+    }
+    if (calls.size === 0) return
+    const { adoptCalls } = createRequire(import.meta.url)(builtFile('child-calls.js')) as typeof childCalls
+    adoptCalls(scope, calls)
+    if (scope.ended) scope.saveAfterCall()
+  } catch (error) {
+    scope.fail(error)
+  }
+}
+
+/** At the end of a file or a process: takes in what children did after their tests had ended, and tidies up. */
+export function releaseChildren(): void {
+  if (state.root === undefined) return
+  for (const scope of state.scopes.keys()) collectChildren(scope)
+  publishPortsIn(undefined)
+  // A child that is still running may add a file meanwhile.
+  rmSync(state.root, { recursive: true, force: true, maxRetries: 3 })
+  process.off('exit', releaseChildren)
+  state.scopes.clear()
+  state.root = undefined
+}

@@ -1,0 +1,53 @@
+// What a worker or a child process is told of the test that started it.
+import { createRequire } from 'node:module'
+import { dirname, join } from 'node:path'
+import { sharedState } from '../../base/shared-state.ts'
+import type { Mode } from '../../config/config.ts'
+import type { Settings } from '../../config/settings.ts'
+import type { Scope } from '../../scope/scope.ts'
+
+/** A process gets its ticket in this variable, and a worker under this key of its environment data. */
+export const TICKET = 'LLMH_INTERNAL_TICKET'
+
+export interface TestTicket {
+  /** Where the test's children leave their journals. */
+  folder: string
+  cassettePath: string
+  run: string
+  isShared: boolean
+  commands: Record<Mode, string>
+  settings: Pick<Settings, 'root' | 'mode' | 'update' | 'ci' | 'mayWrite' | 'hosts'>
+  /** The options of a `withCassette`, as `packOptions` gives them. */
+  options: string
+  /** The ports of servers in the children above this one. */
+  ports: number[]
+}
+
+export interface Ticket extends TestTicket {
+  /** The starter's own values. A child with others is a run of its own, if it loads llmh itself. */
+  inherited: { LLMH_MODE?: string; NODE_TEST_CONTEXT?: string }
+  /** The starter is no test but a launcher, such as npm with llmh in NODE_OPTIONS. */
+  fromLauncher: boolean
+  /** Those that a runner's sandbox holds, where the child inherits the real environment. */
+  placeholders: Record<string, string>
+  /** A worker's flags as they would be without llmh. */
+  execArgv?: string[]
+}
+
+/** Set where this process or thread is a child. Its scope is made on first use. */
+export const child = sharedState(
+  'child',
+  (): { ticket?: Ticket; scope?: () => Scope; isOwnRun?: boolean } => ({}),
+)
+
+let dist: string | undefined
+
+export function builtFile(name: string): string {
+  dist ??= join(dirname(createRequire(import.meta.url).resolve('llmh/package.json')), 'dist')
+  return join(dist, name)
+}
+
+export const preloadPath = (): string => builtFile('child-preload.cjs')
+
+/** What llmh adds to NODE_OPTIONS, where a backslash escapes the next character inside quotes. */
+export const preloadOption = (): string => `--require "${preloadPath().replace(/["\\]/g, '\\$&')}"`

@@ -1,0 +1,38 @@
+import { passedOverConfig } from '../config/workspace.ts'
+import { sharedState } from '../base/shared-state.ts'
+import { loadedRecorder } from '../recording/load-recorder.ts'
+import { adviseOnKeys } from '../network/placeholders/missing-keys.ts'
+import type { Outcome, Verdict } from '../scope/scope-facts.ts'
+import type { Scope } from '../scope/scope.ts'
+import { collectChildren } from './children/test-children.ts'
+
+const state = sharedState('endings', () => ({
+  checkedRoots: new Set<string>(),
+  ifPassed: new WeakMap<Scope, string[]>(),
+}))
+
+/** Keeps a warning that would be noise beside a failure. */
+export function warnIfPassed(scope: Scope, warning: string): void {
+  state.ifPassed.set(scope, [...(state.ifPassed.get(scope) ?? []), warning])
+}
+
+function configWarning(scope: Scope): string | undefined {
+  const { mode, settings: { root } } = scope
+  const hasCalls = scope.log.own.length > 0 || Boolean(loadedRecorder(scope)?.adopted.size)
+  if (!hasCalls || (mode !== 'record' && mode !== 'hybrid') || state.checkedRoots.has(root)) return undefined
+  state.checkedRoots.add(root)
+  return passedOverConfig(root)
+}
+
+/** Ends a scope as every runner does. `thrown` is what the test failed with. */
+export function finishScope(scope: Scope, outcome: Outcome, thrown?: unknown): Verdict {
+  if (scope.ended) return { failures: [], warnings: [] }
+  collectChildren(scope)
+  const { failures, warnings } = scope.finish(outcome)
+  const more = [
+    configWarning(scope),
+    ...((scope.passed && state.ifPassed.get(scope)) || []),
+    thrown === undefined ? undefined : adviseOnKeys(scope.settings, thrown),
+  ]
+  return { failures, warnings: [...warnings, ...more.filter((warning) => warning !== undefined)] }
+}

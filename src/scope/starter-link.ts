@@ -1,0 +1,30 @@
+import type { Interaction } from '../wire/interaction.ts'
+import type { RecordedRequest } from '../wire/message.ts'
+
+/** A child's call as its test learns of it. A later report with the same `id` replaces an earlier one. */
+export type CallReport = { id: number } & (
+  | { kind: 'replayed'; source: 'cassette' | 'pending'; request: RecordedRequest; run?: string }
+  /** `borrowed`: the answer came from a cassette other than the test's. */
+  | { kind: 'recorded' | 'borrowed'; call: Interaction }
+  /** `retried`: the SDK tried again, and the next try takes its place. */
+  | { kind: 'running' | 'unanswered' | 'retried' }
+)
+
+/** What ties the scope of a worker or a child process to the test that started it, and that saves its calls. */
+export interface StarterLink {
+  /** The test's cassette. */
+  cassettePath: string
+  /** Tells this child's calls from equal ones of its siblings: `child #2`. */
+  run: string
+  /** The ports of servers in the processes above this one. */
+  ports(): number[]
+  /** Whether the test has ended. */
+  isLate(): boolean
+  /** Reserves a recorded call for this child. False where a sibling has it. */
+  claim(name: string): boolean
+  /** Throws where the calls could not be stored as the test asks. */
+  checkRecordable(): void
+  report(call: CallReport): void
+  fail(error: unknown): void
+  warn(message: string): void
+}
