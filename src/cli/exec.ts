@@ -15,9 +15,14 @@ function cassetteFor(words: string[]): string {
 
 async function exec(words: string[], flags: { cassette?: string; port: number }): Promise<void> {
   const { runCommand } = await import('../network/proxy/run-command.ts')
+  const { AZURE_ADVICE, azureClientUse, WITHOUT_OPENAI } = await import('../network/proxy/azure-client.ts')
+  const { cassetteName } = await import('../network/proxy/open-cassettes.ts')
+  const { settingsFor } = await import('../config/settings.ts')
   const { cassette = cassetteFor(await withoutSecrets(words)), port } = flags
+  const azure = azureClientUse(settingsFor(), cassetteName(cassette))
   const proxy = await startReportingProxy({ cassette, port })
-  const { passed, stoppedBy } = await runCommand(words, proxy.environment).catch(async (error: unknown) => {
+  const environment = { ...proxy.environment, ...(azure === 'only' && WITHOUT_OPENAI) }
+  const { passed, stoppedBy } = await runCommand(words, environment).catch(async (error: unknown) => {
     await proxy.close('skipped')
     throw error
   })
@@ -26,6 +31,7 @@ async function exec(words: string[], flags: { cassette?: string; port: number })
       'llmh: No LLM call came to the proxy. If the command made any, its client reached the provider: let it take its base URL from a variable such as OPENAI_BASE_URL.',
     )
   }
+  if (!passed && azure === 'perhaps') console.error(`llmh: ${AZURE_ADVICE}`)
   // A command that no longer makes its recorded calls must be noticed too.
   if (passed) proxy.cassettes.openFallback()
   await proxy.close(passed ? 'passed' : 'failed')

@@ -43,6 +43,10 @@ async function run({ verbose, json, ...flags }: Flags): Promise<void> {
   if (failures.length > 0) process.exitCode = 1
   if (json) return console.log(JSON.stringify(result, null, 2))
   console.log(`"${printable(version)}" has ${answered} of ${counted(prompts * samples, 'answer')}.`)
+  if (result.answeredBy !== undefined)
+    console.log(
+      printable(`It asked for ${result.model}, and was answered by ${result.answeredBy.join(', ')}.`),
+    )
   if (failures.length === 0) return
   console.error(
     `${counted(failures.length, 'call')} failed, and nothing was stored for them. ${again} to retry only those.`,

@@ -3,7 +3,7 @@ import { printable } from '../base/terminal/printable.ts'
 import type { Comparison } from './drift-report.ts'
 import { type DriftOptions, measureDrift } from './measure-drift.ts'
 import { loadRun } from './store/load-run.ts'
-import type { Run } from './store/run.ts'
+import { answeringModels, type Run } from './store/run.ts'
 
 export interface CompareVersionsOptions extends DriftOptions {
   /** The database. Default `.llmh/results.db` in the root. */
@@ -15,6 +15,11 @@ function gapsOf({ version, answers, prompts, samples }: Run): string[] {
   return [
     `The run "${version}" has only ${answers.length} of its ${prompts * samples} answers. Repeat its command to resume it, or merge its other shards.`,
   ]
+}
+
+function otherModelsOf({ version, model, answers }: Run): string[] {
+  const models = answeringModels(model, answers)
+  return models ? [`The run "${version}" asked for ${model}, and was answered by ${models.join(', ')}.`] : []
 }
 
 export async function compareVersions(
@@ -45,6 +50,12 @@ export async function compareVersions(
     before: old,
     after: fresh,
     ...report,
-    notes: [...gapsOf(first), ...gapsOf(second), ...limits, ...report.notes],
+    notes: [
+      ...gapsOf(first),
+      ...gapsOf(second),
+      ...[first, second].flatMap(otherModelsOf),
+      ...limits,
+      ...report.notes,
+    ],
   }
 }

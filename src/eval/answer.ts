@@ -1,5 +1,6 @@
 import { LlmhError } from '../base/errors.ts'
 import { isObject, stringifyJson } from '../base/json/json.ts'
+import { noteSource } from '../providers/billing/reply-source.ts'
 import type { LlmCall } from '../providers/llm-call.ts'
 import type { Output } from '../providers/output.ts'
 import { printable } from '../base/terminal/printable.ts'
@@ -41,8 +42,9 @@ export function readAnswer(value: unknown): Answer {
   }
   if (isObject(value) && typeof value.then === 'function') throw notAnAnswer('a promise', 'Await it first')
   const output = tryToOutput(value)
-  if (output !== undefined) return { text: output.text, output }
-  return { text: jsonText(value) }
+  if (output === undefined) return { text: jsonText(value) }
+  noteSource(output, value)
+  return { text: output.text, output }
 }
 
 function jsonText(value: unknown): string {

@@ -1,46 +1,70 @@
 import { DAY_MS, now, RealDate } from '../base/clock.ts'
-import type { Output } from '../providers/output.ts'
+import type { Bill } from '../providers/billing/bill.ts'
 
 /** US dollars for a million tokens. */
 export interface Price {
   input: number
   output: number
+  /** For input that was read from the provider's cache. Default: `input`. */
+  cacheRead?: number
+  /** For input that was written to it. Default: `input`. */
+  cacheWrite?: number
 }
 
-export interface CostOptions {
-  /** Where the call went. A reseller's price differs from the maker's. */
-  url?: string
-  /** When the call was made. Default: noon UTC today, so that off-peak rates do not sway a test. */
-  at?: Date
-  /** Used in place of the list price. */
-  price?: Price
+const PROVIDER_IDS: Record<string, string> = {
+  gemini: 'google',
+  vertex: 'google',
+  vertex_ai: 'google',
+  bedrock: 'aws',
 }
 
-const PROVIDER_IDS: Record<string, string> = { gemini: 'google', vertex: 'google', bedrock: 'aws' }
+type Listing = [model: string, seller: { providerApiUrl?: string; providerId?: string }]
+
+/** Where to look for a price, best first. A gateway calls a model `maker/name`, and passes on the maker's price. */
+function listingsOf(model: string, { provider, url }: Bill): Listing[] {
+  const at = (name: string, seller: string): Listing[] => [
+    [name, { providerId: PROVIDER_IDS[seller] ?? seller }],
+    [name, {}],
+  ]
+  const [, maker, name] = /([^/]+)\/([^/]+)$/.exec(model) ?? []
+  return [
+    ...(url === undefined ? [] : [[model, { providerApiUrl: url }] satisfies Listing]),
+    ...at(model, provider),
+    ...(maker === undefined || name === undefined ? [] : at(name, maker)),
+  ]
+}
 
 /**
- * A reply's cost in US dollars, with every input token at the uncached rate, or `undefined` where
- * its usage or its model's price is unknown. Prices are those that ship inside
- * `@pydantic/genai-prices`: nothing is fetched.
+ * A call's cost in US dollars, at `price` or else at list prices, or `undefined` where its usage or its model's
+ * price is unknown. List prices are those that ship inside `@pydantic/genai-prices`: nothing is fetched.
  */
-export async function costOf(
-  { provider, model, usage }: Pick<Output, 'provider' | 'model' | 'usage'>,
-  { url, at, price }: CostOptions = {},
-): Promise<number | undefined> {
+export async function costOf(bill: Bill, price?: Price): Promise<number | undefined> {
+  const { provider, model, usage } = bill
   if (usage === undefined) return undefined
-  if (price !== undefined) return (usage.inputTokens * price.input + usage.outputTokens * price.output) / 1e6
+  // Some gateways count cached tokens beside the input, and not within it.
+  const { cacheRead: read = 0, cacheWrite: written = 0 } = bill
+  const uncached =
+    usage.inputTokens >= read + written ? usage.inputTokens - read - written : usage.inputTokens
+  if (price !== undefined) {
+    const { input, output, cacheRead = input, cacheWrite = input } = price
+    return (uncached * input + read * cacheRead + written * cacheWrite + usage.outputTokens * output) / 1e6
+  }
+  if (bill.charged !== undefined) return bill.charged
   // A local model may share its name with a hosted one, but not its price.
-  if (model === undefined || provider === 'ollama') return undefined
+  if (model === undefined || provider === 'ollama' || /^ollama\w*\//.test(model)) return undefined
   const { calcPrice } = await import('@pydantic/genai-prices')
-  const tokens = { input_tokens: usage.inputTokens, output_tokens: usage.outputTokens }
-  const timestamp = at ?? new RealDate((Math.floor(now() / DAY_MS) + 0.5) * DAY_MS)
-  const sellers = [
-    ...(url === undefined ? [] : [{ providerApiUrl: url }]),
-    { providerId: PROVIDER_IDS[provider] ?? provider },
-    {},
-  ]
-  for (const seller of sellers) {
-    const found = calcPrice(tokens, model, { ...seller, timestamp })
+  const counts = {
+    input_tokens: uncached + read + written,
+    output_tokens: usage.outputTokens,
+    cache_read_tokens: read,
+    cache_write_tokens: written,
+    cache_write_1h_tokens: Math.min(bill.cacheWriteHour ?? 0, written),
+    web_searches: bill.webSearches ?? 0,
+  }
+  // Noon UTC today, so that off-peak rates do not sway a test.
+  const timestamp = new RealDate((Math.floor(now() / DAY_MS) + 0.5) * DAY_MS)
+  for (const [name, seller] of listingsOf(model, bill)) {
+    const found = calcPrice(counts, name, { ...seller, timestamp })
     if (found !== null) return found.total_price
   }
   return undefined

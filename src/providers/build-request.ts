@@ -46,8 +46,12 @@ function callOf(provider: BuildableProvider, base: URL, question: Question): [pa
   const version = (standard: string): string => (/\/v\d\w*\/?$/.test(base.pathname) ? '' : standard)
   switch (provider) {
     case 'openai': {
-      // OpenAI's reasoning models refuse `max_tokens`, and many compatible servers know nothing else.
-      const key = providerAt(base) === 'openai' ? 'max_completion_tokens' : 'max_tokens'
+      // OpenAI's reasoning models refuse `max_tokens`, on Azure too, and many compatible servers know nothing else.
+      const isOpenAis =
+        providerAt(base) === 'openai' ||
+        (providerAt(base) === 'azure' && base.pathname.startsWith('/openai')) ||
+        /^(?:o\d|gpt-[5-9])/.test(model)
+      const key = isOpenAis ? 'max_completion_tokens' : 'max_tokens'
       return ['/chat/completions', { ...chat, ...limit(key) }]
     }
     case 'mistral':

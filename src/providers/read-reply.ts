@@ -3,6 +3,7 @@ import { isObject, tryParseJson } from '../base/json/json.ts'
 import type { RecordedRequest, RecordedResponse } from '../wire/message.ts'
 import type { Output } from './output.ts'
 import { familyOf, providerNameAt } from './family.ts'
+import { noteSource } from './billing/reply-source.ts'
 import { fields, objects, total } from './fields.ts'
 import { modelOf } from './model.ts'
 import { noOutput } from './no-output.ts'
@@ -73,6 +74,7 @@ function headerCount({ headers }: RecordedResponse, side: 'input' | 'output'): n
 
 /** What the model said. Throws `LLMH_NO_OUTPUT`, with the reason, where the reply is no answer. */
 export function readOutput(request: RecordedRequest, response: RecordedResponse): Output {
+  noteSource(request, response)
   if (response.status >= 300) throw noOutput(request, response)
   const url = new URL(request.url)
   const events = payloadsOf(request, response)?.values

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module'
+import { distance } from 'fastest-levenshtein'
 import { LIMITS, tooLarge } from '../base/limits.ts'
-import { editDistance } from './edit-distance.ts'
 
 const require = createRequire(import.meta.url)
 
@@ -18,7 +18,7 @@ export function editSimilarity(a: string, b: string): number {
       `Texts of ${a.length} and ${b.length} characters are too long for edit distance, which takes up to ${LIMITS.editDistanceCharacters.toLocaleString('en')} each. Use { method: 'dice' }.`,
     )
   }
-  return 1 - editDistance(left, right) / Math.max(a.length, b.length)
+  return 1 - distance(left, right) / Math.max(a.length, b.length)
 }
 
 /** The Dice coefficient of the texts' pairs of characters, ignoring letter case. Equal texts score 1. */

@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict'
+import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
 import Anthropic from '@anthropic-ai/sdk'
 import { Factuality } from 'autoevals'
 import fc from 'fast-check'
 import OpenAI from 'openai'
 import { evaluate, Metrics } from '../../src/index.ts'
+import { createProject, expectExit } from '../support/project.ts'
 import { completion, sendJson, startUpstream } from '../support/upstream.ts'
 
 const judge = async (client, { text = 'Paris', context, ...options } = {}) =>
@@ -142,7 +144,7 @@ test('the OpenAI and Anthropic clients judge, and their failures are judge error
     upstream.requests.map(({ json: { messages: _messages, ...rest } }) => rest),
     [
       { model: 'gpt-4o-mini', temperature: 0 },
-      { model: 'claude-haiku-4-5-20251001', max_tokens: 1024, temperature: 0 },
+      { model: 'claude-haiku-4-5-20251001', max_tokens: 1024 },
       { model: 'gpt-5-mini', seed: 1 },
     ],
   )
@@ -192,4 +194,27 @@ test('no temperature goes to a model that refuses one, however its name is writt
   for (const model of ['gpt-4o', 'gpt-oss-20b', 'claude-sonnet-4-6', 'claude-opus-4-20250514'])
     assert.equal(await temperatureFor(model), 0, model)
   assert.equal(await temperatureFor('claude-sonnet-4-6', { thinking: { type: 'adaptive' } }), undefined)
+})
+
+test("no model gets a temperature through Anthropic's SDK, unless the user gives one", async (t) => {
+  const upstream = await startUpstream(t, () => VERDICT)
+  const client = new Anthropic({ baseURL: upstream.url, apiKey: 'dummy' })
+  await judge(client, { model: 'claude-sonnet-4-6' })
+  await judge({ messages: { create: (body) => client.messages.create(body) } })
+  await judge(client, { params: { temperature: 0 } })
+  assert.deepEqual(
+    upstream.requests.map(({ json }) => json.temperature),
+    [undefined, undefined, 0],
+  )
+})
+
+test('judge calls that llmh 0.1.0 recorded replay, and another temperature misses', async (t) => {
+  const upstream = await startUpstream(t)
+  const frozen = (name) => readFileSync(new URL(`../frozen/judge-0.1.0/${name}`, import.meta.url))
+  const files = { 'judge.js': frozen('judge.js'), 'cassettes/judge.yaml': frozen('judge.yaml') }
+  const project = createProject(files, upstream.env)
+  assert.equal(expectExit(await project.node(['judge.js']), 0).stdout, '0.1 0.2 0.3 0.4\n')
+  project.edit('judge.js', 'temperature: 0', 'temperature: 1')
+  assert.match(expectExit(await project.node(['judge.js']), 1).stderr, /temperature/)
+  assert.equal(upstream.connections, 0)
 })

@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module'
 import { printable } from './printable.ts'
 
 /** A name from a user or a model, safe to print on one line. */
@@ -15,16 +16,23 @@ export function labelled(label: string, text: string): string {
   return `  ${label} ${printable(text).replaceAll('\n', `\n${' '.repeat(label.length + 3)}`)}`
 }
 
+/** The columns that a text takes in a terminal. Most tables are plain ASCII, and do not load the library. */
+function widthOf(text: string): number {
+  if (/^[ -~]*$/.test(text)) return text.length
+  const require = createRequire(import.meta.url)
+  return (require('string-width') as typeof import('string-width')).default(text)
+}
+
 /** Rows in aligned columns. */
 export function table(rows: readonly (readonly string[])[]): string {
   const cells = rows.map((row) => row.map(oneLine))
   const widths = cells[0]?.map((_, column) =>
-    cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
+    cells.reduce((widest, row) => Math.max(widest, widthOf(row[column] ?? '')), 0),
   )
   return cells
     .map((row) =>
       row
-        .map((cell, column) => cell.padEnd(widths?.[column] ?? 0))
+        .map((cell, column) => cell + ' '.repeat(Math.max(0, (widths?.[column] ?? 0) - widthOf(cell))))
         .join('  ')
         .trimEnd(),
     )

@@ -1,3 +1,4 @@
+import { styleText } from 'node:util'
 import { diffArrays } from 'diff'
 import { printable } from './printable.ts'
 
@@ -82,7 +83,8 @@ export function wordDiff(before: string, after: string, options: WordDiffOptions
     if (shown++ === most) return `${text}… (and more)`
     const passage = printable(shorten(words, longest / 2, longest / 2))
     const marked = part.added ? `{+${passage}+}` : `[-${passage}-]`
-    text += colour ? `\u001B[${part.added ? 32 : 31}m${marked}\u001B[39m` : marked
+    // The caller knows where the text is going, and has already asked that stream.
+    text += colour ? styleText(part.added ? 'green' : 'red', marked, { validateStream: false }) : marked
   }
   return text
 }

@@ -11,6 +11,7 @@ import type { FormPart, RecordedRequest } from '../../wire/message.ts'
 import { rememberLast } from '../../base/remember-last.ts'
 import { sha256 } from '../../base/sha256.ts'
 import { endpointOf } from '../../providers/request-identity.ts'
+import { withoutJudgeTemperature } from './judge-temperature.ts'
 
 function fingerprint(bytes: Uint8Array): string {
   return `<${bytes.length} bytes, sha256 ${sha256(bytes)}>`
@@ -37,8 +38,9 @@ function withoutSdkVersion(json: Json): Json {
   return others.length === 0 ? rest : { ...rest, headers: Object.fromEntries(others) }
 }
 
-function bodyOf({ json, text, bytes, form }: RecordedRequest): JsonObject {
-  if (json !== undefined) return { body: withoutSdkVersion(json) }
+function bodyOf(request: RecordedRequest): JsonObject {
+  const { json, text, bytes, form } = request
+  if (json !== undefined) return { body: withoutJudgeTemperature(withoutSdkVersion(json), request) }
   if (form !== undefined) return { body: byName(form.map((part) => [part.name, formValue(part)])) }
   if (bytes !== undefined) return { bytes: fingerprint(bytes) }
   return text === undefined ? {} : { text }

@@ -5,12 +5,12 @@ import type { Answer, RunSummary } from '../store/run.ts'
 export function formatRuns(runs: readonly RunSummary[]): string {
   return table([
     ['version', 'provider', 'model', 'corpus', 'prompts', 'samples', 'answers', 'started (UTC)'],
-    ...runs.map(({ version, provider, model, corpus, prompts, samples, answered, timestamp }) => {
+    ...runs.map(({ version, provider, model, corpus, prompts, samples, answered, answeredBy, timestamp }) => {
       const answers = answered < prompts * samples ? `${answered} of ${prompts * samples}` : `${answered}`
       return [
         version,
         provider,
-        model,
+        answeredBy === undefined ? model : `${model} (answered by ${answeredBy.join(', ')})`,
         corpus,
         `${prompts}`,
         `${samples}`,

@@ -3,7 +3,7 @@ import { LlmhError, messageOf } from '../../base/errors.ts'
 import { mapConcurrently } from '../../base/map-concurrently.ts'
 import { printable } from '../../base/terminal/printable.ts'
 import { checkCount, checkOption } from '../check-option.ts'
-import { CallError } from './sender.ts'
+import { CallError } from './call-error.ts'
 
 export interface CallOptions {
   /** Calls in flight at a time. Default 4. */

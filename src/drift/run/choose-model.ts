@@ -5,7 +5,8 @@ import { type BuildableProvider, buildRequest } from '../../providers/build-requ
 import { checkChoice, checkCount } from '../check-option.ts'
 import { answerOf } from '../declines.ts'
 import { type Caller, loadCaller } from './load-caller.ts'
-import { CallError, createSender, headersFor } from './sender.ts'
+import { CallError } from './call-error.ts'
+import { createSender, headersFor } from './sender.ts'
 
 export interface ModelOptions {
   /** Default `custom` where `module` or `caller` is given. */
@@ -26,14 +27,14 @@ export interface ChosenModel {
   provider: string
   model: string
   /** Apart from choosing, since loading a local model is slow. Throws where a key is missing. */
-  connect(timeoutMs: number): Promise<(prompt: string) => Promise<string>>
+  connect(timeoutMs: number): Promise<(prompt: string) => Promise<{ text: string; model?: string }>>
 }
 
 const DEFAULT_MODELS: Record<BuildableProvider, string> = {
   openai: 'gpt-4o-mini',
   anthropic: 'claude-haiku-4-5',
   ollama: 'llama3.2',
-  gemini: 'gemini-2.5-flash',
+  gemini: 'gemini-3.8-flash',
   mistral: 'mistral-small-latest',
 }
 
@@ -69,7 +70,7 @@ function customModel({ module, caller, model, baseUrl, maxTokens }: ModelOptions
     model: model ?? basename(module ?? 'caller'),
     async connect(timeoutMs) {
       const call = caller ?? (await loadCaller(module!, model))
-      return (prompt) => askWithin(timeoutMs, call, prompt)
+      return async (prompt) => ({ text: await askWithin(timeoutMs, call, prompt) })
     },
   }
 }
@@ -90,8 +91,10 @@ export function chooseModel(options: ModelOptions): ChosenModel {
     async connect(timeoutMs) {
       headersFor(buildRequest(provider, { model, prompt: '', baseUrl }), provider)
       const send = createSender(timeoutMs)
-      return async (prompt) =>
-        answerOf((await send(buildRequest(provider, { model, prompt, baseUrl, maxTokens }), provider)).output)
+      return async (prompt) => {
+        const { output } = await send(buildRequest(provider, { model, prompt, baseUrl, maxTokens }), provider)
+        return { text: answerOf(output), model: output.model }
+      }
     },
   }
 }

@@ -124,11 +124,13 @@ export async function runCorpus(options: RunCorpusOptions): Promise<RunCorpusRes
           failures.push({ ...call, ...outcome })
           return options.onCall?.({ ...call, ...outcome })
         }
+        const { text, model: answeredBy = model } = outcome.result
         const answer = {
           ...call,
           taskType: row.taskType,
-          response: policy.scrub(outcome.result),
-          passed: passes(row, outcome.result),
+          response: policy.scrub(text),
+          passed: passes(row, text),
+          ...(answeredBy !== model && { answeredBy: policy.scrub(answeredBy) }),
         }
         database.transact(() => {
           if (options.overwrite && answered === 0) dropOldAnswers()

@@ -7,22 +7,16 @@ import type { RecordedRequest, RecordedResponse } from '../../wire/message.ts'
 import type { Output } from '../../providers/output.ts'
 import { credentialHeaders } from '../../providers/build-request.ts'
 import { readOutput, streamEnding } from '../../providers/read-reply.ts'
+import { CallError } from './call-error.ts'
 import { retryAfter } from './retry-after.ts'
+import { withRenamedLimit } from './token-limit.ts'
 
 export interface Reply {
   response: RecordedResponse
   output: Output
   durationMs: number
-}
-
-/** A failure of one call. Where `hopeless`, every other call would fail the same way. */
-export class CallError extends LlmhError {
-  readonly hopeless: boolean
-
-  constructor(message: string, hopeless = false) {
-    super('LLMH_CALL_FAILED', message)
-    this.hopeless = hopeless
-  }
+  /** The model answered only once `max_tokens` was sent as `max_completion_tokens`. */
+  limitRenamed?: boolean
 }
 
 interface Setback {
@@ -119,8 +113,14 @@ async function attempt(
         ? `${url.host} replied with something that is no model's answer. Check the base URL.`
         : messageOf(error).replace(/^.*?it is an error/, `${url.host} replied with an error`)
     if (status === 408 || status === 429 || status >= 500)
-      return { problem, waitMs: retryAfter(live.headers) }
-    throw new CallError(`${problem} ${HOPELESS[status] ?? ''}`.trim(), status in HOPELESS)
+      return { problem, waitMs: retryAfter(live.headers, response.json) }
+    const renamed = status === 400 ? withRenamedLimit(request, problem) : undefined
+    if (renamed !== undefined) return { ...(await attempt(renamed, timeoutMs, provider)), limitRenamed: true }
+    throw new CallError(
+      `${problem} ${HOPELESS[status] ?? ''}`.trim(),
+      status in HOPELESS,
+      status >= 400 ? { status, problem } : undefined,
+    )
   }
   const broken = output.finishReason === 'error' || streamEnding(request, response) === 'unfinished'
   return broken
@@ -128,7 +128,7 @@ async function attempt(
     : { response, output, durationMs }
 }
 
-/** Sends requests, and tries again what may pass. A `retry-after` holds back all its calls, not one alone. */
+/** Sends requests, and tries again what may pass. A wait that a reply asks for holds back all its calls, not one alone. */
 export function createSender(
   timeoutMs: number,
 ): (request: RecordedRequest, provider: string) => Promise<Reply> {

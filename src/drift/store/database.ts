@@ -42,6 +42,7 @@ CREATE TABLE results (
   prompt_text TEXT NOT NULL,
   response TEXT NOT NULL,
   passed INTEGER,
+  answered_by TEXT,
   PRIMARY KEY (run_id, prompt_id, sample)
 );
 PRAGMA application_id = ${APPLICATION_ID};
@@ -115,6 +116,11 @@ function hasSchema(database: Database): boolean {
   )
 }
 
+/** A file from llmh 0.1.0 gains this column when it is next written. That llmh can still use it, so the version stays. */
+export function hasAnsweredBy(database: Database): boolean {
+  return database.query("SELECT 1 FROM pragma_table_info('results') WHERE name = 'answered_by'").length > 0
+}
+
 export function defaultDatabase(root = process.cwd()): string {
   return resolve(root, STATE_FOLDER, 'results.db')
 }
@@ -139,9 +145,12 @@ export async function withDatabase<Result>(
     const opened = (database = wrap(path, connection))
     connection.exec('PRAGMA busy_timeout = 30000; PRAGMA foreign_keys = ON')
     if (!hasSchema(opened)) opened.transact(() => hasSchema(opened) || connection.exec(SCHEMA))
-    // A write that changes nothing: a read-only file must show before any call is paid for.
+    // The version is always written, since a read-only file must show before any call is paid for.
     else if (access === 'write')
-      opened.transact(() => connection.exec(`PRAGMA user_version = ${SCHEMA_VERSION}`))
+      opened.transact(() => {
+        connection.exec(`PRAGMA user_version = ${SCHEMA_VERSION}`)
+        if (!hasAnsweredBy(opened)) connection.exec('ALTER TABLE results ADD COLUMN answered_by TEXT')
+      })
   } catch (error) {
     database?.close()
     throw explain(path, error)

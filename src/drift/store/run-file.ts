@@ -29,6 +29,7 @@ const ANSWER: Shape = {
   sample: isCount,
   response: isText,
   passed: (value) => value === undefined || typeof value === 'boolean',
+  answeredBy: (value) => value === undefined || isText(value),
 }
 
 export function formatRunFile({ answers, ...run }: Run): string {

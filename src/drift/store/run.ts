@@ -20,6 +20,8 @@ export interface RunInfo {
 export interface Answer extends Sample {
   /** Which of its prompt's samples this is, from 1. */
   sample: number
+  /** The model that the reply names, where that is not the one asked for. */
+  answeredBy?: string
 }
 
 export interface Run extends RunInfo {
@@ -29,6 +31,17 @@ export interface Run extends RunInfo {
 export interface RunSummary extends RunInfo {
   /** The run is whole when this is `prompts × samples`. */
   answered: number
+  /** The models that answered, where any is not the one asked for. */
+  answeredBy?: string[]
+}
+
+/** A provider may answer for an alias or a retired model with another, and change which in the middle of a run. */
+export function answeringModels(
+  asked: string,
+  answers: readonly Pick<Answer, 'answeredBy'>[],
+): string[] | undefined {
+  const models = new Set(answers.map(({ answeredBy }) => answeredBy ?? asked))
+  return [...models].some((model) => model !== asked) ? [...models].sort() : undefined
 }
 
 const SETTINGS = ['provider', 'model', 'prompts', 'samples', 'maxTokens'] as const

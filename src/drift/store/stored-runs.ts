@@ -2,18 +2,25 @@ import { displayPath } from '../../base/files/display-path.ts'
 import { LlmhError } from '../../base/errors.ts'
 import { printable } from '../../base/terminal/printable.ts'
 import { didYouMean } from '../../base/terminal/suggest.ts'
-import type { Database } from './database.ts'
-import { type Answer, mismatchOf, type Run, type RunInfo, type RunSummary } from './run.ts'
+import { type Database, hasAnsweredBy } from './database.ts'
+import { type Answer, answeringModels, mismatchOf, type Run, type RunInfo, type RunSummary } from './run.ts'
 
 const INFO = `version, provider, model, timestamp, corpus, corpus_hash AS corpusHash, prompts, samples,
   coalesce(max_tokens, 0) AS maxTokens`
 const OF_RUN = 'run_id = (SELECT id FROM runs WHERE version = ?)'
 
+const answeredByIn = (database: Database): string => (hasAnsweredBy(database) ? 'answered_by' : 'NULL')
+
 /** Oldest first. */
 export function listRuns(database: Database): RunSummary[] {
-  return database.query(
+  const runs = database.query<RunSummary>(
     `SELECT ${INFO}, (SELECT count(*) FROM results WHERE run_id = id) AS answered FROM runs ORDER BY timestamp, id`,
   )
+  const models = `SELECT DISTINCT coalesce(${answeredByIn(database)}, ?) AS answeredBy FROM results WHERE ${OF_RUN}`
+  return runs.map((run) => {
+    const answeredBy = answeringModels(run.model, database.query(models, [run.model, run.version]))
+    return answeredBy === undefined ? run : { ...run, answeredBy }
+  })
 }
 
 function infoOf(database: Database, version: string): RunInfo | undefined {
@@ -25,20 +32,29 @@ export function findRun(database: Database, version: string): Run | undefined {
   if (info === undefined) return undefined
   // The driver cuts text at a NUL character, so texts are read as JSON strings.
   const rows = database.query<{ row: string }>(
-    `SELECT json_array(prompt_id, task_type, prompt_text, sample, response, passed) AS row
+    `SELECT json_array(prompt_id, task_type, prompt_text, sample, response, passed, ${answeredByIn(database)}) AS row
      FROM results WHERE ${OF_RUN} ORDER BY prompt_id, sample`,
     [version],
   )
   const answers = rows.map(({ row }): Answer => {
-    const [promptId, taskType, prompt, sample, response, passed] = JSON.parse(row) as [
+    const [promptId, taskType, prompt, sample, response, passed, answeredBy] = JSON.parse(row) as [
       string,
       string,
       string,
       number,
       string,
       number | null,
+      string | null,
     ]
-    return { promptId, taskType, prompt, sample, response, ...(passed !== null && { passed: passed !== 0 }) }
+    return {
+      promptId,
+      taskType,
+      prompt,
+      sample,
+      response,
+      ...(passed !== null && { passed: passed !== 0 }),
+      ...(answeredBy !== null && { answeredBy }),
+    }
   })
   return { ...info, answers }
 }
@@ -79,11 +95,20 @@ export function addAnswers(database: Database, info: RunInfo, answers: readonly 
       [version, provider, model, timestamp, corpus, corpusHash, prompts, samples, maxTokens || null],
     )
   }
-  for (const { promptId, sample, taskType, prompt, response, passed } of answers) {
+  for (const { promptId, sample, taskType, prompt, response, passed, answeredBy = null } of answers) {
     database.run(
-      `INSERT OR IGNORE INTO results (run_id, prompt_id, sample, task_type, prompt_text, response, passed)
-       SELECT id, ?, ?, ?, ?, ?, ? FROM runs WHERE version = ?`,
-      [promptId, sample, taskType, prompt, response, passed === undefined ? null : Number(passed), version],
+      `INSERT OR IGNORE INTO results (run_id, prompt_id, sample, task_type, prompt_text, response, passed, answered_by)
+       SELECT id, ?, ?, ?, ?, ?, ?, ? FROM runs WHERE version = ?`,
+      [
+        promptId,
+        sample,
+        taskType,
+        prompt,
+        response,
+        passed === undefined ? null : Number(passed),
+        answeredBy,
+        version,
+      ],
     )
   }
 }

@@ -8,10 +8,12 @@ import { distancesAmong } from '../distance.ts'
 import { criteriaOf, type DriftOptions } from '../measure-drift.ts'
 import { callEach, type CallOptions, policyOf } from '../run/call-each.ts'
 import { createSender, headersFor, type Reply } from '../run/sender.ts'
+import { withAccount } from './account.ts'
 import { chooseProbes } from './choose-probes.ts'
 import { addressed, providerOf } from './destination.ts'
 import { judgeFiles } from './judge-files.ts'
 import { readProbes } from './probes.ts'
+import { sparingRefused } from './refusals.ts'
 import type { TrialReport } from './trial-report.ts'
 
 export interface TrialOptions extends CallOptions, Pick<DriftOptions, 'distance' | 'threshold'> {
@@ -40,6 +42,10 @@ function scrubbed(reply: Reply, scrub: (text: string) => string): Reply {
   const { text, toolCalls } = reply.output
   const calls = toolCalls.map((call) => ({ ...call, arguments: mapStrings(call.arguments as Json, scrub) }))
   return { ...reply, output: { ...reply.output, text: scrub(text), toolCalls: calls } }
+}
+
+function renamedLimitNote(requests: number): string {
+  return `The model refuses max_tokens, so ${counted(requests, 'request')} went with max_completion_tokens. Your code needs the same change.`
 }
 
 /** Plans to send the requests in the cassettes again, and to compare the replies with the recorded ones. */
@@ -83,10 +89,13 @@ export function planTrial(options: TrialOptions): Trial {
   ].filter((note) => note !== false)
 
   async function run(onCall?: () => void): Promise<TrialReport> {
-    for (const { request, provider } of tried) headersFor(request, provider)
+    for (const each of tried) {
+      each.request = withAccount(each.request)
+      headersFor(each.request, each.provider)
+    }
     // An embedding model that cannot load must fail now, and not once the calls are paid for.
     await distancesAmong(['one', 'other'], criteria.distance)
-    const send = createSender(policy.timeoutMs)
+    const send = sparingRefused(createSender(policy.timeoutMs))
     const jobs = tried.flatMap((each) =>
       Array.from({ length: samples }, () => ({ ...each, promptId: each.probe.id })),
     )
@@ -96,10 +105,12 @@ export function planTrial(options: TrialOptions): Trial {
       policy,
       ({ request, provider }) => send(request, provider),
       ({ probe, replies }, outcome) => {
-        if ('result' in outcome) replies.push(scrubbed(outcome.result, policy.scrub))
-        else
-          for (const { file, test } of probe.recorded)
-            failures.set(`${file}\n${test}`, { file, test, ...outcome })
+        const fail = (error: string): void => {
+          for (const { file, test } of probe.recorded) failures.set(`${file}\n${test}`, { file, test, error })
+        }
+        if ('error' in outcome) fail(outcome.error)
+        else if ('refused' in outcome.result) fail(printable(policy.scrub(outcome.result.refused)))
+        else replies.push(scrubbed(outcome.result, policy.scrub))
         onCall?.()
       },
     )
@@ -110,13 +121,14 @@ export function planTrial(options: TrialOptions): Trial {
         `Every call failed. The last: ${[...failures.values()].at(-1)?.error}`,
       )
     const files = await judgeFiles(answered, criteria)
+    const renamed = answered.filter(({ replies }) => replies.some(({ limitRenamed }) => limitRenamed)).length
     return {
       hasRegression: files.some((file) => file.hasRegression),
       model,
       samples,
       files,
       failures: [...failures.values()],
-      notes,
+      notes: renamed === 0 ? notes : [...notes, renamedLimitNote(renamed)],
     }
   }
 

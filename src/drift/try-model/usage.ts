@@ -1,4 +1,5 @@
 import { costOf } from '../../eval/cost.ts'
+import { usageDetailsOf } from '../../providers/billing/usage-details.ts'
 import type { Reply } from '../run/sender.ts'
 import { mean, sum } from '../stats/moments.ts'
 import type { TrialFile, Usage } from './trial-report.ts'
@@ -16,7 +17,13 @@ async function usageOf(all: readonly Side[], counted: readonly Side[]): Promise<
     return Number.isNaN(found) ? undefined : found
   }
   const costs = await Promise.all(
-    counted.map(({ url, replies }) => Promise.all(replies.map(({ output }) => costOf(output, { url })))),
+    counted.map(({ url, replies }) =>
+      Promise.all(
+        replies.map(({ output, response }) =>
+          costOf({ ...output, url, ...usageDetailsOf({ method: 'POST', url }, response) }),
+        ),
+      ),
+    ),
   )
   return {
     inputTokens: total(counted.map(({ replies }) => replies.map(({ output }) => output.usage?.inputTokens))),

@@ -21,6 +21,12 @@ function takesTemperature(model: string, { thinking }: { thinking?: { type?: str
   return !FIXED_TEMPERATURE.test(model) && (thinking?.type ?? 'disabled') === 'disabled'
 }
 
+/** From 1.0 on, Anthropic's SDK asks for a version of the API that has no temperature, whatever the model. */
+function asksNewAnthropicApi(client: object): boolean {
+  const { getUserAgent } = client as { getUserAgent?: () => string }
+  return typeof getUserAgent === 'function' && /\/JS [1-9]/.test(getUserAgent.call(client))
+}
+
 function sender(client: JudgeClient, model: string | undefined, params: object): (prompt: string) => unknown {
   if (typeof client === 'function') return client
   const { chat, messages } = Object(client) as { chat?: { completions?: Creates }; messages?: Creates }
@@ -35,9 +41,11 @@ function sender(client: JudgeClient, model: string | undefined, params: object):
       'client must be an OpenAI or Anthropic client, or a function from the prompt to the reply.',
     )
   }
+  // A wrapper hides which SDK it has, and the default judge must work with any.
+  const apiRefuses = api === messages && (model === undefined || asksNewAnthropicApi(client))
   const settings = {
     ...defaults,
-    ...(takesTemperature(defaults.model, params) && { temperature: 0 }),
+    ...(!apiRefuses && takesTemperature(defaults.model, params) && { temperature: 0 }),
     ...params,
   }
   return (content) => api.create({ ...settings, messages: [{ role: 'user', content }] } as never)

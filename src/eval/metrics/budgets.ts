@@ -1,15 +1,15 @@
 import { LlmhError } from '../../base/errors.ts'
-import type { Output } from '../../providers/output.ts'
+import { type Bill, billOf, usesNoTokens } from '../../providers/billing/bill.ts'
+import { sourceOf } from '../../providers/billing/reply-source.ts'
+import { usageDetailsIn } from '../../providers/billing/usage-details.ts'
+import type { RecordedResponse } from '../../wire/message.ts'
 import { counted } from '../../base/terminal/printable.ts'
 import { need, needOneOf, needOptions } from '../arguments.ts'
 import { costOf, type Price } from '../cost.ts'
 import { defineMetric, type Metric, type MetricContext, reaches, type Verdict } from '../metric.ts'
 import { show } from '../show.ts'
 
-interface Billed extends Output {
-  usage: NonNullable<Output['usage']>
-  url?: string
-}
+type Billed = Bill & Required<Pick<Bill, 'usage'>>
 
 /** An unknown figure counted as zero would fit any budget. */
 function unknown(problem: string): LlmhError {
@@ -22,18 +22,21 @@ const NO_CALLS =
 async function billedReplies({ calls, output: own }: MetricContext): Promise<Billed[]> {
   // An error reply is not billed.
   const answered = ((await calls?.()) ?? []).filter((call) => call.status < 400)
-  const replies = answered.map(({ output, request, unreadable }) => {
-    if (output !== undefined) return { ...output, url: request.url }
+  const replies = answered.flatMap(({ output, request, unreadable }) => {
+    const bill = billOf(request, sourceOf(request) as RecordedResponse | undefined, output)
+    if (bill !== undefined) return [bill]
+    if (usesNoTokens(request)) return []
     throw unknown(
       `the usage of a call cannot be read (${unreadable ?? 'it has no output'}). Choose the calls to count with the \`calls\` option.`,
     )
   })
-  const all = replies.length === 0 && own !== undefined ? [own] : replies
+  const all =
+    replies.length === 0 && own !== undefined ? [{ ...own, ...usageDetailsIn(sourceOf(own)) }] : replies
   if (all.length === 0) throw unknown(`${NO_CALLS}, or evaluate the SDK's whole response.`)
   return all.map(({ usage, ...rest }) => {
     if (usage !== undefined) return { ...rest, usage }
     throw unknown(
-      `a reply of ${rest.model ?? rest.provider} states no usage. For an OpenAI chat stream, send stream_options: { include_usage: true }.`,
+      `a reply of ${rest.model ?? rest.provider} states no usage. For an OpenAI chat stream, send stream_options: { include_usage: true }. To leave a call out, use the \`calls\` option.`,
     )
   })
 }
@@ -74,12 +77,14 @@ export function maxCost(dollars: number, options: { price?: Price } = {}): Metri
     need('Metrics.maxCost', 'price', price, 'an object')
     need('Metrics.maxCost', 'price.input', price.input, 'a number, 0 or more')
     need('Metrics.maxCost', 'price.output', price.output, 'a number, 0 or more')
+    for (const rate of ['cacheRead', 'cacheWrite'] as const)
+      need('Metrics.maxCost', `price.${rate}`, price[rate] ?? 0, 'a number, 0 or more')
   }
   return defineMetric('MaxCost', undefined, async (_text, context) => {
     const replies = await billedReplies(context)
     let spent = 0
     for (const reply of replies) {
-      const cost = await costOf(reply, { url: reply.url, price })
+      const cost = await costOf(reply, price)
       if (cost === undefined)
         throw unknown(
           `no price is known for the model ${show(reply.model)}. Pass { price: { input, output } }, in dollars for a million tokens.`,

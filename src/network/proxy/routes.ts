@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { parseEnv } from 'node:util'
 import { LlmhError } from '../../base/errors.ts'
 import type { Settings } from '../../config/settings.ts'
+import { providerAt } from '../../providers/hosts.ts'
 import { isProviderUrl } from '../../providers/recognise.ts'
 import { isLoopback } from '../own-ports.ts'
 import { readIfPossible } from '../placeholders/placeholders.ts'
@@ -12,12 +13,16 @@ export interface Route {
   name: string
   variables: string[]
   base: URL
+  /** Whether the user set the first of `variables`. If not, a client that reads it expects no value there. */
+  isChosen: boolean
 }
 
 function providers(): [name: string, variables: string[], fallback?: string][] {
   const region = process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION || 'us-east-1'
   return [
     ['openai', ['OPENAI_BASE_URL', 'OPENAI_API_BASE'], 'https://api.openai.com/v1'],
+    // Clients differ in which of the two they prefer, so each keeps its own host where both are set.
+    ['openai-api-base', ['OPENAI_API_BASE']],
     ['anthropic', ['ANTHROPIC_BASE_URL'], 'https://api.anthropic.com'],
     ['gemini', ['GOOGLE_GEMINI_BASE_URL'], 'https://generativelanguage.googleapis.com'],
     ['bedrock', ['AWS_ENDPOINT_URL_BEDROCK_RUNTIME'], `https://bedrock-runtime.${region}.amazonaws.com`],
@@ -30,7 +35,15 @@ function providers(): [name: string, variables: string[], fallback?: string][] {
   ]
 }
 
-function baseIn(variable: string, dotenv: Record<string, string | undefined>): URL | undefined {
+type Dotenv = Record<string, string | undefined>
+
+/** What a client may load later. The proxy's variables win over these, but a key must still go to its own host. */
+export function dotenvOf({ root }: Settings): Dotenv {
+  const files = ['.env.local', '.env'].map((name) => parseEnv(readIfPossible(join(root, name))))
+  return Object.assign({}, ...files) as Dotenv
+}
+
+function baseIn(variable: string, dotenv: Dotenv): URL | undefined {
   const value = process.env[variable]?.trim() || dotenv[variable]
   if (!value) return undefined
   const isBare = variable === 'OLLAMA_HOST' && !value.includes('://')
@@ -46,15 +59,15 @@ const pathOf = ({ pathname }: URL): string => pathname.replace(/\/$/, '')
 
 /** Each provider is reached where the environment says, else at its own host. */
 export function routesFor(settings: Settings, port: number): Route[] {
-  // The proxy's variables win over a `.env` file in the client, whose key must still go to its own host.
-  const dotenv = parseEnv(readIfPossible(join(settings.root, '.env'))) as Record<string, string | undefined>
+  const dotenv = dotenvOf(settings)
   // A shell that has the proxy's own variables would make it forward to itself.
   const isElsewhere = (url: URL | undefined): boolean =>
     url !== undefined && !(isLoopback(url) && url.port === String(port))
   return providers().flatMap(([name, variables, fallback]) => {
-    const base =
-      variables.map((variable) => baseIn(variable, dotenv)).find(isElsewhere) ?? URL.parse(fallback ?? '')
-    return base && !isListed(settings.ignoreHosts, base) ? [{ name, variables, base }] : []
+    const given = variables.map((variable) => baseIn(variable, dotenv))
+    const base = given.find(isElsewhere) ?? URL.parse(fallback ?? '')
+    if (!base || isListed(settings.ignoreHosts, base)) return []
+    return [{ name, variables, base, isChosen: isElsewhere(given[0]) }]
   })
 }
 
@@ -65,12 +78,30 @@ export function environmentFor(routes: Route[], origin: string): Record<string, 
   return { LLMH_PROXY_URL: origin, ...Object.fromEntries(bases) }
 }
 
+/** JavaScript's `AzureOpenAI` prefers OPENAI_BASE_URL to its endpoint. It alone sends `api-version` there. */
+function azureTarget(path: string, routes: Route[]): URL {
+  const base = routes.find(({ name }) => name === 'azure')?.base
+  if (base !== undefined) return new URL(`${base.origin}${pathOf(base)}/openai${path}`)
+  throw new LlmhError(
+    'LLMH_PROXY_NO_ROUTE',
+    'An Azure OpenAI client called the route to OpenAI, and nothing was sent. Set AZURE_OPENAI_ENDPOINT before llmh starts, and keep its host out of ignoreHosts.',
+  )
+}
+
+function targetBelow({ name, base, isChosen }: Route, rest: string, asked: URL, routes: Route[]): URL {
+  const isOpenAis = name === 'openai' && (!isChosen || providerAt(base) === 'openai')
+  if (isOpenAis && asked.searchParams.has('api-version'))
+    return azureTarget(rest.slice(pathOf(base).length) + asked.search, routes)
+  // `@ai-sdk/anthropic` expects the version in its base URL, and Anthropic's own SDKs add it themselves.
+  const lacksVersion = name === 'anthropic' && /^\/(?:messages|files|skills)(?:\/|$)/.test(rest)
+  return new URL(base.origin + (lacksVersion ? '/v1' : '') + rest + asked.search)
+}
+
 /** Where a request for `asked` goes: `/openai/v1/...`, or `/https/host/...` for any known or configured host. */
 export function targetOf(asked: URL, routes: Route[], settings: Settings): URL {
   const [, name = '', rest = ''] = /^\/([^/]*)(.*)$/.exec(asked.pathname) ?? []
   const route = routes.find((each) => each.name === name)
-  if (route && `${rest}/`.startsWith(`${pathOf(route.base)}/`))
-    return new URL(route.base.origin + rest + asked.search)
+  if (route && `${rest}/`.startsWith(`${pathOf(route.base)}/`)) return targetBelow(route, rest, asked, routes)
 
   const url = name === 'http' || name === 'https' ? URL.parse(`${name}:/${rest}${asked.search}`) : null
   if (url === null) {

@@ -21,7 +21,7 @@ function withoutProxyForLoopback(): Record<string, string> {
 /** Runs a command to its end with more variables. Signals go to it, and llmh outlives it. */
 export async function runCommand(
   [program = '', ...args]: string[],
-  environment: Record<string, string>,
+  environment: Record<string, string | undefined>,
 ): Promise<Ending> {
   let stoppedBy: NodeJS.Signals | undefined
   try {

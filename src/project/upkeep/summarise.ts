@@ -5,6 +5,7 @@ import type { Interaction } from '../../wire/interaction.ts'
 import { readCassette } from '../../cassette/format/read-cassette.ts'
 import { isError, readingOf } from '../../cassette/reply.ts'
 import { costOf } from '../../eval/cost.ts'
+import { billOf, usesNoTokens } from '../../providers/billing/bill.ts'
 import { modelOf } from '../../providers/model.ts'
 import { blobsNamedIn } from './unused-blobs.ts'
 
@@ -58,11 +59,12 @@ export async function summarise(path: string): Promise<Summary> {
   const totals = { ...NOTHING, calls: calls.length, bytes: sizeOf([path, ...blobsOf(path)]) }
   for (const call of calls) {
     const { output } = readingOf(call)
-    const model = output?.model ?? modelOf(call.request)
-    const cost = output && (await costOf({ ...output, model }, { url: call.request.url }))
+    const bill = billOf(call.request, call.response, output)
+    const model = bill?.model ?? modelOf(call.request)
+    const cost = bill ? await costOf({ ...bill, model }) : usesNoTokens(call.request) ? 0 : undefined
     if (model !== undefined) models.add(model)
-    totals.inputTokens += output?.usage?.inputTokens ?? 0
-    totals.outputTokens += output?.usage?.outputTokens ?? 0
+    totals.inputTokens += bill?.usage?.inputTokens ?? 0
+    totals.outputTokens += bill?.usage?.outputTokens ?? 0
     totals.cost += cost ?? 0
     totals.unpricedCalls += Number(cost === undefined && !isError(call))
     totals.durationMs += call.metadata.durationMs
