@@ -62,10 +62,11 @@ await build({
   define: { 'import.meta.url': '__filename' },
 })
 
-// A recording is saved synchronously, so these rules are loaded by `require`, and only then.
-const keyRules = await build({
+// Saving a recording and reading a call's `input` cannot await an import, so these are loaded by `require`.
+const required = await build({
   ...loaders,
-  entryPoints: ['src/secrets/key-rules.ts'],
+  entryPoints: ['src/secrets/key-rules.ts', 'src/providers/read-request.ts'],
+  entryNames: '[name]',
   outExtension: { '.js': '.cjs' },
   format: 'cjs',
   minify: true,
@@ -80,7 +81,7 @@ for (const path of Object.keys(metafile.outputs).filter((each) => each.endsWith(
   writeFileSync(path, readFileSync(path, 'utf8').replace(EAGER_IMPORT, taken))
 }
 
-const bundled = Object.values({ ...metafile.outputs, ...keyRules.metafile.outputs })
+const bundled = Object.values({ ...metafile.outputs, ...required.metafile.outputs })
   .flatMap((output) => Object.entries(output.inputs))
   .filter(([, input]) => input.bytesInOutput > 0)
   .flatMap(([path]) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [])

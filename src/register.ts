@@ -1,5 +1,5 @@
 // Nothing here may wait: SDKs take `fetch` and their keys as soon as the next import builds a client.
-import { watchUuids } from './cassette/matching/generated-uuids.ts'
+import { watchGeneratedValues } from './cassette/matching/generated-values.ts'
 import { isLlmhError } from './base/errors.ts'
 import { sharedState } from './base/shared-state.ts'
 import { entryFolder } from './scope/current-scope.ts'
@@ -15,7 +15,7 @@ import { supplyPlaceholders } from './network/placeholders/placeholders.ts'
 try {
   sharedState('registered', () => {
     intercept()
-    watchUuids()
+    watchGeneratedValues()
     watchChildren()
     supplyPlaceholders((child.isOwnRun ? undefined : child.scope?.().settings) ?? settingsFor(entryFolder()))
     attachToNodeTest()

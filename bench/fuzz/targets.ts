@@ -109,7 +109,10 @@ export function targetsIn(folder: string): Target[] {
     ...Object.entries(samples.ROWS).map(([name, text]) =>
       onFile(name, [text], (path) => readRows(path).then(() => readCorpus(path))),
     ),
-    onText('dates', samples.DATES, (text) => [templateOf(text), describeRequest({ method: 'POST', url: 'http://127.0.0.1/', text }, MATCH)]),
+    onText('dates', samples.DATES, (text) => [
+      templateOf(text),
+      describeRequest({ method: 'POST', url: 'http://127.0.0.1/', text }, MATCH),
+    ]),
     onText('guards', samples.SENTENCES, (text) => [
       isRefusal(text),
       ...meaningChanges(samples.SENTENCES[text.length % 2]!, text, [

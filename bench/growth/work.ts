@@ -7,10 +7,7 @@ import type { Interaction } from '../../src/wire/interaction.ts'
 import { currentWindow, formatWindow } from '../../src/cassette/matching/clock-values.ts'
 import { Matcher } from '../../src/cassette/matching/matcher.ts'
 import { readCassette } from '../../src/cassette/format/read-cassette.ts'
-import {
-  describeDifferences,
-  findNearest,
-} from '../../src/cassette/matching/request-changes.ts'
+import { describeDifferences, findNearest } from '../../src/cassette/matching/request-changes.ts'
 import { suggestIgnoring } from '../../src/cassette/matching/suggest-ignoring.ts'
 import { describeRequest } from '../../src/cassette/matching/describe-request.ts'
 import { Scrubbers } from '../../src/secrets/scrubbers.ts'
@@ -78,7 +75,11 @@ const manyCalls = (scale: number): Interaction[] =>
   Array.from({ length: scale * 1000 }, (_, at) => callOf(UNITS.prose!(at).repeat(48)))
 
 function reportMiss(calls: Interaction[], { request }: Interaction): unknown {
-  const { differences } = findNearest(request, calls, new Matcher(calls, MATCH, new Tolerance(MATCH.tolerate)).comparer)!
+  const { differences } = findNearest(
+    request,
+    calls,
+    new Matcher(calls, MATCH, new Tolerance(MATCH.tolerate)).comparer,
+  )!
   return [describeDifferences(differences), suggestIgnoring(differences, () => new Set())]
 }
 

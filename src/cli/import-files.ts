@@ -105,7 +105,8 @@ export function importFiles(paths: string[], { name, force = false, json }: Impo
     throw refusal(`There is no LLM call in ${paths.join(', ')}.${hint}`)
   }
   checkTargets(written, sources, force)
-  for (const { target, calls } of written) writeCassette(target, { calls: hideBeforeWriting(calls, settings.secrets) })
+  for (const { target, calls } of written)
+    writeCassette(target, { calls: hideBeforeWriting(calls, settings.secrets) })
   if (json) {
     const files = conversions.map(({ path, target, name: own, format, calls, leftOut }) => ({
       source: displayPath(path),

@@ -80,7 +80,11 @@ const CHECKS: Record<keyof Config, Check> = {
   onBeforeRecord: is('a function', (value) => typeof value === 'function'),
   keepHeaders: listOf('header names', is('header names', isFilledText)),
   placeholderKeys: (value) =>
-    value === false ? undefined : listOf('variable names, or false', (each) => (each === '...' ? undefined : variableName(each)))(value),
+    value === false
+      ? undefined
+      : listOf('variable names, or false', (each) => (each === '...' ? undefined : variableName(each)))(
+          value,
+        ),
   noOverwrite: flag,
   failOnUnused: flag,
   pace: is('a number, 0 or more', (value) => typeof value === 'number' && value >= 0 && value < Infinity),

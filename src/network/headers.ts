@@ -34,3 +34,12 @@ export function endToEnd(headers: Headers): OutgoingHttpHeaders {
   }
   return record
 }
+
+/** Looks through `Headers`, a record, a flat list or a list of pairs, and uses up no iterator. */
+export function someHeader(headers: unknown, holds: (text: string) => boolean): boolean {
+  if (typeof headers === 'string') return holds(headers)
+  if (typeof headers !== 'object' || headers === null) return false
+  const { values } = headers as { values?: unknown }
+  const all = typeof values === 'function' ? [...(values.call(headers) as unknown[])] : Object.values(headers)
+  return all.some((each) => someHeader(each, holds))
+}

@@ -9,7 +9,9 @@ import { patch } from './patch.ts'
 
 const PORTS_FILE = 'ports'
 
-const state = sharedState('own-ports', (): { servers: Set<Server>; folder?: string } => ({ servers: new Set() }))
+const state = sharedState('own-ports', (): { servers: Set<Server>; folder?: string } => ({
+  servers: new Set(),
+}))
 const { servers } = state
 
 export function listeningPorts(): number[] {
@@ -94,4 +96,9 @@ export function isOwnPort(url: URL): boolean {
   const port = portOf(url)
   const isParents = (): boolean => currentScope()?.starter?.ports().includes(port) ?? false
   return (listeningPorts().includes(port) || isParents()) && isThisMachine(url)
+}
+
+/** The same for the path of a Unix socket. */
+export function isOwnSocket(path: string | undefined): boolean {
+  return Boolean(path) && [...servers].some((server) => server.address() === path)
 }

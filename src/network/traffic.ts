@@ -1,7 +1,10 @@
 import type { Settings } from '../config/settings.ts'
 import { hasLlmPath, isProviderUrl, isTokenExchange } from '../providers/recognise.ts'
+import { isSdkAgent } from '../providers/sdk-clients.ts'
+import { isTelemetry } from '../providers/telemetry.ts'
 import type { Traffic } from '../scope/call.ts'
 import type { Scope } from '../scope/scope.ts'
+import { someHeader } from './headers.ts'
 import { isLoopback, isOwnPort, portOf } from './own-ports.ts'
 import { leaksPlaceholder } from './guards/placeholder-guard.ts'
 import { isTokenizerTable } from './side-traffic/tokenizer-tables.ts'
@@ -33,7 +36,7 @@ export function isListed(hosts: readonly string[], url: URL): boolean {
   })
 }
 
-function byAddress({ method, url }: RequestHead, settings: Settings): Suspected | undefined {
+function byAddress({ method, url, headers }: RequestHead, settings: Settings): Suspected | undefined {
   if (isListed(settings.ignoreHosts, url)) {
     return offersPlaceholders(settings) && isTokenExchange(url) && !isLoopback(url)
       ? 'placeholder'
@@ -43,7 +46,8 @@ function byAddress({ method, url }: RequestHead, settings: Settings): Suspected 
   if (!configured && isOwnPort(url)) return undefined
   if (isTokenExchange(url)) return offersPlaceholders(settings) ? 'token' : undefined
   if (isTokenizerTable(url)) return settings.mode === 'passthrough' ? undefined : 'tokenizer'
-  if (configured || isProviderUrl(url)) return 'llm'
+  if (configured || isProviderUrl(url) || someHeader(headers, isSdkAgent))
+    return isTelemetry(method, url.pathname) ? 'telemetry' : 'llm'
   return hasLlmPath(method, url) ? 'llm-path' : undefined
 }
 

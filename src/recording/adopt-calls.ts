@@ -1,4 +1,3 @@
-import { keyOf } from '../cassette/matching/request-key.ts'
 import type { LoggedCall } from '../scope/logged-call.ts'
 import type { Scope } from '../scope/scope.ts'
 import type { CallReport } from '../scope/starter-link.ts'
@@ -11,10 +10,9 @@ function callOf(scope: Scope, { recordings }: Recorder, report: CallReport): Ado
   switch (report.kind) {
     case 'replayed': {
       const { source, request, run } = report
-      const key = keyOf(request, scope.settings)
       // The request is the stored one, which `onBeforeRecord` must not change a second time.
       const stored =
-        source === 'cassette' ? recordings.cassette.take(key, run) : recordings.take(source, request, key, run)
+        source === 'cassette' ? recordings.cassette.take(request, run) : recordings.take(source, request, run)
       return stored && { source, stored, seen: stored }
     }
     case 'borrowed':
@@ -34,6 +32,6 @@ export function adoptCalls(scope: Scope, reports: Map<string, CallReport>): void
   const recorder = recorderNow(scope, Recorder)
   for (const [name, report] of reports) {
     const call = callOf(scope, recorder, report)
-    if (call !== undefined) recorder.adopted.set(name, { ...call, sent: new Uint8Array(), isMetric: false, view: () => undefined })
+    if (call !== undefined) recorder.adopted.set(name, { ...call, isMetric: false, view: () => undefined })
   }
 }

@@ -29,12 +29,12 @@ export class ChildRecordings extends Recordings {
     this.#usesScriptCassette = scope.isShared || !this.cassette.calls.some(isChilds)
   }
 
-  override take(source: Source, request: RecordedRequest, key: string, run?: string): Interaction | undefined {
-    const next = (): Interaction | undefined => super.take(source, request, key, run ?? this.#starter.run)
+  override take(source: Source, request: RecordedRequest, run?: string): Interaction | undefined {
+    const next = (): Interaction | undefined => super.take(source, request, run ?? this.#starter.run)
     let call = next()
     while (call !== undefined && !this.#claim(source, call)) call = next()
     if (call !== undefined || source === 'pending') return call
-    call = this.#fromScript(request, key, run) ?? this.#fromOtherTests(request, key)
+    call = this.#fromScript(request, run) ?? this.#fromOtherTests(request)
     if (call !== undefined) this.#borrowed.add(call)
     return call
   }
@@ -68,20 +68,20 @@ export class ChildRecordings extends Recordings {
   }
 
   /** llmh 0.1.0 kept a child's calls under the name of its script. */
-  #fromScript(request: RecordedRequest, key: string, run?: string): Interaction | undefined {
+  #fromScript(request: RecordedRequest, run?: string): Interaction | undefined {
     if (!this.#usesScriptCassette) return undefined
-    return this.#other(this.#scope.cassettePath).take('cassette', request, key, run)
+    return this.#other(this.#scope.cassettePath).take('cassette', request, run)
   }
 
   /** A child that outlives its test, as one of a pool does, serves whichever tests of the file run after it. */
-  #fromOtherTests(request: RecordedRequest, key: string): Interaction | undefined {
+  #fromOtherTests(request: RecordedRequest): Interaction | undefined {
     const folder = dirname(this.path)
     if (fileOfFolder(folder) === undefined || !existsSync(folder)) return undefined
     const isLate = this.#starter.isLate()
     for (const path of readdirSync(folder).map((name) => join(folder, name))) {
       if (path === this.path || !path.endsWith('.yaml')) continue
       try {
-        const next = (): Interaction | undefined => this.#other(path).take('cassette', request, key)
+        const next = (): Interaction | undefined => this.#other(path).take('cassette', request)
         for (let call = next(); call !== undefined; call = next())
           if (isChilds(call) && (isLate || call.metadata.late)) return call
       } catch {

@@ -10,12 +10,12 @@ import type { RecordedRequest } from '../wire/message.ts'
 const MOST_BYTES = 20 * MEGABYTE
 
 // One changed prompt makes every test of a file miss, and each would read all the others' cassettes again.
-const opened = new WeakMap<Settings, Map<string, Matcher>>()
+const opened = new WeakMap<Settings['config'], Map<string, Matcher>>()
 
 /** Whether the cassette at `path` has an answer to this request. */
 export function holdsRequest(path: string, request: RecordedRequest, settings: Settings): boolean {
-  const matchers = opened.get(settings) ?? new Map<string, Matcher>()
-  opened.set(settings, matchers)
+  const matchers = opened.get(settings.config) ?? new Map<string, Matcher>()
+  opened.set(settings.config, matchers)
   try {
     if (!matchers.has(path))
       matchers.set(

@@ -1,29 +1,16 @@
 import { existsSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { Matcher } from '../cassette/matching/matcher.ts'
-import { readCassette } from '../cassette/format/read-cassette.ts'
-import { Tolerance } from '../cassette/matching/tolerance.ts'
 import { slashedPath } from '../base/files/display-path.ts'
 import { fileOfFolder } from '../scope/file-of-folder.ts'
 import { listFiles } from '../base/files/list-files.ts'
 import type { Scope } from '../scope/scope.ts'
+import type { RecordedRequest } from '../wire/message.ts'
+import { holdsRequest } from './find-in-other-tests.ts'
 
 const MOST_READ = 50
 
-function holds(path: string, key: string, { settings }: Scope): boolean {
-  try {
-    return (
-      new Matcher(readCassette(path)?.calls ?? [], settings, new Tolerance(settings.tolerate)).take(key) !==
-      undefined
-    )
-  } catch {
-    // Another test's damaged file is not this test's trouble.
-    return false
-  }
-}
-
 /** A cassette that holds this very request and that no test claims: the test or its file had another name. */
-export function findRenamed(scope: Scope, key: string): string | undefined {
+export function findRenamed(scope: Scope, request: RecordedRequest): string | undefined {
   const { cassettePath, isTaken, settings } = scope
   if (isTaken === undefined) return undefined
   return listFiles(settings.cassettesDir)
@@ -35,5 +22,5 @@ export function findRenamed(scope: Scope, key: string): string | undefined {
       return file !== undefined && !existsSync(join(settings.root, file))
     })
     .slice(0, MOST_READ)
-    .find((path) => holds(path, key, scope))
+    .find((path) => holdsRequest(path, request, settings))
 }

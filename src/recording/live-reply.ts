@@ -1,5 +1,6 @@
 import type { Metadata } from '../wire/interaction.ts'
 import { decodeWhole } from '../wire/body.ts'
+import { codeOf } from '../base/errors.ts'
 import { elapsed } from '../base/clock.ts'
 import { bodyTooLarge, MOST_BODY_BYTES } from '../base/limits.ts'
 import { hasNoBody, type Body } from '../wire/message.ts'
@@ -7,7 +8,10 @@ import { splitStream } from '../wire/stream-events.ts'
 import type { Call } from '../scope/call.ts'
 
 /** All that came from the provider, not yet scrubbed. */
-export interface UpstreamReply extends Pick<Metadata, 'durationMs' | 'eventsAtMs' | 'cutShort'> {
+export interface UpstreamReply extends Pick<
+  Metadata,
+  'durationMs' | 'eventsAtMs' | 'cutShort' | 'networkError'
+> {
   status: number
   headers: Headers
   body: Body
@@ -32,7 +36,7 @@ function bodyOf(chunks: Chunk[], contentType: string, url: URL): Pick<UpstreamRe
 
 /**
  * Makes the call and hands each chunk on as it arrives. `onEnd` runs once, before the client sees the
- * end; it gets nothing where no connection came about, and the error for a reply that is too large.
+ * end; it gets nothing where the client refused to send the call, and the error for a reply that is too large.
  */
 export async function liveReply(
   call: Call,
@@ -44,14 +48,10 @@ export async function liveReply(
   try {
     upstream = await call.send()
   } catch (error) {
-    const gaveUp: UpstreamReply = {
-      status: 0,
-      headers: new Headers(),
-      body: {},
-      durationMs: sinceStart(),
-      cutShort: 'cancelled',
-    }
-    onEnd(call.signal?.aborted ? gaveUp : undefined)
+    const none: UpstreamReply = { status: 0, headers: new Headers(), body: {}, durationMs: sinceStart() }
+    const networkError = codeOf(error) ?? codeOf((error as Error | undefined)?.cause)
+    if (call.signal?.aborted) onEnd({ ...none, cutShort: 'cancelled' })
+    else onEnd(networkError === undefined ? undefined : { ...none, networkError })
     throw error
   }
   const { status, headers } = upstream

@@ -6,7 +6,9 @@ import type { Recorder } from './recorder.ts'
 
 const recorders = scopeState('recorder', (scope) => {
   const state: { loading: Promise<Recorder>; loaded?: Recorder } = {
-    loading: scope.load(import('./recorder.ts')).then(({ Recorder }) => (state.loaded ??= new Recorder(scope))),
+    loading: scope
+      .load(import('./recorder.ts'))
+      .then(({ Recorder }) => (state.loaded ??= new Recorder(scope))),
   }
   return state
 })

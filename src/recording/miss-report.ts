@@ -1,14 +1,17 @@
 import { existsSync } from 'node:fs'
 import type { Interaction } from '../wire/interaction.ts'
 import { lineOfCall } from '../cassette/format/read-cassette.ts'
-import { describeDifferences, findNearest, suggestIgnoring } from '../cassette/matching/request-changes.ts'
-import { identityOf, keyOf } from '../cassette/matching/request-key.ts'
+import { describeDifferences, findNearest } from '../cassette/matching/request-changes.ts'
+import { forReport } from '../cassette/hidden/for-report.ts'
+import { placeOf } from '../providers/place.ts'
 import { displayPath } from '../base/files/display-path.ts'
 import { LlmhError } from '../base/errors.ts'
 import { isJsonObject } from '../base/json/json.ts'
 import type { RecordedRequest } from '../wire/message.ts'
 import { printable } from '../base/terminal/printable.ts'
 import { shellQuote } from '../base/terminal/shell-quote.ts'
+import { configAdvice } from './config-advice.ts'
+import { findInOtherTests } from './find-in-other-tests.ts'
 import { findRenamed } from './find-renamed.ts'
 import { pendingPath } from '../scope/pending.ts'
 import type { Recordings } from './recordings.ts'
@@ -35,9 +38,9 @@ function recordAgain(scope: Scope, recordings: Recordings): string {
   return scope.command(recordings.hasSeveralUses ? 'hybrid' : 'record')
 }
 
-function pendingReport(scope: Scope, recordings: Recordings, key: string): Report | undefined {
+function pendingReport(scope: Scope, recordings: Recordings, request: RecordedRequest): Report | undefined {
   const path = pendingPath(recordings.path)
-  if (!existsSync(path) || (recordings.exists && recordings.pending.matching(key).length === 0))
+  if (!existsSync(path) || (recordings.exists && recordings.pending.matching(request).length === 0))
     return undefined
   return {
     headline: 'The recording for this test is pending: the run that made it did not pass.',
@@ -46,12 +49,23 @@ function pendingReport(scope: Scope, recordings: Recordings, key: string): Repor
   }
 }
 
-function absentReport(scope: Scope, key: string): Report {
-  const renamed = findRenamed(scope, key)
+/** For a request that another test of the file recorded. */
+function cachedAdvice(scope: Scope): string {
+  return (
+    'If the application caches the answer, only the test that ran first made the call. Clear that cache before each test, ' +
+    `or give the call a cassette of its own:\n  withCassette('cached-call', () => theCall())\nThen record what is missing:\n  ${scope.command('hybrid')}`
+  )
+}
+
+function absentReport(scope: Scope, request: RecordedRequest): Report {
+  const renamed = findRenamed(scope, request)
   if (renamed === undefined) {
+    const other = findInOtherTests(scope.cassettePath, request, scope.settings)
+    const fix = `Record it:\n  ${scope.command('record')}`
     return {
       headline: 'There is no cassette for this test yet.',
-      fix: `Record it:\n  ${scope.command('record')}`,
+      ...(other && { rows: { 'Found in': displayPath(other) } }),
+      fix: other === undefined ? fix : `${fix}\n${cachedAdvice(scope)}`,
     }
   }
   const [from, to] = [renamed, scope.cassettePath].map((path) => shellQuote(displayPath(path)))
@@ -65,42 +79,51 @@ function absentReport(scope: Scope, key: string): Report {
 function changedReport(
   scope: Scope,
   recordings: Recordings,
-  request: RecordedRequest,
+  sent: RecordedRequest,
   unused: Interaction[],
 ): Report {
-  const { cassette, tolerance, path } = recordings
-  const among = unused.length > 0 ? unused : cassette.calls
-  const nearest = findNearest(identityOf(request, scope.settings), among, scope.settings, tolerance)
+  const { cassette, path } = recordings
+  const { settings } = scope
+  const found = findNearest(sent, unused.length > 0 ? unused : cassette.calls, cassette.comparer)
   const fix = `If the change is meant, record this test again:\n  ${recordAgain(scope, recordings)}`
-  if (nearest === undefined) return { headline: 'The cassette for this test holds no calls.', fix }
-  const index = cassette.calls.indexOf(nearest.call)
+  if (found === undefined) return { headline: 'The cassette for this test holds no calls.', fix }
+  const { request, call } = forReport(sent, found.call, settings)
+  const differences = findNearest(request, [call], cassette.comparer)?.differences ?? []
+  const index = cassette.calls.indexOf(found.call)
   const place = `call ${index + 1} of ${cassette.calls.length}, line ${lineOfCall(path, index)}`
-  const ignoring = suggestIgnoring(nearest.differences)
+  const advice = configAdvice(settings, request, cassette.calls, { call: found.call, differences })
+  const shown = describeDifferences(differences, false, (steps) => placeOf(request, steps))
   return {
     headline:
       unused.length > 0
         ? 'The request has changed since it was recorded.'
         : 'The test makes more calls than were recorded.',
-    rows: { Nearest: `${place}, recorded ${nearest.call.metadata.recordedAt.slice(0, 10)}` },
-    details: [`What differs, as [-recorded-]{+sent now+}:\n${describeDifferences(nearest.differences)}`],
-    fix:
-      ignoring === undefined
-        ? fix
-        : `If it differs on every run, put this in llmh.config.js:\n  ${ignoring}\n${fix}`,
+    rows: { Nearest: `${place}, recorded ${call.metadata.recordedAt.slice(0, 10)}` },
+    details: [`What differs, as [-recorded-]{+sent now+}:\n${shown}`],
+    fix: advice === undefined ? fix : `${advice}\n${fix}`,
   }
 }
 
 function reportOf(scope: Scope, recordings: Recordings, facts: MissFacts): Report {
   const request = recordings.asStored(facts.request)
-  const key = keyOf(request, scope.settings)
-  const pending = pendingReport(scope, recordings, key)
+  const pending = pendingReport(scope, recordings, request)
   if (pending !== undefined) return pending
-  if (!recordings.exists) return absentReport(scope, key)
-  const recorded = recordings.cassette.matching(key).length
-  if (recorded === 0) return changedReport(scope, recordings, request, facts.unused)
+  if (!recordings.exists) return absentReport(scope, request)
+  const recorded = recordings.cassette.matching(request).length
+  if (recorded > 0) {
+    return {
+      headline: `This request was recorded ${times(recorded)}, and the test has now made it ${times(recorded + 1)}. Its recordings are used up.`,
+      fix: `If the extra call is meant, record this test again:\n  ${recordAgain(scope, recordings)}`,
+    }
+  }
+  const changed = changedReport(scope, recordings, request, facts.unused)
+  const other = findInOtherTests(recordings.path, request, scope.settings)
+  if (other === undefined) return changed
   return {
-    headline: `This request was recorded ${times(recorded)}, and the test has now made it ${times(recorded + 1)}. Its recordings are used up.`,
-    fix: `If the extra call is meant, record this test again:\n  ${recordAgain(scope, recordings)}`,
+    headline: "This request is not in this test's cassette, but it is in another test's cassette.",
+    rows: { 'Found in': displayPath(other), ...changed.rows },
+    details: changed.details,
+    fix: `${cachedAdvice(scope)}\n${changed.fix}`,
   }
 }
 

@@ -1,8 +1,7 @@
 import { captureResponse } from '../cassette/capture.ts'
-import type { Interaction } from '../wire/interaction.ts'
+import type { Interaction, Metadata } from '../wire/interaction.ts'
 import { checkCall } from '../cassette/format/check-shape.ts'
-import { keyOf } from '../cassette/matching/request-key.ts'
-import { describeVariables } from '../cassette/matching/tolerance.ts'
+import { describeRequest } from '../cassette/matching/describe-request.ts'
 import { now, RealDate } from '../base/clock.ts'
 import { LlmhError, messageOf } from '../base/errors.ts'
 import { formatPath } from '../base/json/json-path.ts'
@@ -23,11 +22,17 @@ export function interactionOf(
   const isWhole = reply.cutShort === 'cancelled' && (ending === 'complete' || ending === 'error')
   const cutShort = isWhole ? undefined : (reply.cutShort ?? (ending === 'unfinished' ? ending : undefined))
   const recordedAt = new RealDate(now() - reply.durationMs).toISOString().replace(/\.\d+/, '')
-  const { durationMs, eventsAtMs } = reply
+  const { durationMs, eventsAtMs, networkError } = reply
   return {
     request,
     response,
-    metadata: { recordedAt, durationMs, ...(cutShort && { cutShort }), ...(eventsAtMs && { eventsAtMs }) },
+    metadata: {
+      recordedAt,
+      durationMs,
+      ...(cutShort && { cutShort }),
+      ...(eventsAtMs && { eventsAtMs }),
+      ...(networkError && { networkError }),
+    },
   }
 }
 
@@ -50,13 +55,15 @@ export function afterHook(interaction: Interaction, { config, scrubText }: Setti
   )
 }
 
-/** The interaction as it goes into a cassette. `key` is its request's, which spares working it out again. */
-export function recordingOf(interaction: Interaction, settings: Settings, key?: string): Interaction {
+/** The interaction as it goes into a cassette, with what a later run must know to match it. */
+export function recordingOf(
+  interaction: Interaction,
+  settings: Settings,
+  notes: Partial<Metadata>,
+): Interaction {
   const stored = afterHook(interaction, settings)
-  const isWhole =
-    stored === interaction && settings.ignoreFields.length + settings.ignorePatterns.length === 0
-  const variables = describeVariables(
-    (isWhole && key) || keyOf(stored.request, { ...settings, ignoreFields: [], ignorePatterns: [] }),
-  )
-  return { ...stored, metadata: { ...stored.metadata, ...variables } }
+  return {
+    ...stored,
+    metadata: { ...stored.metadata, ...describeRequest(stored.request, settings), ...notes },
+  }
 }

@@ -1,36 +1,37 @@
-import { captureRequest } from '../cassette/capture.ts'
+import { captureRequest, describeHidden } from '../cassette/capture.ts'
+import { StoredAlike } from '../cassette/hidden/stored-alike.ts'
 import { keyOf } from '../cassette/matching/request-key.ts'
 import { isRetryable } from '../cassette/reply.ts'
-import { noteEnvironmentSecrets } from '../secrets/secrets.ts'
 import { type CallContext, currentContext } from '../scope/call-context.ts'
 import { type Call, retryCountOf } from '../scope/call.ts'
-import { logCall } from '../scope/log-call.ts'
+import { logCall, sharingParts } from '../scope/log-call.ts'
 import type { LoggedCall } from '../scope/logged-call.ts'
 import type { Outcome, Saved } from '../scope/scope-facts.ts'
 import type { Scope } from '../scope/scope.ts'
 import type { Interaction } from '../wire/interaction.ts'
 import type { RecordedRequest } from '../wire/message.ts'
 import { rewriteResponse } from '../wire/rewrite.ts'
+import { Checkpoint } from './checkpoint.ts'
 import { ChildRecordings } from './child-recordings.ts'
 import { liveReply, type UpstreamReply } from './live-reply.ts'
 import { interactionOf, recordingOf } from './prepare-recording.ts'
-import { Recordings, type Source } from './recordings.ts'
+import { isAskedFor, Recordings, type Source } from './recordings.ts'
 import { overrun, overwriteRefusal, placeholderRefusal, refuse } from './refusals.ts'
 import { replayedReply } from './replayed-reply.ts'
 import { noteLiveRequest, noteSharedReply } from './same-recording.ts'
-import { saveRecording } from './save-recording.ts'
+import { keepPending, saveRecording } from './save-recording.ts'
 
 /** A call on its way through the recorder. */
 interface Attempt {
   call: Call
   request: RecordedRequest
-  key: string
   context: CallContext | undefined
   retries: number
 }
 
 /** An error that an SDK may be about to retry. */
-interface FailedAttempt extends Pick<Attempt, 'key' | 'context'> {
+interface FailedAttempt extends Pick<Attempt, 'context'> {
+  key: string
   logged: LoggedCall
 }
 
@@ -42,10 +43,14 @@ export class Recorder {
   readonly adopted: Map<string, LoggedCall> = new Map()
   readonly #scope: Scope
   readonly #failed: FailedAttempt[] = []
+  readonly #alike: StoredAlike
+  readonly #checkpoint: Checkpoint
   #recordings: Recordings | undefined
 
   constructor(scope: Scope) {
     this.#scope = scope
+    this.#alike = new StoredAlike(scope.settings)
+    this.#checkpoint = new Checkpoint(scope, () => keepPending(scope, this.recordings, this.#made()))
     scope.onSave((outcome) => this.#save(outcome))
   }
 
@@ -60,14 +65,11 @@ export class Recorder {
 
   async handle(call: Call): Promise<Response> {
     call.signal?.throwIfAborted()
-    // Not sooner: the test may set a variable, and must find it hidden alike when recorded and replayed.
-    if (this.#recordings === undefined) noteEnvironmentSecrets()
     const { settings } = this.#scope
     let request: RecordedRequest = { method: call.method, url: call.url.href }
     try {
       request = captureRequest(call, settings)
-      const key = keyOf(request, settings)
-      return this.#decide({ call, request, key, context: currentContext(), retries: retryCountOf(call) })
+      return this.#decide({ call, request, context: currentContext(), retries: retryCountOf(call) })
     } catch (error) {
       return refuse(this.#scope, request, error)
     }
@@ -90,8 +92,16 @@ export class Recorder {
   #save(outcome: Outcome): Saved {
     const { mode, missed, starter } = this.#scope
     if (starter !== undefined) return { warnings: [], keepsPending: true }
+    this.#checkpoint.undo()
     if (mode === 'passthrough' || (missed && mode === 'replay')) return { warnings: [] }
-    return saveRecording(this.#scope, this.recordings, this.#made(), outcome)
+    const made = this.#made()
+    const saved = saveRecording(this.#scope, this.recordings, made, outcome)
+    if (made.every(({ source }) => source !== 'live')) return saved
+    const alike = this.#alike.warnings(
+      this.#scope.cassettePath,
+      made.flatMap(({ stored }) => stored ?? []),
+    )
+    return { ...saved, warnings: [...saved.warnings, ...alike] }
   }
 
   #sources(): Source[] {
@@ -102,28 +112,29 @@ export class Recorder {
   }
 
   #decide(attempt: Attempt): Promise<Response> {
-    const { call, request, key, context, retries } = attempt
+    const { call, request, context, retries } = attempt
     const { mode, settings } = this.#scope
     // A damaged cassette must stop the call before anything is paid for.
     const recordings = mode === 'passthrough' ? undefined : this.recordings
+    const key = retries > 0 ? keyOf(request, settings) : undefined
     const isRetried = (failed: FailedAttempt): boolean =>
       failed.key === key && failed.context === context && failed.logged.replacedBy !== 'retry'
     const retried = retries > 0 ? this.#failed.findLast(isRetried)?.logged : undefined
     const again = retried?.source === 'live' ? undefined : retried?.seen
     if (again !== undefined && retries < (again.metadata.attempts ?? 1)) return this.#replay(call, again)
     for (const source of retried?.source === 'live' ? [] : this.#sources()) {
-      const stored = this.recordings.take(source, request, key, context?.run)
+      const stored = this.recordings.take(source, request, context?.run)
       if (stored !== undefined) return this.#replay(call, this.#use(attempt, source, stored))
     }
     if (again !== undefined) return this.#replay(call, again)
     if (mode === 'replay') return this.#miss(request)
-    if (mode === 'record' && settings.config.noOverwrite && recordings?.take('cassette', request, key)) {
+    if (mode === 'record' && settings.config.noOverwrite && recordings?.take('cassette', request)) {
       throw overwriteRefusal(this.#scope)
     }
     const refusal = placeholderRefusal(this.#scope, call)
     if (refusal !== undefined) throw refusal
     if (retried !== undefined) this.#report(Object.assign(retried, { replacedBy: 'retry' }))
-    noteLiveRequest(key)
+    noteLiveRequest(request)
     return this.#record(attempt)
   }
 
@@ -134,14 +145,18 @@ export class Recorder {
     if (context?.run !== undefined) stored.metadata.run = context.run
     const { tolerance } = this.recordings
     const response = tolerance.hasPairs ? rewriteResponse(stored.response, tolerance.toLive) : stored.response
-    const seen = { ...stored, request: this.recordings.sharingBody(request, stored), response }
-    this.#ended(attempt, Object.assign(logCall(call, source), { stored, seen }))
+    const logged = logCall(call, source, request)
+    const seen = { ...stored, request: logged.request, response }
+    this.#alike.note(request, stored)
+    this.#ended(attempt, Object.assign(logged, { stored, seen }))
     return seen
   }
 
-  #ended({ key, context }: Attempt, logged: LoggedCall): void {
-    if (logged.seen === undefined || isRetryable(logged.seen)) this.#failed.push({ key, context, logged })
+  #ended({ request, context }: Attempt, logged: LoggedCall): void {
+    if (logged.seen === undefined || isRetryable(logged.seen))
+      this.#failed.push({ key: keyOf(request, this.#scope.settings), context, logged })
     this.#report(logged)
+    if (logged.source === 'live' && logged.stored !== undefined) this.#checkpoint.request()
     this.#scope.saveAfterCall()
   }
 
@@ -152,23 +167,35 @@ export class Recorder {
   #replay(call: Call, seen: Interaction): Promise<Response> {
     const scope = this.#scope
     const onOverrun = (): Error => scope.miss(overrun(scope))
-    return replayedReply(seen, { pace: scope.settings.config.pace ?? 0, signal: call.signal, onOverrun })
+    const isPolling = call.headers.has('x-stainless-poll-helper')
+    return replayedReply(seen, {
+      pace: scope.settings.config.pace ?? 0,
+      signal: call.signal,
+      isPolling,
+      onOverrun,
+    })
   }
 
   #record(attempt: Attempt): Promise<Response> {
-    const { call, request, key, context, retries } = attempt
+    const { call, request, context, retries } = attempt
     const { settings, ended: late, isShared } = this.#scope
-    const logged = logCall(call, 'live')
+    const logged = logCall(call, 'live', request)
     let resolve = (): void => {}
     logged.running = new Promise((settle) => (resolve = settle))
     this.#report(logged)
     const keep = (reply: UpstreamReply): void => {
-      const seen = (logged.seen = interactionOf(request, reply, settings))
+      const seen = (logged.seen = interactionOf(logged.request, reply, settings))
       if (retries > 0 && isRetryable(seen)) seen.metadata.attempts = retries + 1
       if (context?.run !== undefined) seen.metadata.run = context.run
       if (late) seen.metadata.late = true
       if (isShared) noteSharedReply(seen)
-      if (this.#scope.mode !== 'passthrough') logged.stored = recordingOf(seen, settings, key)
+      if (this.#scope.mode === 'passthrough') return
+      const stored = recordingOf(seen, settings, {
+        ...describeHidden(request),
+        ...this.recordings.cassette.serverNote(request),
+      })
+      if (stored.request !== seen.request) stored.request = sharingParts(call, stored.request)
+      this.#alike.note(request, (logged.stored = stored))
     }
     return liveReply(call, (reply) => {
       try {
@@ -185,7 +212,11 @@ export class Recorder {
 
   #miss(request: RecordedRequest): Promise<Response> {
     // Taken now: other calls go on while the report's code loads.
-    const facts = { request, number: this.#made().length + 1, unused: this.recordings.cassette.unused() }
+    const facts = {
+      request,
+      number: this.#made().length + 1,
+      unused: this.recordings.cassette.unused().filter(isAskedFor),
+    }
     const reply = import('./miss-report.ts').then(({ explainMiss }) =>
       refuse(this.#scope, request, explainMiss(this.#scope, this.recordings, facts)),
     )

@@ -1,6 +1,8 @@
 import type { Interaction } from '../wire/interaction.ts'
 import { Matcher } from '../cassette/matching/matcher.ts'
 import { readCassette } from '../cassette/format/read-cassette.ts'
+import { takeDespiteHiding } from '../cassette/hidden/take-hidden.ts'
+import { isTelemetry } from '../providers/telemetry.ts'
 import { isError } from '../cassette/reply.ts'
 import { keyOf } from '../cassette/matching/request-key.ts'
 import { Tolerance } from '../cassette/matching/tolerance.ts'
@@ -10,6 +12,9 @@ import { afterHook } from './prepare-recording.ts'
 import type { Settings } from '../config/settings.ts'
 
 export type Source = 'cassette' | 'pending'
+
+/** llmh 0.1.0 stored trace uploads, which no test asks its cassette for any more. */
+export const isAskedFor = ({ request }: Interaction): boolean => !isTelemetry(request.method, request.url)
 
 /** What was on disk for one test when it began: its cassette, and a recording that waits for review. */
 export class Recordings {
@@ -36,6 +41,10 @@ export class Recordings {
 
   /** The pending calls that are worth replaying. Read on first use: a plain replay has no need of them. */
   get pending(): Matcher {
+    return this.readPending()
+  }
+
+  readPending(): Matcher {
     if (this.#pending === undefined) {
       const calls = readCassette(pendingPath(this.path))?.calls ?? []
       // A failing assertion inside a loop over a stream cuts it short, and the mended test reads on.
@@ -45,11 +54,11 @@ export class Recordings {
     return this.#pending
   }
 
-  take(source: Source, request: RecordedRequest, key: string, run?: string): Interaction | undefined {
-    const call = this.#takeFrom(this[source], request, key, run)
+  take(source: Source, request: RecordedRequest, run?: string): Interaction | undefined {
+    const call = this.#takeFrom(this[source], request, run)
     if (call === undefined || source === 'cassette') return call
     // Both files answer the same turn of this request, so the next equal one must get the cassette's next.
-    const twin = this.#takeFrom(this.cassette, request, key, run)
+    const twin = this.#takeFrom(this.cassette, request, run)
     if (twin !== undefined) this.#replaced.set(twin, call)
     return call
   }
@@ -59,7 +68,7 @@ export class Recordings {
     const replaced = new Map(this.#replaced)
     const rest = new Matcher(this.cassette.unused(), this.#settings, new Tolerance([]))
     for (const call of this.pending.unused()) {
-      const twin = rest.take(keyOf(call.request, this.#settings), call.metadata.run)
+      const twin = rest.take(call.request, call.metadata.run)
       if (twin !== undefined) replaced.set(twin, call)
     }
     return [
@@ -67,14 +76,24 @@ export class Recordings {
     ]
   }
 
-  #takeFrom(matcher: Matcher, request: RecordedRequest, key: string, run?: string): Interaction | undefined {
-    if (this.#settings.config.onBeforeRecord === undefined) return matcher.take(key, run)
+  #takeFrom(matcher: Matcher, request: RecordedRequest, run?: string): Interaction | undefined {
+    const asStored = (live: RecordedRequest, lender: Interaction): RecordedRequest =>
+      this.asStored(live, lender)
+    return (
+      this.#takeAsStored(matcher, request, run) ??
+      takeDespiteHiding(matcher, request, this.#settings, run, asStored)
+    )
+  }
+
+  #takeAsStored(matcher: Matcher, request: RecordedRequest, run?: string): Interaction | undefined {
+    if (this.#settings.config.onBeforeRecord === undefined) return matcher.take(request, run)
     const tried = new Set<string>()
     for (const candidate of matcher.remaining()) {
-      const storedKey = keyOf(this.asStored(request, candidate), this.#settings)
-      const found = tried.has(storedKey) ? undefined : matcher.take(storedKey, run)
+      const stored = this.asStored(request, candidate)
+      const key = keyOf(stored, this.#settings)
+      const found = tried.has(key) ? undefined : matcher.take(stored, run)
       if (found !== undefined) return found
-      tried.add(storedKey)
+      tried.add(key)
     }
     return undefined
   }
@@ -82,19 +101,8 @@ export class Recordings {
   /** The cassette's calls that were not asked for, from 1. A late call may yet be. */
   unusedNumbers(): number[] {
     if (this.hasSeveralUses) return []
-    const unused = new Set(this.cassette.unused().filter(({ metadata }) => !metadata.late))
+    const unused = new Set(this.cassette.unused().filter((call) => !call.metadata.late && isAskedFor(call)))
     return this.cassette.calls.flatMap((call, index) => (unused.has(call) ? index + 1 : []))
-  }
-
-  /** `request` with the body of the call that it matched, where the two must be equal, so that only one is kept. */
-  sharingBody(request: RecordedRequest, { request: { json }, metadata }: Interaction): RecordedRequest {
-    const { ignoreFields, ignorePatterns, config } = this.#settings
-    const mayDiffer =
-      ignoreFields.length + ignorePatterns.length > 0 ||
-      config.onBeforeRecord ||
-      metadata.now ||
-      metadata.uuids
-    return mayDiffer || json === undefined || request.json === undefined ? request : { ...request, json }
   }
 
   /** The request as `onBeforeRecord` would store it. The hook needs a reply, so it borrows a recorded one. */
@@ -103,7 +111,10 @@ export class Recordings {
     lender: Interaction | undefined = this.cassette.calls[0],
   ): RecordedRequest {
     try {
-      return lender === undefined ? request : afterHook({ ...lender, request }, this.#settings).request
+      const hasHook = this.#settings.config.onBeforeRecord !== undefined
+      return lender === undefined || !hasHook
+        ? request
+        : afterHook({ ...lender, request }, this.#settings).request
     } catch {
       // The borrowed reply may be of a kind that the hook never meets together with this request.
       return request

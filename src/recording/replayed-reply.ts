@@ -8,6 +8,8 @@ import { encodeEvent } from '../wire/stream-events.ts'
 export interface Playback {
   pace: number
   signal?: AbortSignal | undefined
+  /** The SDK is polling, and waits for as long as each reply says. */
+  isPolling?: boolean
   /** The client still waits where the recorded one gave up. Gives the error for it. */
   onOverrun: () => Error
 }
@@ -34,9 +36,13 @@ export function plainReply(response: RecordedResponse, signal?: AbortSignal): Re
   return new Response(new ReadableStream({ pull }, { highWaterMark: 0 }), headOf(response))
 }
 
-function withoutWait(call: Interaction): RecordedResponse {
-  if (!isRetryable(call)) return call.response
-  const { headers = {} } = call.response
+function withoutWait(call: Interaction, { isPolling }: Playback): RecordedResponse {
+  const { status, headers = {} } = call.response
+  if (isPolling && !isRetryable(call))
+    return { ...call.response, headers: { ...headers, 'openai-poll-after-ms': '1' } }
+  // A long-running operation says when to ask again in the same way as an error does.
+  const isRunning = (status === 202 || call.request.method === 'GET') && 'retry-after' in headers
+  if (!isRetryable(call) && !isRunning) return call.response
   // Not 0: Anthropic's SDK takes that for no advice, and backs off.
   const advice = { 'retry-after-ms': '1', ...('retry-after' in headers && { 'retry-after': '0' }) }
   return { ...call.response, headers: { ...headers, ...advice } }
@@ -90,15 +96,25 @@ function eventByEvent(call: Interaction, playback: Playback, startedAt: number):
   return new ReadableStream({ pull, cancel }, { highWaterMark: 0 })
 }
 
+/** What Node's `fetch` rejects with. SDKs tell a timeout from a broken connection by the code and the words. */
+function connectionError(code: string, url: string): TypeError {
+  const syscall = /^(?:ENOTFOUND|EAI_)/.test(code) ? 'getaddrinfo' : 'connect'
+  const detail = /TIME(?:D)?OUT/.test(code) ? 'timed out' : new URL(url).host
+  return new TypeError('fetch failed', {
+    cause: Object.assign(new Error(`${syscall} ${code} ${detail}`), { code, syscall }),
+  })
+}
+
 /** A recorded reply as its client first met it, down to where it was cut short. */
 export async function replayedReply(call: Interaction, playback: Playback): Promise<Response> {
   const { pace, signal } = playback
-  const { eventsAtMs, durationMs, cutShort } = call.metadata
+  const { eventsAtMs, durationMs, cutShort, networkError } = call.metadata
   const startedAt = elapsed()
+  if (networkError !== undefined) throw connectionError(networkError, call.request.url)
   if (call.response.status === 0) await awaitGivingUp(call, signal, playback)
   else if (pace > 0) await sleep((eventsAtMs?.[0] ?? durationMs) * pace, signal)
   signal?.throwIfAborted()
-  const response = withoutWait(call)
+  const response = withoutWait(call, playback)
   if (response.events === undefined && cutShort === undefined) return plainReply(response, signal)
   return new Response(
     hasNoBody(response.status) ? null : eventByEvent(call, playback, startedAt),

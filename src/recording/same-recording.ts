@@ -1,12 +1,11 @@
 import type { Interaction } from '../wire/interaction.ts'
 import { Matcher } from '../cassette/matching/matcher.ts'
 import { readingOf } from '../cassette/reply.ts'
-import { keyOf } from '../cassette/matching/request-key.ts'
 import { rewriteInteraction, rewriteResponse } from '../wire/rewrite.ts'
 import { Tolerance } from '../cassette/matching/tolerance.ts'
-import { encodeBody } from '../wire/body.ts'
+import type { RecordedRequest } from '../wire/message.ts'
 import { stringifyJson } from '../base/json/json.ts'
-import { asBuffer } from '../base/utf8.ts'
+import { idsIn, textOfReply, textOfRequest } from './quoted-ids.ts'
 import { afterHook } from './prepare-recording.ts'
 import type { Settings } from '../config/settings.ts'
 
@@ -14,20 +13,14 @@ import type { Settings } from '../config/settings.ts'
 // id, then no longer fits the test's new cassette.
 const sharedIds = new Map<string, { quoted: boolean }>()
 
-function textOf({ response }: Interaction): string {
-  return asBuffer(encodeBody(response)).toString('latin1')
-}
-
-function idsIn(call: Interaction): string[] {
-  return [...new Set(textOf(call).match(/(?<="id": ?")[^"]{6,200}(?=")/g))]
-}
-
 export function noteSharedReply(call: Interaction): void {
   for (const id of idsIn(call)) sharedIds.set(id, { quoted: false })
 }
 
-export function noteLiveRequest(key: string): void {
-  for (const [id, state] of sharedIds) state.quoted ||= key.includes(id)
+export function noteLiveRequest(request: RecordedRequest): void {
+  if (sharedIds.size === 0) return
+  const text = textOfRequest(request)
+  for (const [id, state] of sharedIds) state.quoted ||= text.includes(id)
 }
 
 function meaningOf(call: Interaction): string {
@@ -39,7 +32,7 @@ function meaningOf(call: Interaction): string {
     !/"(?:n|candidateCount)":(?!1\b)\d|[lL]ogprobs"(?!:(?:false|null))/.test(
       stringifyJson(call.request.json ?? null),
     )
-  return stringifyJson([call.response.status, call.metadata.cutShort, saysAll ? output : textOf(call)])
+  return stringifyJson([call.response.status, call.metadata.cutShort, saysAll ? output : textOfReply(call)])
 }
 
 // Cloned, since a `Buffer` that went through the hook comes back as a `Uint8Array`.
@@ -74,7 +67,7 @@ export function redated(
   const matcher = new Matcher(old, rules, tolerance)
   const dates = new Map<Interaction, string>()
   for (const call of fresh) {
-    const twin = matcher.take(keyOf(call.request, rules), call.metadata.run)
+    const twin = matcher.take(call.request, call.metadata.run)
     if (twin === undefined || twin.metadata.run !== call.metadata.run) return undefined
     const response = tolerance.hasPairs ? rewriteResponse(twin.response, tolerance.toLive) : twin.response
     if (meaningOf({ ...twin, response }) !== meaningOf(call)) return undefined

@@ -1,8 +1,9 @@
 import { LlmhError } from '../base/errors.ts'
 import { removeFile } from '../base/files/atomic-write.ts'
 import { displayPath } from '../base/files/display-path.ts'
-import { counted } from '../base/terminal/printable.ts'
+import { counted, printable } from '../base/terminal/printable.ts'
 import { writeCassette } from '../cassette/format/write-cassette.ts'
+import { hideBeforeWriting } from '../cassette/hidden/before-writing.ts'
 import type { LoggedCall } from '../scope/logged-call.ts'
 import { pendingPath } from '../scope/pending.ts'
 import type { Outcome, Saved } from '../scope/scope-facts.ts'
@@ -10,7 +11,8 @@ import type { Scope } from '../scope/scope.ts'
 import type { Interaction } from '../wire/interaction.ts'
 import { rewriteInteraction } from '../wire/rewrite.ts'
 import { planSave, type SaveFacts } from './plan-save.ts'
-import type { Recordings } from './recordings.ts'
+import { findDeadId } from './quoted-ids.ts'
+import { isAskedFor, type Recordings } from './recordings.ts'
 import { redated } from './same-recording.ts'
 
 const LARGE_CASSETTE_BYTES = 5_000_000
@@ -30,7 +32,10 @@ function markAsShared(made: LoggedCall[]): void {
 }
 
 function write(scope: Scope, path: string, calls: Interaction[]): string[] {
-  const size = writeCassette(path, { test: scope.title, calls })
+  const size = writeCassette(path, {
+    test: scope.title,
+    calls: hideBeforeWriting(calls, scope.settings.secrets),
+  })
   if (size < LARGE_CASSETTE_BYTES) return []
   return [
     `${displayPath(path)} is ${Math.round(size / 1e6)} MB, which is slow to load and hard to review. Split the test.`,
@@ -54,14 +59,20 @@ function warnOfErrors(scope: Scope, made: LoggedCall[]): string[] {
   const denied = made.find(
     ({ source, seen }) => source === 'live' && [401, 403].includes(seen?.response.status ?? 0),
   )
+  const unreached = made.find(({ source, seen }) => source === 'live' && seen?.metadata.networkError)
   return [
+    ...(unreached
+      ? [
+          `${displayPath(scope.cassettePath)} now holds a call that could not reach its provider (${unreached.seen?.metadata.networkError}). Unless the test is about that, check the connection and record again.`,
+        ]
+      : []),
     ...(denied
       ? [
           `${displayPath(scope.cassettePath)} now holds a ${denied.seen?.response.status} reply. Unless the test is about that, check the key and record again.`,
         ]
       : []),
     ...(made.some(({ seen, running }) => !seen && !running)
-      ? ['A call could not reach its provider. It was not recorded, and will miss on replay.']
+      ? ['A call could not be sent. It was not recorded, and will miss on replay.']
       : []),
   ]
 }
@@ -72,7 +83,7 @@ function factsOf(scope: Scope, recordings: Recordings, made: LoggedCall[], outco
     mode,
     passed: outcome === 'passed',
     made: made.map((call) => withRecordedIds(call, recordings)),
-    old: recordings.cassette.calls,
+    old: recordings.cassette.calls.filter(isAskedFor),
     keepsOld:
       onlyAdds || Boolean(settings.config.noOverwrite) || (recordings.hasSeveralUses && mode !== 'record'),
     isLate: scope.ended,
@@ -82,6 +93,25 @@ function factsOf(scope: Scope, recordings: Recordings, made: LoggedCall[], outco
       merged: recordings.withPending(),
     }),
   }
+}
+
+/** Leaves pending what the test would leave if it failed now. */
+export function keepPending(scope: Scope, recordings: Recordings, made: LoggedCall[]): void {
+  const facts = factsOf(scope, recordings, made, 'failed')
+  // It is read once, and must be the earlier run's.
+  recordings.readPending()
+  const plan = planSave(facts)
+  if (plan.action === 'hold-back' && plan.calls) write(scope, pendingPath(recordings.path), plan.calls)
+}
+
+function holdBack(scope: Scope, made: LoggedCall[], reason: string, warnings: string[]): Saved {
+  const id = findDeadId(made)
+  if (id === undefined) return { heldBack: reason, warnings }
+  const command = scope.command('record')
+  const fix =
+    command === scope.command('hybrid') ? `Delete ${displayPath(scope.cassettePath)}, and record` : 'Record'
+  const advice = `The provider refused a call that names ${printable(id)}. That id comes from a replayed reply, and what it named is gone. ${fix} the whole test again:\n  ${command}`
+  return { heldBack: 'it sent the provider an id from an old recording', warnings: [...warnings, advice] }
 }
 
 /** Brings the cassette in line with a test that has ended. It can run again, after a late call. */
@@ -96,7 +126,7 @@ export function saveRecording(
   const plan = planSave(factsOf(scope, recordings, made, outcome))
   if (plan.action === 'report-unused') return reportUnused(scope, recordings)
   if (plan.action === 'hold-back')
-    return { heldBack: plan.reason, warnings: plan.calls ? write(scope, pendingPath(path), plan.calls) : [] }
+    return holdBack(scope, made, plan.reason, plan.calls ? write(scope, pendingPath(path), plan.calls) : [])
   if (outcome !== 'passed') return { warnings: [] }
 
   const isNew = made.some(({ source }) => source !== 'cassette')

@@ -17,7 +17,10 @@ export function warnIfPassed(scope: Scope, warning: string): void {
 }
 
 function configWarning(scope: Scope): string | undefined {
-  const { mode, settings: { root } } = scope
+  const {
+    mode,
+    settings: { root },
+  } = scope
   const hasCalls = scope.log.own.length > 0 || Boolean(loadedRecorder(scope)?.adopted.size)
   if (!hasCalls || (mode !== 'record' && mode !== 'hybrid') || state.checkedRoots.has(root)) return undefined
   state.checkedRoots.add(root)

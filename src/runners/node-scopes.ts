@@ -49,7 +49,9 @@ function lineageOf(test: NodeTest): NodeTest[] {
 }
 
 export function titleOf(test: NodeTest): string {
-  return lineageOf(test).map(({ name }) => name).join(' > ')
+  return lineageOf(test)
+    .map(({ name }) => name)
+    .join(' > ')
 }
 
 export function nameOf(test: NodeTest): string {

@@ -1,4 +1,4 @@
-import { watchUuids } from '../cassette/matching/generated-uuids.ts'
+import { watchGeneratedValues } from '../cassette/matching/generated-values.ts'
 import { REAL_GLOBAL } from '../base/shared-state.ts'
 import { useVariablesOf } from '../base/variables.ts'
 import { setScopeOutsideTests } from '../scope/current-scope.ts'
@@ -21,7 +21,7 @@ export function openFile(sandbox: typeof globalThis, facts: RunnerFacts): TestFi
   useVariablesOf(sandbox.process)
   const file = (open = new TestFile(facts))
   intercept()
-  watchUuids()
+  watchGeneratedValues()
   watchChildren()
   supplyPlaceholders(file.settings)
   setScopeOutsideTests(() => open?.topLevel)

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { watchUuids } from '../cassette/matching/generated-uuids.ts'
+import { watchGeneratedValues } from '../cassette/matching/generated-values.ts'
 import { LlmhError, messageOf } from '../base/errors.ts'
 import { printable } from '../base/terminal/printable.ts'
 import { findConfigFlaw } from '../config/check-config.ts'
@@ -35,19 +35,18 @@ function scopeFor(name: string, options: Config): Scope {
   const path = join(settings.cassettesDir, `${name}.yaml`)
   refuseOtherSpelling(path)
   const outer = currentScope()
-  const scope = openScope({
+  return openScope({
     settings,
     name,
     title: name,
     parent: outer,
+    isInner: true,
     version1Path: `${settings.cassettesDir}/${name}.yml`,
     command: (mode) => outer?.command(mode) ?? `LLMH_MODE=${mode} in front of the command that you ran`,
     isFiltered: outer?.isFiltered,
     // A second use must not erase the first.
     onlyAdds: wasRecorded(path) && settings.mode !== 'replay',
   })
-  scope.log.outer = outer?.log
-  return scope
 }
 
 /** A test that expects its code to throw, or that falls back on an error, passes on a miss too. */
@@ -55,7 +54,8 @@ function warnIfCaught(scope: Scope, outer: Scope | undefined, error: unknown): v
   const message = `withCassette("${printable(scope.name)}") rejected, and the rejection was caught: ${messageOf(error)}`
   if (outer?.starter !== undefined) outer.starter.warn(message)
   else if (outer !== undefined && !outer.ended) warnIfPassed(outer, message)
-  else if (caught.push(message) === 1) process.on('exit', (code) => code === 0 && caught.forEach((each) => warn(each)))
+  else if (caught.push(message) === 1)
+    process.on('exit', (code) => code === 0 && caught.forEach((each) => warn(each)))
 }
 
 async function runToEnd<Result>(
@@ -66,7 +66,11 @@ async function runToEnd<Result>(
   const [result] = await Promise.allSettled([runInScope(scope, async () => run())])
   await scope.settle()
   const thrown: unknown = result.status === 'rejected' ? result.reason : undefined
-  const { failures, warnings } = finishScope(scope, result.status === 'fulfilled' ? 'passed' : 'failed', thrown)
+  const { failures, warnings } = finishScope(
+    scope,
+    result.status === 'fulfilled' ? 'passed' : 'failed',
+    thrown,
+  )
   for (const warning of warnings) warn(warning)
   if (failures.length > 0) {
     const error = combineFailures(failures, thrown)
@@ -96,7 +100,7 @@ export async function withCassette<Result>(
   }
   const scope = scopeFor(checkedName(name), options)
   intercept()
-  watchUuids()
+  watchGeneratedValues()
   watchChildren()
   supplyPlaceholders(scope.settings)
   const outer = currentScope()

@@ -9,9 +9,10 @@ import type { Scope } from './scope.ts'
  * - `preflight`: a browser-like environment asks whether it may make such a call.
  * - `token`: it trades credentials for an access token.
  * - `tokenizer`: it downloads a tokenizer's table.
+ * - `telemetry`: it uploads a trace to a provider.
  * - `placeholder`: it is none of these, and may take a placeholder key off this machine.
  */
-export type Traffic = 'llm' | 'preflight' | 'token' | 'tokenizer' | 'placeholder'
+export type Traffic = 'llm' | 'preflight' | 'token' | 'tokenizer' | 'telemetry' | 'placeholder'
 
 /** A request that concerns llmh, as its own handlers see it. Its body is whole and decompressed. */
 export interface Call extends WireRequest {

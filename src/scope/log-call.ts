@@ -1,5 +1,8 @@
 // Apart from the log, which loads at start-up, because this needs the readers of every protocol.
+import { whatWasHidden } from '../cassette/capture.ts'
+import { ValuePool } from '../cassette/format/sharing/value-pool.ts'
 import { readingOf } from '../cassette/reply.ts'
+import { withDetails } from '../providers/call-details.ts'
 import type { LlmCall } from '../providers/llm-call.ts'
 import type { Interaction } from '../wire/interaction.ts'
 import type { RecordedRequest, RecordedResponse } from '../wire/message.ts'
@@ -7,36 +10,52 @@ import { rewriteResponse } from '../wire/rewrite.ts'
 import { currentContext } from './call-context.ts'
 import type { Call } from './call.ts'
 import type { LoggedCall, ReplySource } from './logged-call.ts'
+import { scopeState } from './scope-state.ts'
 
-class Entry implements LoggedCall {
+// Each turn of a conversation sends the earlier ones again. A small request is not worth taking apart.
+const SHARED_FROM_BYTES = 8000
+const pools = scopeState('request-parts', () => new ValuePool())
+
+/** A call in the log, with its request as it is kept there. */
+export class Entry implements LoggedCall {
   readonly source: ReplySource
-  readonly sent: Uint8Array
+  readonly request: RecordedRequest
   readonly isMetric: boolean
   seen?: Interaction
+  stored?: Interaction
+  running?: Promise<void>
+  /** Before any scrubbing, so it must reach no file and no message. */
+  readonly #sent: RecordedRequest
   #view: LlmCall | undefined
 
-  constructor(source: ReplySource, sent: Uint8Array, isMetric: boolean) {
+  constructor(call: Call, source: ReplySource, request: RecordedRequest, isMetric: boolean) {
+    const { original } = whatWasHidden(request)
     this.source = source
-    this.sent = sent
+    this.request = sharingParts(call, request)
+    this.#sent = original === undefined ? this.request : sharingParts(call, original)
     this.isMetric = isMetric
   }
 
   view(): LlmCall | undefined {
     if (this.seen === undefined) return undefined
     const { request, response, metadata } = this.seen
-    return (this.#view ??= {
-      request,
-      status: response.status,
-      ...readingOf(this.seen),
-      durationMs: metadata.durationMs,
-    })
+    return (this.#view ??= withDetails(
+      { request, status: response.status, ...readingOf(this.seen), durationMs: metadata.durationMs },
+      { sentBody: () => this.#sent, response },
+    ))
   }
 }
 
+/** An equal request that keeps no second copy of what the test has sent before. */
+export function sharingParts({ scope, body }: Call, request: RecordedRequest): RecordedRequest {
+  if (body.length < SHARED_FROM_BYTES || request.json === undefined) return request
+  return { ...request, json: pools.of(scope).share(request.json) }
+}
+
 /** Lists a call with its test, and with the part of the test that is making it. */
-export function logCall(call: Call, source: ReplySource): LoggedCall {
+export function logCall(call: Call, source: ReplySource, request: RecordedRequest): Entry {
   const context = currentContext()
-  const entry = new Entry(source, call.body, context?.isMetric ?? false)
+  const entry = new Entry(call, source, request, context?.isMetric ?? false)
   call.scope.log.add(entry)
   context?.log.add(entry)
   return (call.logged = entry)
@@ -49,8 +68,9 @@ export function logUnstored(
   { request, response }: { request: RecordedRequest; response: RecordedResponse },
   durationMs = 0,
 ): void {
-  logCall(call, source).seen = {
-    request,
+  const entry = logCall(call, source, request)
+  entry.seen = {
+    request: entry.request,
     response: rewriteResponse(response, call.scope.settings.scrubText),
     metadata: { recordedAt: '', durationMs },
   }

@@ -7,8 +7,6 @@ export type ReplySource = 'cassette' | 'pending' | 'live' | 'version-1' | 'fault
 /** One call of the application, however often its SDK tried. */
 export interface LoggedCall {
   source: ReplySource
-  /** The body as the client sent it, before any scrubbing. It must reach no file and no message. */
-  sent: Uint8Array
   /** A metric made it. */
   isMetric: boolean
   /** As the application met it, scrubbed. Absent while the call runs, and where no connection came about. */

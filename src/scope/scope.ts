@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { nextTurn, sleep } from '../base/clock.ts'
 import type { Mode } from '../config/config.ts'
 import type { Settings } from '../config/settings.ts'
+import { createHiding } from '../secrets/hiding.ts'
 import { CallLog } from './call-log.ts'
 import { reportLate, warn } from './late-reports.ts'
 import type { Outcome, Saved, ScopeFacts, Verdict } from './scope-facts.ts'
@@ -11,6 +12,8 @@ import type { StarterLink } from './starter-link.ts'
 export interface ScopeOptions extends ScopeFacts {
   /** The test, the suite or the file around it. */
   parent?: Scope | undefined
+  /** It is a `withCassette`, whose calls count among its parent's. */
+  isInner?: boolean
 }
 
 const LONGEST_WAIT_MS = 30_000
@@ -50,7 +53,11 @@ export class Scope {
   #outcome: Outcome | undefined
 
   constructor(options: ScopeOptions) {
-    this.settings = options.settings
+    // What a test hides must not depend on the tests before it. A `withCassette` is part of its test.
+    const secrets =
+      options.isInner && !options.parent?.isShared ? options.parent?.settings.secrets : undefined
+    this.settings = { ...options.settings, ...createHiding(options.settings.scrubbers, secrets) }
+    if (options.isInner) this.log.outer = options.parent?.log
     this.name = options.name
     this.title = options.title
     this.parent = options.parent

@@ -14,6 +14,8 @@ export interface Metadata {
   /** When each event of a stream arrived, from the start of the call. */
   eventsAtMs?: number[]
   cutShort?: (typeof CUTS)[number]
+  /** The system's code for why no connection came about, such as `ECONNREFUSED`. */
+  networkError?: string
   /** How often the SDK tried before it gave the application this error. */
   attempts?: number
   /** The call began after its test had ended. */
@@ -36,7 +38,7 @@ export interface Metadata {
   run?: string
 }
 
-/** One request and its reply. Status 0 means that the client gave up before a reply began. */
+/** One request and its reply. Status 0 means that no reply began: the client gave up, or the network failed. */
 export interface Interaction {
   request: RecordedRequest
   response: RecordedResponse

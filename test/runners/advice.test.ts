@@ -20,12 +20,18 @@ for (const runner of ['node', 'vitest', 'jest']) {
     const suite = await createRunnerSuite(t, runner, { 'a.test.js': body }, { files })
     await suite.run(0, { ...RECORD, NVIDIA_API_KEY: 'dummy-nvidia-key', ACME_TOKEN: 'dummy-acme-token' })
     const { said } = await suite.run(1)
-    assert.match(said, /2 tests of a.test.js did not run, perhaps for want of NVIDIA_API_KEY:\s+skipped\s+undeclared.yaml/)
+    assert.match(
+      said,
+      /2 tests of a.test.js did not run, perhaps for want of NVIDIA_API_KEY:\s+skipped\s+undeclared.yaml/,
+    )
     assert.match(said, /ACME_TOKEN is not set[^]*placeholderKeys: \['...', 'ACME_TOKEN'\]/)
     const keys = [...said.matchAll(/placeholderKeys: \[(.*)\]/g)].map(([, list]) => list)
     suite.project.write('llmh.config.js', configFor(runner, `placeholderKeys: [${keys.join()}]`))
     const mended = await suite.run(0)
-    assert.deepEqual(Object.values<any>(mended.tests).map(({ status }) => status), ['passed', 'passed', 'passed'])
+    assert.deepEqual(
+      Object.values<any>(mended.tests).map(({ status }) => status),
+      ['passed', 'passed', 'passed'],
+    )
     assert.doesNotMatch(mended.said, /llmh/)
   })
 }

@@ -94,7 +94,9 @@ test('a worker that one test starts and later ones use serves each of them alone
         ;(pool ??= new Worker('./pool.cjs')).postMessage(name)
         got(name, (await once(pool, 'message'))[0])
       })`,
-    { 'pool.cjs': `require('node:worker_threads').parentPort.on('message', (prompt) => require('./ask.cjs').main([prompt]))` },
+    {
+      'pool.cjs': `require('node:worker_threads').parentPort.on('message', (prompt) => require('./ask.cjs').main([prompt]))`,
+    },
   )
   assert.deepEqual(got(await suite.record()), ['got one Answer 1', 'got two Answer 2'])
   assert.deepEqual(got(await suite.replay(0, {}, only('two'))), ['got two Answer 2'])
@@ -215,13 +217,17 @@ test('withCassette hands its options to its children, and says where a function 
       withCassette('a', async () => [await ways.execSync('ann@example.com'), await ways.worker('hi')], options)
         .then((answers) => console.log(answers.join()))`,
   })
-  const run = async (code, options, env) => expectExit(await suite.project.node(['script.cjs', options], env), code)
+  const run = async (code, options, env) =>
+    expectExit(await suite.project.node(['script.cjs', options], env), code)
   await run(0, '0', RECORD)
   assert.doesNotMatch(suite.project.read('cassettes/a.yaml'), /ann@/)
   assert.equal((await run(0, '0', {})).output, 'Answer 1,Answer 2\n')
   assert.match((await run(1, '1', RECORD)).stderr, /"scrub" option .* Move the option to llmh.config.js/)
   assert.equal(suite.upstream.requests.length, 2)
-  suite.project.write('llmh.config.js', `import { Scrubbers } from 'llmh'\nexport default { scrub: Scrubbers.email() }`)
+  suite.project.write(
+    'llmh.config.js',
+    `import { Scrubbers } from 'llmh'\nexport default { scrub: Scrubbers.email() }`,
+  )
   await run(0, '2', RECORD)
   assert.doesNotMatch(suite.project.read('cassettes/a.yaml'), /ann@/)
 })

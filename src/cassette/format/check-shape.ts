@@ -106,6 +106,7 @@ export const checkCall: Check = mapOf(
       {
         eventsAtMs: listOf(amount),
         cutShort: oneOf(CUTS),
+        networkError: text,
         attempts: amount,
         late: oneOf([true, false]),
         shared: oneOf([true, false]),

@@ -1,10 +1,8 @@
-import type { MatchRules } from '../../config/rules.ts'
 import { releasedScrub } from '../../secrets/released-rule.ts'
 import type { Interaction } from '../../wire/interaction.ts'
 import type { RecordedRequest } from '../../wire/message.ts'
 import { asReleased, whatWasHidden } from '../capture.ts'
 import type { Matcher } from '../matching/matcher.ts'
-import { keyOf } from '../matching/request-key.ts'
 import { alignRequest, type AlignRules } from './align-request.ts'
 
 /** The user's hook, which needs a reply and so borrows a recorded call's. */
@@ -34,13 +32,13 @@ function* otherForms(
 export function takeDespiteHiding(
   matcher: Matcher,
   request: RecordedRequest,
-  rules: MatchRules & AlignRules,
+  rules: AlignRules,
   run: string | undefined,
   asStored: AsStored = (same) => same,
 ): Interaction | undefined {
   let last: RecordedRequest | undefined
   for (const form of otherForms(request, matcher, rules, asStored)) {
-    const found = form === last ? undefined : matcher.take(keyOf(form, rules), run)
+    const found = form === last ? undefined : matcher.take(form, run)
     if (found !== undefined) return found
     last = form
   }

@@ -1,14 +1,10 @@
 import { LlmhError } from '../../base/errors.ts'
 import { PLACEHOLDER_MARK } from '../../scope/call.ts'
+import { someHeader } from '../headers.ts'
 import { isLoopback } from '../own-ports.ts'
 
-/** Looks through `Headers`, a record, a flat list or a list of pairs, and uses up no iterator. */
 export function holdsPlaceholder(headers: unknown): boolean {
-  if (typeof headers === 'string') return headers.includes(PLACEHOLDER_MARK)
-  if (typeof headers !== 'object' || headers === null) return false
-  const { values } = headers as { values?: unknown }
-  const all = typeof values === 'function' ? [...(values.call(headers) as unknown[])] : Object.values(headers)
-  return all.some(holdsPlaceholder)
+  return someHeader(headers, (text) => text.includes(PLACEHOLDER_MARK))
 }
 
 export function leaksPlaceholder({ url, headers }: { url: URL; headers?: unknown }): boolean {

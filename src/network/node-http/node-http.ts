@@ -5,6 +5,7 @@ import type { Socket } from 'node:net'
 import { currentScope } from '../../scope/current-scope.ts'
 import { ClientSource } from '../client-source.ts'
 import { connectInProcess, type Connect, IDLE_AGENT } from './node-http-call.ts'
+import { isOwnSocket } from '../own-ports.ts'
 import { traceHttpRequest } from '../own-requests.ts'
 import { ownerOf, patch } from '../patch.ts'
 import { type Claim, claimOf } from '../traffic.ts'
@@ -53,7 +54,7 @@ function throughAgent(agent: Agent, options: Options, protocol: string): Connect
 
 const intercepting = (addRequest: AddRequest): AddRequest =>
   function (request, options, ...rest) {
-    if (typeof options !== 'object' || options.socketPath)
+    if (typeof options !== 'object' || isOwnSocket(options.socketPath))
       return addRequest.call(this, request, options, ...rest)
     const { protocol, host } = request
     const claim = claimRequest(

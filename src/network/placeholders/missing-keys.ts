@@ -52,5 +52,7 @@ export function adviseOnKeys(settings: Settings, thrown: unknown): string | unde
   const message = messageOf(thrown)
   const isAboutKey = /\b(?:missing|not set|required|environment variable)\b/i.test(message)
   const keys = isAboutKey && settings.mode === 'replay' ? unsetKeysIn(message) : []
-  return keys.length === 0 ? undefined : `${keys.join(' or ')} is not set. ${placeholderAdvice(settings, keys)}`
+  return keys.length === 0
+    ? undefined
+    : `${keys.join(' or ')} is not set. ${placeholderAdvice(settings, keys)}`
 }

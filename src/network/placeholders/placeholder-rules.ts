@@ -108,5 +108,8 @@ function gateway(machine: Machine): string[] {
 }
 
 export function defaultPlaceholders(machine: Machine): string[] {
-  return [...PLAIN_KEYS, ...[packages, anthropic, foundry, google, azure, bedrock, gateway].flatMap((rule) => rule(machine))]
+  return [
+    ...PLAIN_KEYS,
+    ...[packages, anthropic, foundry, google, azure, bedrock, gateway].flatMap((rule) => rule(machine)),
+  ]
 }

@@ -50,13 +50,18 @@ function dotenvVariables(root: string): Set<string> {
   const files = [root, ...foldersAbove(root).filter(isProject)].flatMap(dotenvFiles)
   // Line by line, since Node 20 takes a line without `=` for the start of the next name. dotenv also reads `NAME: value`.
   const lines = files.flatMap((file) => readIfPossible(file).split('\n'))
-  const entries = lines.flatMap((line) => Object.entries(parseEnv(line.trim().replace(': ', '=').replaceAll('\t', ' '))))
+  const entries = lines.flatMap((line) =>
+    Object.entries(parseEnv(line.trim().replace(': ', '=').replaceAll('\t', ' '))),
+  )
   return new Set(entries.filter(([, value]) => value !== '').map(([name]) => name.trim()))
 }
 
 function packageFolders(folder: string): string[] {
   const own = ['node_modules', 'node_modules/.pnpm/node_modules'].map((each) => join(folder, each))
-  return [...own.filter((each) => existsSync(each)), ...(dirname(folder) === folder ? [] : packageFolders(dirname(folder)))]
+  return [
+    ...own.filter((each) => existsSync(each)),
+    ...(dirname(folder) === folder ? [] : packageFolders(dirname(folder))),
+  ]
 }
 
 export const isSet = (variable: string): boolean => (variables()[variable] ?? '').trim() !== ''
@@ -73,7 +78,8 @@ export function supplyPlaceholders(settings: Settings): void {
     replay: mode === 'replay',
     has: (...names) => names.some((variable) => isSet(variable) || dotenv.has(variable)),
     hasFile: (...paths) => homes.some((home) => home && paths.some((path) => existsSync(join(home, path)))),
-    installed: (...packages) => packages.some((name) => installed.some((folder) => existsSync(join(folder, name)))),
+    installed: (...packages) =>
+      packages.some((name) => installed.some((folder) => existsSync(join(folder, name)))),
     declares: (name) => readIfPossible(join(root, 'package.json')).includes(`"${name}"`),
   }
   const keys = config.placeholderKeys ?? [DEFAULT_KEYS]

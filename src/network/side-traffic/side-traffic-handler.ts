@@ -1,7 +1,7 @@
 import type { LlmhError } from '../../base/errors.ts'
 import { CallHandler } from '../../scope/call-handler.ts'
 import type { Call, Traffic } from '../../scope/call.ts'
-import { leaksPlaceholder, placeholderError } from '../guards/placeholder-guard.ts'
+import { holdsPlaceholder, leaksPlaceholder, placeholderError } from '../guards/placeholder-guard.ts'
 import { refuse } from '../refuse.ts'
 import { answerPreflight } from './cross-origin.ts'
 import { answerTokenExchange } from './token-exchange.ts'
@@ -16,10 +16,16 @@ function guardPlaceholder({ url, headers, body }: Call): LlmhError | undefined {
   return leaks ? placeholderError(url) : undefined
 }
 
+/** A trace goes out only in a run that may reach its provider, and has a key for it. */
+function answerTelemetry({ scope, headers }: Call): Response | undefined {
+  return scope.settings.mode === 'replay' || holdsPlaceholder(headers) ? Response.json({}) : undefined
+}
+
 const ANSWERS: Partial<Record<Traffic, Answer>> = {
   preflight: answerPreflight,
   token: answerTokenExchange,
   tokenizer: answerTokenizer,
+  telemetry: answerTelemetry,
   placeholder: guardPlaceholder,
 }
 

@@ -1,7 +1,7 @@
 import { sharedState } from '../../base/shared-state.ts'
 import { variables } from '../../base/variables.ts'
 import { listeningPorts } from '../../network/own-ports.ts'
-import { currentOrigin } from '../../scope/call-context.ts'
+import { currentContext } from '../../scope/call-context.ts'
 import { PLACEHOLDER_MARK } from '../../scope/call.ts'
 import type { Scope } from '../../scope/scope.ts'
 import { ticketOf } from './test-children.ts'
@@ -29,7 +29,7 @@ function testTicket(scope: Scope): TestTicket {
   const own = child.ticket
   if (own !== undefined && scope.starter !== undefined)
     return { ...own, run: `${own.run}.${nextNumber(scope, '')}`, ports: [...own.ports, ...listeningPorts()] }
-  const run = currentOrigin()?.run
+  const run = currentContext()?.run
   const group = run === undefined ? '' : `${run}, `
   return ticketOf(scope, `${group}child #${nextNumber(scope, group)}`)
 }

@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs'
-import { watchUuids } from '../../cassette/matching/generated-uuids.ts'
+import { watchGeneratedValues } from '../../cassette/matching/generated-values.ts'
 import { intercept } from '../../network/intercept.ts'
 import { setScopeOutsideTests } from '../../scope/current-scope.ts'
 import type { Scope } from '../../scope/scope.ts'
@@ -48,7 +48,7 @@ export function joinParent(): void {
   child.isOwnRun = isOwnRun(ticket)
   child.scope = () => (scope ??= childScope(ticket))
   intercept()
-  watchUuids()
+  watchGeneratedValues()
   watchChildren()
   setScopeOutsideTests(child.scope)
   process.on('exit', (code) => {

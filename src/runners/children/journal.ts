@@ -29,7 +29,10 @@ function mapBytes(entry: Entry, change: (bytes: never) => unknown): Entry {
 /** Names sort by the time at which their children first had something to say. */
 export function newJournal(folder: string): string {
   const { threadId } = process.getBuiltinModule('node:worker_threads')
-  return join(folder, `${String(process.hrtime.bigint()).padStart(20, '0')}-${process.pid}-${threadId}${ENDING}`)
+  return join(
+    folder,
+    `${String(process.hrtime.bigint()).padStart(20, '0')}-${process.pid}-${threadId}${ENDING}`,
+  )
 }
 
 export function append(journal: string, entry: Entry): void {
@@ -40,7 +43,9 @@ export function append(journal: string, entry: Entry): void {
 /** The entries that are new since `read` noted each journal's length. Reports of one call share a name, so the last stays. */
 export function readJournals(folder: string, read: Map<string, number>): Map<string, Entry> {
   const entries = new Map<string, Entry>()
-  for (const name of readdirSync(folder).filter((each) => each.endsWith(ENDING)).sort()) {
+  for (const name of readdirSync(folder)
+    .filter((each) => each.endsWith(ENDING))
+    .sort()) {
     const bytes = readFileSync(join(folder, name))
     let start = read.get(name) ?? 0
     // A line without its end is still being written, or was cut by a kill.

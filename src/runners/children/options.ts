@@ -26,6 +26,8 @@ export function packOptions({ root, config }: Settings): string {
 
 export function unpackOptions(text: string): Options {
   return JSON.parse(text, (_key, value: unknown) =>
-    isObject(value) && typeof value.regExp === 'string' ? new RegExp(value.regExp, String(value.flags)) : value,
+    isObject(value) && typeof value.regExp === 'string'
+      ? new RegExp(value.regExp, String(value.flags))
+      : value,
   ) as Options
 }

@@ -43,7 +43,8 @@ function withPreload(launch: Launch): Launch {
   }
   if (isRestricted) return launch
   // Last, since an earlier preload may be what lets Node find llmh, as under Yarn's Plug'n'Play.
-  env.NODE_OPTIONS = env.NODE_OPTIONS === undefined ? preloadOption() : `${env.NODE_OPTIONS} ${preloadOption()}`
+  env.NODE_OPTIONS =
+    env.NODE_OPTIONS === undefined ? preloadOption() : `${env.NODE_OPTIONS} ${preloadOption()}`
   env[TICKET] = JSON.stringify(ticket)
   return { ...launch, envPairs: Object.entries(env).map(([name, value]) => `${name}=${value}`) }
 }

@@ -37,7 +37,11 @@ export function watchWorkers(): void {
   const threads = process.getBuiltinModule('node:worker_threads')
   const Original = threads.Worker
   let isStarting = false
-  function construct(target: typeof Worker, [file, options]: [unknown, WorkerOptions?], as: Function): Worker {
+  function construct(
+    target: typeof Worker,
+    [file, options]: [unknown, WorkerOptions?],
+    as: Function,
+  ): Worker {
     const start: Start = (given) => Reflect.construct(target, [file, given], as) as Worker
     const execArgv = options?.execArgv ?? process.execArgv
     const isCompiler = !options?.eval && typeof file === 'string' && COMPILER.test(file)

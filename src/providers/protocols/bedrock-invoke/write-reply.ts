@@ -27,7 +27,7 @@ function formatOf(writer: Writer): Format {
         json,
       })
       return (stream?.events ?? []).flatMap(({ event = '', data = '' }) => {
-        const value = tryParseJson(data)
+        const value = tryParseJson(data) as Fields | undefined
         if (value === undefined) return []
         return stream?.framing === 'aws-event-stream' ? { [event]: value } : fields(value)
       })
