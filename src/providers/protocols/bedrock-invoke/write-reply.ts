@@ -27,9 +27,9 @@ function formatOf(writer: Writer): Format {
         json,
       })
       return (stream?.events ?? []).flatMap(({ event = '', data = '' }) => {
-        const value = tryParseJson(data) as Fields | undefined
+        const value = tryParseJson(data)
         if (value === undefined) return []
-        return stream?.framing === 'aws-event-stream' ? { [event]: value } : fields(value)
+        return [stream?.framing === 'aws-event-stream' ? { [event]: value } : fields(value)]
       })
     },
   }
