@@ -1,5 +1,6 @@
 import './golden/node-test-types.ts'
 export { LlmhError } from './base/errors.ts'
+export type { Input } from './providers/input.ts'
 export type { LlmCall } from './providers/llm-call.ts'
 export type { Output, ToolCall } from './providers/output.ts'
 export { type Provider, type ProviderReply, registerProvider } from './providers/registry.ts'

@@ -135,7 +135,7 @@ export function captureResponse(
     (text) => {
       // A stream's text can be read only here, where its pieces are joined.
       if (body.json === undefined || text.includes('?')) secrets.noteText(text)
-      const scrubbed = applyScrubbers(secrets.hide(text), scrubbers)
+      const scrubbed = applyScrubbers(secrets.hideCredentials(text), scrubbers)
       return status < 400 ? scrubbed : hideAccountIds(scrubbed)
     },
   )

@@ -50,7 +50,9 @@ export class Recorder {
   constructor(scope: Scope) {
     this.#scope = scope
     this.#alike = new StoredAlike(scope.settings)
-    this.#checkpoint = new Checkpoint(scope, () => keepPending(scope, this.recordings, this.#made()))
+    this.#checkpoint = new Checkpoint(scope, (drafts) =>
+      keepPending(scope, this.recordings, this.#made(), drafts),
+    )
     scope.onSave((outcome) => this.#save(outcome))
   }
 
@@ -93,7 +95,8 @@ export class Recorder {
     const { mode, missed, starter } = this.#scope
     if (starter !== undefined) return { warnings: [], keepsPending: true }
     this.#checkpoint.undo()
-    if (mode === 'passthrough' || (missed && mode === 'replay')) return { warnings: [] }
+    if (outcome === 'skipped' || mode === 'passthrough' || (missed && mode === 'replay'))
+      return { warnings: [] }
     const made = this.#made()
     const saved = saveRecording(this.#scope, this.recordings, made, outcome)
     if (made.every(({ source }) => source !== 'live')) return saved

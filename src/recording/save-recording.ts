@@ -31,11 +31,15 @@ function markAsShared(made: LoggedCall[]): void {
   for (const { source, stored } of made) if (source !== 'cassette' && stored) stored.metadata.shared = true
 }
 
-function write(scope: Scope, path: string, calls: Interaction[]): string[] {
-  const size = writeCassette(path, {
-    test: scope.title,
-    calls: hideBeforeWriting(calls, scope.settings.secrets),
-  })
+function write(scope: Scope, path: string, calls: Interaction[], drafts?: string[]): string[] {
+  const size = writeCassette(
+    path,
+    {
+      test: scope.title,
+      calls: hideBeforeWriting(calls, scope.settings.secrets),
+    },
+    drafts,
+  )
   if (size < LARGE_CASSETTE_BYTES) return []
   return [
     `${displayPath(path)} is ${Math.round(size / 1e6)} MB, which is slow to load and hard to review. Split the test.`,
@@ -96,12 +100,18 @@ function factsOf(scope: Scope, recordings: Recordings, made: LoggedCall[], outco
 }
 
 /** Leaves pending what the test would leave if it failed now. */
-export function keepPending(scope: Scope, recordings: Recordings, made: LoggedCall[]): void {
+export function keepPending(
+  scope: Scope,
+  recordings: Recordings,
+  made: LoggedCall[],
+  drafts: string[],
+): void {
   const facts = factsOf(scope, recordings, made, 'failed')
   // It is read once, and must be the earlier run's.
   recordings.readPending()
   const plan = planSave(facts)
-  if (plan.action === 'hold-back' && plan.calls) write(scope, pendingPath(recordings.path), plan.calls)
+  if (plan.action === 'hold-back' && plan.calls)
+    write(scope, pendingPath(recordings.path), plan.calls, drafts)
 }
 
 function holdBack(scope: Scope, made: LoggedCall[], reason: string, warnings: string[]): Saved {

@@ -187,10 +187,10 @@ export class Scope {
   }
 
   #save(outcome: Outcome): string[] {
-    if (outcome === 'skipped') return []
     const staged = this.missed ? [] : [...this.#staged.values()]
     try {
       const saved = this.#onSave?.(outcome) ?? { warnings: [] }
+      if (outcome === 'skipped') return []
       if (saved.failure !== undefined) this.fail(saved.failure)
       if (!this.settings.mayWrite) return saved.warnings
       return [...saved.warnings, ...settleFiles(this, staged, saved.failure ? 'failed' : outcome, saved)]

@@ -14,7 +14,9 @@ export interface Scrubber {
 
 function scrubber(change: TextChange): Scrubber {
   return ((subject: string | Interaction) =>
-    typeof subject === 'string' ? change(subject) : rewriteInteraction(subject, change)) as Scrubber
+    typeof subject === 'string'
+      ? change(subject)
+      : rewriteInteraction(structuredClone(subject), change)) as Scrubber
 }
 
 /** Every match of a regular expression, or every occurrence of a text. Default replacement: `[REDACTED]`. */

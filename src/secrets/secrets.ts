@@ -3,7 +3,7 @@ import { variables } from '../base/variables.ts'
 import { couldBeCredential, isCredential, REDACTED, SHORTEST, withoutScheme } from './credential.ts'
 import { decoded, findInJson, findInText, type Visit } from './find.ts'
 import { certaintyOf } from './names.ts'
-import { hideInUrls, hideKeyShapes, passwordsIn } from './shapes.ts'
+import { hideKeyShapes, hidePasswordsInUrls, hideSigning, passwordsIn } from './shapes.ts'
 
 const MAY_HOLD_URL = /UR[IL]|DSN|PROXY|CONN|DATABASE|DB|ENDPOINT|HOST|WEBHOOK/i
 /** A shorter credential can be part of an ordinary word, and is hidden only where it stands alone. */
@@ -111,12 +111,15 @@ export class Secrets {
   }
 
   /** Replaces the credentials that have been noted, and anything shaped like one. */
-  readonly hide = (text: string): string => {
+  readonly hideCredentials = (text: string): string => {
     if (text.length < SHORTEST) return text
     // Longest first, so that a secret which holds another is replaced whole.
     const suspects = this.#suspectsIn(text).sort((a, b) => b.length - a.length)
-    return hideInUrls(hideKeyShapes(suspects.reduce(replaceSecret, text)))
+    return hidePasswordsInUrls(hideKeyShapes(suspects.reduce(replaceSecret, text)))
   }
+
+  /** For text that is compared, where what changes with a credential must go too. A reply is never compared. */
+  readonly hide = (text: string): string => hideSigning(this.hideCredentials(text))
 
   /** One that also hides what this one knows, and adds nothing to it. */
   branch(): Secrets {

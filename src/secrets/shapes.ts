@@ -56,13 +56,16 @@ export function passwordsIn(text: string): string[] {
   return [...text.matchAll(LOGIN)].flatMap(([, user = '', password]) => secretOfLogin(user, password) ?? [])
 }
 
-/** Replaces a URL's password, and what is made anew each time that a URL is signed. */
-export function hideInUrls(text: string): string {
+export function hidePasswordsInUrls(text: string): string {
   if (!text.includes('://')) return text
-  return text
-    .replace(LOGIN, (login, user: string, password?: string) => {
-      const secret = secretOfLogin(user, password)
-      return secret === undefined ? login : `${login.slice(0, -secret.length - 1)}${REDACTED}@`
-    })
-    .replace(SIGNED_QUERY, (query) => query.replace(SIGNING_PARAMETER, `$1=${REDACTED}`))
+  return text.replace(LOGIN, (login, user: string, password?: string) => {
+    const secret = secretOfLogin(user, password)
+    return secret === undefined ? login : `${login.slice(0, -secret.length - 1)}${REDACTED}@`
+  })
+}
+
+/** Replaces what is made anew each time that a URL is signed, such as its dates. */
+export function hideSigning(text: string): string {
+  if (!text.includes('://')) return text
+  return text.replace(SIGNED_QUERY, (query) => query.replace(SIGNING_PARAMETER, `$1=${REDACTED}`))
 }

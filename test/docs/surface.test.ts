@@ -1,6 +1,6 @@
 // What programs are written against. An entry of the frozen list is never removed or renamed.
 import assert from 'node:assert/strict'
-import { readFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { createProgram } from '../../src/cli/program.ts'
@@ -41,8 +41,25 @@ const surface = {
   ),
 }
 
+/** Each name with its kind, such as `commands.run --model`. */
+const namesIn = (value, kind = '') =>
+  Array.isArray(value)
+    ? [kind, ...value.map((name) => `${kind} ${name}`)]
+    : Object.entries(value).flatMap(([key, each]) => namesIn(each, `${kind}.${key}`))
+
+test('all that 0.1.0 offered is still there', () => {
+  const now = new Set(namesIn(surface))
+  const released = namesIn(JSON.parse(read(join(repository, 'test/frozen/surface-0.1.0.json'))))
+  assert.deepEqual(
+    released.filter((name) => !now.has(name)),
+    [],
+  )
+})
+
 test('the public surface is the frozen one', () => {
-  assert.deepEqual(surface, JSON.parse(read(join(repository, 'test/frozen/surface.json'))))
+  const path = join(repository, 'test/frozen/surface.json')
+  if (process.env.UPDATE_SURFACE) writeFileSync(path, `${JSON.stringify(surface, null, 2)}\n`)
+  assert.deepEqual(surface, JSON.parse(read(path)))
 })
 
 test('the manual names all that is public', () => {

@@ -60,7 +60,8 @@ for (const runner of Object.keys(RUNNERS)) {
             (name) => `cassettes/a.test.js.d/${name}`,
           ))
             assert.equal(project.read(path), recorded[path])
-          project.remove('cassettes/a.test.js.d/old-name.yaml.new')
+          for (const name of ['old-name', '_top-level'])
+            project.remove(`cassettes/a.test.js.d/${name}.yaml.new`)
           for (const [path, content] of Object.entries(recorded)) project.write(path, content)
         },
       )

@@ -9,7 +9,7 @@ import { needsReferenceData } from '../support/reference-data.ts'
 import { everyValue } from './input-cases.ts'
 import { asRecorded, bytesOf, wireCases } from './wire-cases.ts'
 
-const NO_QUESTION = /embed|\/images\/|\/speech$|\/models\/[^:]+$|\/responses\/resp_/i
+const NO_QUESTION = /embed|\/images\/|\/speech$|\/models\/[^:/]+$|\/responses\/resp_/i
 const TEXT_KEY = /^(?:text|content|input|output|prompt|inputText|message|system|instructions)$/
 const NO_TEXT =
   /^(?:tools|toolConfig|reasoning_details|response_format|output_config|generationConfig|format|response|args|functionCall)$/

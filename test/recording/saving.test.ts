@@ -67,16 +67,18 @@ test('errors or no calls never replace good replies, though the test passes', as
   assert.match((await suite.record(0, { ASK: 'a' })).output, /now holds a 401 reply/)
 })
 
-test('a skipped, filtered or killed test changes nothing', async (t) => {
+test('a skipped or filtered test changes nothing, and a killed one only leaves its calls pending', async (t) => {
   const suite = await recorded(t)
   await suite.record(0, { ASK: 'x', END: 'skip' })
   await suite.record(0, { ASK: 'x' }, ['--test-name-pattern=other'])
+  assert.deepEqual(suite.cassettes(), ['one.yaml'])
   suite.upstream.answer = ({ json }) => (json.messages[0].content === 'x' ? 'Fine' : undefined)
   const child = suite.project.start(['--import', 'llmh/register', 'a.test.js'], { ...RECORD, ASK: 'x stall' })
   while (suite.upstream.requests.length < 5) await sleep(20)
   child.kill('SIGKILL')
   await child.done
-  assert.deepEqual(suite.cassettes(), ['one.yaml'])
+  assert.deepEqual(suite.cassettes(), ['one.yaml', 'one.yaml.new'])
+  assert.match(suite.cassette('one.yaml.new'), /Fine/)
   assert.equal(suite.cassette('one.yaml'), suite.good)
 })
 

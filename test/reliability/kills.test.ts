@@ -28,7 +28,8 @@ for (const name of ['one', 'two', 'three']) test(name, async (t) => {
 function roundsIn(path) {
   if (/\.yaml(?:\.new)?$/.test(path)) {
     const { calls } = readCassette(path)
-    assert.equal(calls.length, 2)
+    // A pending recording holds the calls that were answered before the kill.
+    assert.ok(calls.length === 2 || (path.endsWith('.new') && calls.length === 1))
     return calls.map(({ response }) => response.json.choices[0].message.content)
   }
   return path.includes('baselines')
@@ -52,7 +53,11 @@ async function survive({ project, tracked }, kills, runKilled) {
     const { signal, output } = await runKilled(String(round))
     assert.equal(signal, 'SIGKILL', output)
     const after = tracked()
-    for (const path of before.keys()) assert.ok(after.has(path), `${path} is gone`)
+    for (const path of before.keys()) {
+      const final = path.replace(/(?<=\.yaml)\.new$/, '')
+      assert.ok(after.has(path) || after.get(final) !== before.get(final), `${path} is gone`)
+      assert.ok(after.has(final) || !before.has(final), `${final} is gone`)
+    }
     const files = [...after.keys()].filter((path) => /^(?:cassettes|golden)\/(?!.*\/blobs\/)/.test(path))
     const changed = files.filter((path) => after.get(path) !== before.get(path))
     for (const path of changed)

@@ -3,7 +3,7 @@ import { test } from 'node:test'
 import fc from 'fast-check'
 import { REPLIES } from '../../bench/fuzz/samples.ts'
 import { captureResponse } from '../../src/cassette/capture.ts'
-import { hideSecrets } from '../../src/secrets/secrets.ts'
+import { createHiding } from '../../src/secrets/hiding.ts'
 import { encodeBody } from '../../src/wire/body.ts'
 import { liveReply } from '../../src/recording/live-reply.ts'
 import { readOutput } from '../../src/providers/read-reply.ts'
@@ -18,7 +18,7 @@ async function record({ url, type }, bytes, cuts) {
   assert.ok(bytes.equals(Buffer.from(await reply.arrayBuffer())), 'The client got other bytes')
   assert.ok(bytes.equals(encodeBody(heard.body)), 'Other bytes were kept')
   assert.equal(heard.eventsAtMs.length, heard.body.events.length)
-  const stored = captureResponse(200, heard.headers, heard.body, { scrubText: hideSecrets, keepHeaders: [] })
+  const stored = captureResponse(200, heard.headers, heard.body, { ...createHiding(), keepHeaders: [] })
   return { stored, cutShort: heard.cutShort, output: readOutput({ method: 'POST', url, json: {} }, stored) }
 }
 

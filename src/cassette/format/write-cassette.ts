@@ -3,7 +3,7 @@ import { writeAtomically } from '../../base/files/atomic-write.ts'
 import { displayPath } from '../../base/files/display-path.ts'
 import { isObject } from '../../base/json/json.ts'
 import { LIMITS, MEGABYTE, tooLarge } from '../../base/limits.ts'
-import { detachBlobs, writeBlobs } from './blobs.ts'
+import { detachBlobs, DRAFT_ENDING, writeBlobs } from './blobs.ts'
 import { FORMAT_VERSION, type Cassette } from './cassette.ts'
 import type { Interaction } from '../../wire/interaction.ts'
 import { answerOf } from '../reply.ts'
@@ -23,9 +23,12 @@ function forReading(call: Interaction): Interaction {
   return { ...call, response }
 }
 
-function storedForm({ test, calls }: Cassette): ReturnType<typeof detachBlobs> & { repeated: number } {
+function storedForm(
+  { test, calls }: Cassette,
+  isDraft = false,
+): ReturnType<typeof detachBlobs> & { repeated: number } {
   const { repeated, ...shortened } = shortenCalls(calls.map(forReading))
-  return { ...detachBlobs({ version: FORMAT_VERSION, test, ...shortened }), repeated }
+  return { ...detachBlobs({ version: FORMAT_VERSION, test, ...shortened }, isDraft), repeated }
 }
 
 /** The blobs that a cassette would name if it were written. */
@@ -39,11 +42,14 @@ function isReference(value: object): boolean {
   return '$blob' in value || '$shared' in value || '$moved' in value
 }
 
-/** Writes the blobs first, so that the cassette never names one that is missing. Gives the file's size. */
-export function writeCassette(path: string, cassette: Cassette): number {
+/**
+ * Writes the blobs first, so that the cassette never names one that is missing. Gives the file's size.
+ * With `drafts`, the cassette is still growing, and the blobs that only this draft needs are added to that list.
+ */
+export function writeCassette(path: string, cassette: Cassette, drafts?: string[]): number {
   const refusal = (cause: string): Error =>
     tooLarge(`${displayPath(path)} ${cause}, so it is left as it was. Split the test.`)
-  const { value, blobs, repeated } = storedForm(cassette)
+  const { value, blobs, repeated } = storedForm(cassette, drafts !== undefined)
   if (repeated > LIMITS.repeatedItems) throw refusal(TOO_REPETITIVE)
   const stored = (value as { calls: Stored[] }).calls
   const oneLine = new Set<unknown>(
@@ -57,7 +63,8 @@ export function writeCassette(path: string, cassette: Cassette): number {
   const size = Buffer.byteLength(spaced)
   if (size > LIMITS.fileMegabytes * MEGABYTE)
     throw refusal(`would be larger than ${LIMITS.fileMegabytes} MB, which is llmh's limit`)
-  writeBlobs(dirname(path), blobs)
+  const added = writeBlobs(dirname(path), blobs)
+  drafts?.push(...added.filter((blob) => blob.endsWith(DRAFT_ENDING)))
   writeAtomically(path, spaced)
   return size
 }

@@ -31,7 +31,7 @@ export function describeSecretsIn(path: string): string | undefined {
   noteKnownKeys(secrets, [text])
 
   const holdsSecret = (use: (change: (text: string) => string) => unknown): boolean => {
-    const hide = counting(secrets.hide)
+    const hide = counting(secrets.hideCredentials)
     use(hide.change)
     return hide.count() > 0
   }

@@ -17,12 +17,20 @@ import {
   valuePart,
 } from '../../request-reader.ts'
 
+/** Gemini takes only objects, so the AI SDK puts a tool's result into one, beside the tool's name. */
+function unwrapped(result: Located): unknown {
+  const { value } = at(result, 'response')
+  const { name, content, ...rest } = fields(value)
+  const isWrapper = name === textAt(result, 'name') && content !== undefined && Object.keys(rest).length === 0
+  return isWrapper ? content : value
+}
+
 function readPart(part: Located): Part[] {
   const [call, result] = [at(part, 'functionCall'), at(part, 'functionResponse')]
   const media = firstOf(part, 'inlineData', 'fileData')
   if (isGiven(call)) return callPart(part, textAt(call, 'id'), textAt(call, 'name'), at(call, 'args').value)
   if (isGiven(result)) {
-    const parts = [...valuePart(at(result, 'response').value), ...contentOf(result)]
+    const parts = [...valuePart(unwrapped(result)), ...contentOf(result)]
     return resultPart(part, textAt(result, 'id'), textAt(result, 'name'), parts)
   }
   if (isGiven(media)) return mediaPart(textAt(media, 'mimeType'))
