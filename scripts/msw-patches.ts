@@ -1,5 +1,6 @@
 // The few changes that msw gets as it is bundled. Each must fit, or the build stops, so an upgrade cannot drop one.
 import { readFileSync } from 'node:fs'
+import { basename } from 'node:path'
 import type { Plugin } from 'esbuild'
 
 interface Patch {
@@ -47,10 +48,19 @@ const PATCHES: Patch[] = [
   },
 ]
 
+// esbuild would load at start-up all that msw's index names and that `llmh/msw` uses, such as its router.
+const CORE = ['handlers/RequestHandler', 'getResponse']
+  .map((name) => `export * from './node_modules/msw/lib/core/${name}.mjs'`)
+  .join('\n')
+
 export const mswPatches: Plugin = {
   name: 'msw-patches',
   setup(bundler) {
     const applied = new Set<Patch>()
+    bundler.onResolve({ filter: /^msw$/ }, ({ importer }) =>
+      basename(importer) === 'msw.ts' ? undefined : { namespace: 'msw-core', path: 'msw' },
+    )
+    bundler.onLoad({ filter: /./, namespace: 'msw-core' }, () => ({ contents: CORE, resolveDir: '.' }))
     bundler.onLoad({ filter: /node_modules.*\.mjs$/ }, ({ path }) => {
       const own = PATCHES.filter(({ file }) => file.test(path))
       if (own.length === 0) return undefined

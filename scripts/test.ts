@@ -1,8 +1,9 @@
 // Runs every *.test.ts under the given files and folders. Node 20 cannot expand a pattern itself.
+// With --quick it runs only those that start no process and load no SDK, model or data set.
 import { spawnSync } from 'node:child_process'
-import { readdirSync, statSync } from 'node:fs'
+import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
-import { basename, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 
 function testFiles(path: string): string[] {
   if (!statSync(path).isDirectory()) return path.endsWith('.test.ts') ? [path] : []
@@ -10,10 +11,22 @@ function testFiles(path: string): string[] {
   return readdirSync(path).flatMap((entry) => testFiles(join(path, entry)))
 }
 
+const SLOW_SUPPORT = /support\/(?:embeddings|reference-data)\.ts$/
+const QUICK_PACKAGE = /^(?:node:(?!child_process|worker_threads)|fast-check$|yaml$)/
+
+function isQuick(path: string): boolean {
+  return [...readFileSync(path, 'utf8').matchAll(/^(?:import|\}) .*?'([^']+)'$/gm)].every(([, name = '']) => {
+    if (!name.startsWith('.')) return QUICK_PACKAGE.test(name)
+    return name.includes('/src/') || (!SLOW_SUPPORT.test(name) && isQuick(join(dirname(path), name)))
+  })
+}
+
 const words = process.argv.slice(2)
-const flags = words.filter((word) => word.startsWith('-'))
+const flags = words.filter((word) => word.startsWith('-') && word !== '--quick')
 const paths = words.filter((word) => !word.startsWith('-'))
-const files = (paths.length > 0 ? paths : ['test']).flatMap(testFiles)
+const files = (paths.length > 0 ? paths : ['test'])
+  .flatMap(testFiles)
+  .filter((path) => !words.includes('--quick') || isQuick(path))
 
 const { status } = spawnSync(
   process.execPath,

@@ -1,5 +1,6 @@
 import { RequestHandler } from 'msw'
 import { type HandlersController, HttpNetworkFrame, NetworkSource } from 'msw/experimental'
+import { nextTurn } from '../base/clock.ts'
 import { describeRequest } from '../scope/call-handler.ts'
 import type { Call } from '../scope/call.ts'
 import type { Scope } from '../scope/scope.ts'
@@ -12,6 +13,8 @@ import { handlersUsedIn } from './test-handlers.ts'
 import type { Claim } from './traffic.ts'
 import { askSocketMocks } from './user-mocks/socket-mocks.ts'
 import { cancelUnreadClones } from './user-mocks/unread-clones.ts'
+
+const LARGE_BODY_BYTES = 16_000
 
 let frames = 0
 
@@ -70,6 +73,8 @@ export abstract class Source extends NetworkSource<Frame> {
       return refuse(scope, frame.failure.reason)
     }
     if (call === undefined) return frame.response
+    // Node frees a request only on a later turn of the event loop, which a loop of replayed calls would never reach.
+    if (call.body.length > LARGE_BODY_BYTES) await nextTurn()
     if (frame.response !== undefined) return readableBy(call, frame.response)
     const refusal = call.isTaken ? undefined : refusePassthrough(call)
     return refusal && refuse(scope, refusal)

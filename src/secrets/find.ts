@@ -1,5 +1,6 @@
 // Finds the values that stand under a name, however they are wrapped. `credential.ts` judges them.
 import { tryParseJson, type Json, type JsonObject } from '../base/json/json.ts'
+import { rememberTexts } from '../base/remember-last.ts'
 import { isCredentialInProse, SHORTEST } from './credential.ts'
 import { certaintyOf, type Place } from './names.ts'
 
@@ -14,6 +15,7 @@ const QUOTED = /(\\{0,7}["'`])(.{0,8000}?)(?<!\\)\1/y
 const UNQUOTED = /(?:(?:bearer|basic|token) )?[^\s"'`\\,;&<>(){}[\]]+[([{]?/iy
 const PARAMETER = /(?:[?&#]|&amp;|\\u0026)([\w.-]{1,60})=([^\s"'`\\&#<>)]+)/g
 const MAY_NAME_ONE = /key|token|secret|pass|pwd|auth|bearer|cookie|jwt|credential|connection|headers|env"|=/i
+const mayNameOne = rememberTexts((text) => MAY_NAME_ONE.test(text))
 
 function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
   pattern.lastIndex = index
@@ -46,7 +48,7 @@ function findAssignments(text: string, visit: Visit): void {
 
 /** Looks in URLs, in JSON, and in assignments such as `API_KEY=…` or `X-Auth-Token: …`. */
 export function findInText(text: string, visit: Visit): void {
-  if (text.length < SHORTEST + 4 || !MAY_NAME_ONE.test(text)) return
+  if (text.length < SHORTEST + 4 || !mayNameOne(text)) return
   const json = /^\s*[[{"]/.test(text) ? tryParseJson(text) : undefined
   if (json !== undefined) return findInJson(json, visit)
   if (text.includes('=')) {

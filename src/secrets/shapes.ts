@@ -1,5 +1,6 @@
 // Credentials that need no name. Every replayed call is searched for these, so the list is short.
 // The long list is in `key-rules.ts`.
+import { rememberTexts } from '../base/remember-last.ts'
 import { isPlaceholder, REDACTED } from './credential.ts'
 
 // Not inside a word or base64 data. `\n` may be an escape in JSON that a string holds.
@@ -39,10 +40,10 @@ export function hideProviderKeys(text: string): string {
 }
 
 /** The same, with the other credentials that are most often found in prompts. */
-export function hideKeyShapes(text: string): string {
+export const hideKeyShapes: (text: string) => string = rememberTexts((text) => {
   const hidden = hideProviderKeys(text)
   return /eyJ|k_|-----B/.test(hidden) ? hidden.replace(OTHER_SHAPES, REDACTED) : hidden
-}
+})
 
 /** Some services take a key as the user's name, with no password. */
 function secretOfLogin(user: string, password: string | undefined): string | undefined {

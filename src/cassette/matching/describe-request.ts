@@ -1,4 +1,5 @@
 import { isJsonObject, type Json } from '../../base/json/json.ts'
+import { rememberTexts } from '../../base/remember-last.ts'
 import type { MatchRules } from '../../config/rules.ts'
 import type { Metadata } from '../../wire/interaction.ts'
 import type { RecordedRequest } from '../../wire/message.ts'
@@ -10,6 +11,8 @@ import { withSteadyToolCalls } from './tool-calls.ts'
 import { templateOf } from './variables.ts'
 
 const RULES_EDITION = 2
+
+const variablesIn = rememberTexts((text) => templateOf(text).variables)
 
 function collectTexts(value: Json | undefined, texts: Set<string>): Set<string> {
   if (typeof value === 'string' && !isMedia(value)) texts.add(value)
@@ -30,16 +33,16 @@ export function describeRequest(
     isMadeUp: () => rules.tolerate.includes('ids'),
     sorts: false,
   })
-  const all = [...collectTexts(steady, new Set())].join('\0')
+  const texts = [...collectTexts(steady, new Set())]
   const window = currentWindow()
   const uuids = new Set<string>()
   let holdsNow = false
-  for (const { kind, text } of templateOf(all).variables) {
+  for (const { kind, text } of texts.flatMap(variablesIn)) {
     if (kind === 'uuid') {
       if (wasGenerated(text)) uuids.add(text)
     } else if (kind !== 'path') holdsNow ||= wasCurrent(kind, text, window)
   }
-  const paths = findPaths(all, rules.root)
+  const paths = findPaths(texts.join('\0'), rules.root)
   // Parsing makes copies. V8 would otherwise keep the whole request alive for each piece that was cut from it.
   return JSON.parse(
     JSON.stringify({

@@ -1,6 +1,7 @@
 import { LlmhError } from '../../base/errors.ts'
 import { currentScope } from '../../scope/current-scope.ts'
 import type { ScriptOptions, ScriptStep } from './reply.ts'
+import { Script } from './script.ts'
 import { scripts } from './scripts.ts'
 
 /**
@@ -19,5 +20,10 @@ export function mockLLM(script: ScriptStep | readonly ScriptStep[], options?: Sc
       'mockLLM() found no test. Call it inside a test or a beforeEach hook that runs with --import llmh/register, or inside withCassette().',
     )
   }
-  scripts.of(scope).add(script, options)
+  const state = scripts.of(scope)
+  if (state.script === undefined) {
+    const fresh = (state.script = new Script())
+    scope.checkAtEnd(() => [fresh.unused() ?? []].flat())
+  }
+  state.script.add(script, options)
 }
