@@ -18,6 +18,7 @@ import { withAccount } from '../../src/drift/try-model/account.ts'
 import { planTrial } from '../../src/drift/try-model/try-model.ts'
 import { compareVersions, runCorpus } from '../../src/index.ts'
 import { buildRequest } from '../../src/providers/build-request.ts'
+import { createHiding } from '../../src/secrets/hiding.ts'
 import { createProject } from '../support/project.ts'
 import { completion, message, sendJson, startUpstream } from '../support/upstream.ts'
 import { corpusOf, LEXICAL } from './samples.ts'
@@ -34,15 +35,14 @@ const replying = (reply) => (request, response) =>
 const refuse = (response, status, text) => sendJson(response, status, { error: { message: text } })
 
 /** Makes calls with `use(url)`, stores each as a test of its own, and gives a function that tries them. */
-async function record(t, reply, use, storedHeaders = []) {
+async function record(t, reply, use) {
   const upstream = await startUpstream(t, replying(reply))
   await use(upstream.url)
   const project = createProject()
   const sent = upstream.requests.splice(0)
   for (const each of sent) {
     const wire = { ...each, url: new URL(upstream.url + each.url), headers: new Headers(each.headers) }
-    const request = captureRequest(wire, { scrubText: String, keepHeaders: [] })
-    for (const name of storedHeaders) request.headers = { ...request.headers, [name]: each.headers[name] }
+    const request = captureRequest(wire, { ...createHiding(), keepHeaders: [] })
     const json = JSON.parse(JSON.stringify(typeof reply === 'function' ? reply(each, HELLO) : reply))
     const metadata = { recordedAt: '2026-01-01T00:00:00.000Z', durationMs: 1 }
     const calls = [{ request, response: { status: 200, json }, metadata }]
@@ -68,7 +68,7 @@ function setEnvironment(t, values) {
 test('try-model sends the version of the API that was recorded', async (t) => {
   const ask = (baseURL) =>
     new Anthropic({ baseURL, apiKey: 'dummy' }).messages.create({ model: 'm', max_tokens: 9, messages })
-  const { upstream, sent, tryIt } = await record(t, message, ask, ['anthropic-version'])
+  const { upstream, sent, tryIt } = await record(t, message, ask)
   await tryIt()
   assert.notEqual(sent[0].headers['anthropic-version'], '2023-06-01')
   assert.equal(upstream.requests[0].headers['anthropic-version'], sent[0].headers['anthropic-version'])

@@ -5,8 +5,9 @@ import { CallError, type RefusedReply } from '../run/call-error.ts'
 import type { Reply } from '../run/sender.ts'
 
 // The ids of what a provider keeps between calls: stores, files, responses, conversations, containers and caches.
+// An id has a digit or a capital, which tells it from a word of the protocol such as `file_search`.
 const STORED =
-  /(?<=[:,[]\s*"|\/)(?:(?:vs|file|resp|conv|cntr|container)_|file-|(?:cachedContents|fileSearchStores|files)\/)[\w-]+(?=")/
+  /(?<=[:,[]\s*"|\/)(?:(?:(?:vs|file|resp|conv|cntr|container)_|file-)(?=[a-z_-]*[A-Z\d])|(?:cachedContents|fileSearchStores|files)\/)[\w-]+(?=")/
 
 /** Why the provider would not take a request. */
 export interface Refusal {
