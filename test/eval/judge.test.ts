@@ -214,6 +214,8 @@ test('judge calls that llmh 0.1.0 recorded replay, and another temperature misse
   const files = { 'judge.js': frozen('judge.js'), 'cassettes/judge.yaml': frozen('judge.yaml') }
   const project = createProject(files, upstream.env)
   assert.equal(expectExit(await project.node(['judge.js']), 0).stdout, '0.1 0.2 0.3 0.4\n')
+  project.edit('judge.js', /\}\)\) \{/, '}).reverse()) {')
+  assert.equal(expectExit(await project.node(['judge.js']), 0).stdout, '0.4 0.3 0.2 0.1\n')
   project.edit('judge.js', 'temperature: 0', 'temperature: 1')
   assert.match(expectExit(await project.node(['judge.js']), 1).stderr, /temperature/)
   assert.equal(upstream.connections, 0)

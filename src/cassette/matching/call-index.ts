@@ -24,8 +24,13 @@ function abridge(value: Json): Json {
  * length and ends, so a turn of a long conversation costs no more to index than the first.
  */
 export function outlineOf(identity: JsonObject): Json {
-  // Which headers count depends on the recording.
-  return abridge({ ...identity, headers: null })
+  // Which headers count, and whether the temperature does, depends on the recording.
+  const { body = null } = identity
+  return abridge({
+    ...identity,
+    headers: null,
+    body: isJsonObject(body) ? { ...body, temperature: null } : body,
+  })
 }
 
 /**

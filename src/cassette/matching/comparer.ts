@@ -4,6 +4,7 @@ import type { MatchRules } from '../../config/rules.ts'
 import { FIRST_HEADERS } from '../../providers/request-identity.ts'
 import type { Interaction, PathRole } from '../../wire/interaction.ts'
 import { areAlike } from './compare-values.ts'
+import { withJudgeTemperature } from './judge-temperature.ts'
 import { currentFolders } from './machine-paths.ts'
 import { identityOf, isMedia } from './request-key.ts'
 import { Pairing, type Tolerance } from './tolerance.ts'
@@ -11,13 +12,13 @@ import { suppliedIds } from './supplied-ids.ts'
 import { withSteadyToolCalls } from './tool-calls.ts'
 import { replaceVariables, templateOf, variablePattern } from './variables.ts'
 
-/** A live identity without the headers that this recording was too early to keep. */
+/** A live identity as an early recording knows it: without the headers that it could not yet keep. */
 export function asKnownTo({ request, metadata }: Interaction, live: JsonObject): JsonObject {
   if (metadata.rules !== undefined) return live
   const known = Object.entries(live.headers as JsonObject).filter(
     ([name]) => FIRST_HEADERS.includes(name) || request.headers?.[name] !== undefined,
   )
-  return { ...live, headers: Object.fromEntries(known) }
+  return { ...withJudgeTemperature(live, request), headers: Object.fromEntries(known) }
 }
 
 /** Compares requests with the calls of one cassette. Most match exactly, so all else is worked out on demand. */

@@ -11,7 +11,6 @@ import type { FormPart, RecordedRequest } from '../../wire/message.ts'
 import { rememberLast } from '../../base/remember-last.ts'
 import { sha256 } from '../../base/sha256.ts'
 import { endpointOf } from '../../providers/request-identity.ts'
-import { withoutJudgeTemperature } from './judge-temperature.ts'
 
 function fingerprint(bytes: Uint8Array): string {
   return `<${bytes.length} bytes, sha256 ${sha256(bytes)}>`
@@ -40,7 +39,7 @@ function withoutSdkVersion(json: Json): Json {
 
 function bodyOf(request: RecordedRequest): JsonObject {
   const { json, text, bytes, form } = request
-  if (json !== undefined) return { body: withoutJudgeTemperature(withoutSdkVersion(json), request) }
+  if (json !== undefined) return { body: withoutSdkVersion(json) }
   if (form !== undefined) return { body: byName(form.map((part) => [part.name, formValue(part)])) }
   if (bytes !== undefined) return { bytes: fingerprint(bytes) }
   return text === undefined ? {} : { text }
