@@ -35,14 +35,18 @@ function sharedStart(earlier: History, later: History): number {
   return differs < 0 ? earlier.messages.length : differs
 }
 
-/** How many of the later call's messages the earlier one accounts for, and 0 where they are unrelated. */
+function isAnsweredIn(earlier: History, later: History): boolean {
+  return earlier.reply !== undefined && later.messages[earlier.messages.length] === earlier.reply
+}
+
+/** How many of the later call's messages the earlier one and its reply account for: 0 where they are unrelated. */
 function reachOf(earlier: History, later: History): number {
   const [before, after] = [earlier.messages, later.messages]
   const shared = sharedStart(earlier, later)
-  if (shared === before.length && after.length > shared) return shared
+  if (shared === before.length && after.length > shared) return shared + Number(isAnsweredIn(earlier, later))
   // The history was trimmed or rewritten. Examples in a prompt may say the same as a reply, but do not multiply.
   const copies = (list: number[]): number => list.filter((each) => each === earlier.reply).length
-  if (copies(after) > copies(before)) return after.lastIndexOf(earlier.reply ?? -1) || 1
+  if (copies(after) > copies(before)) return after.lastIndexOf(earlier.reply ?? -1) + 1
   const isReply = (index: number): boolean => later.prompt.messages[index]?.role === 'assistant'
   const answered = after.findLastIndex((_, index) => after[index - 1] === before.at(-1) && isReply(index))
   if (answered > 0) return answered
@@ -77,6 +81,7 @@ function predecessorOf(later: History, earlier: History[], isExtended: Extends):
     (each) => reaches.get(each) ?? 0,
     (each) =>
       sharedStart(each, later) === each.messages.length && later.messages.length > each.messages.length,
+    (each) => isAnsweredIn(each, later),
     (each) => own.has(each.reply ?? -1),
     (each) => each.messages.filter((message) => own.has(message)).length,
     // Two conversations may say just the same under different system prompts.
