@@ -17,6 +17,7 @@ const claude = (usage) => ({
   role: 'assistant',
   model: 'claude-haiku-4-5',
   content: [{ type: 'text', text: 'Hi' }],
+  stop_reason: 'end_turn',
   usage: { input_tokens: 0, output_tokens: 0, ...usage },
 })
 const WRITTEN = { cache_creation_input_tokens: 1e5 }
