@@ -37,9 +37,9 @@ test("the manual's examples record, and then replay offline with their judge", a
     project.list('golden'),
     ['capitals', 'example', 'refund'].map((name) => `golden/baselines/${name}.json`),
   )
-  assert.equal(upstream.requests.length, 12)
-  assert.match(expectExit(await run(project, { CI: 'true' }), 0).output, /pass 3/)
-  assert.equal(upstream.requests.length, 12)
+  assert.equal(upstream.requests.length, 14)
+  assert.match(expectExit(await run(project, { CI: 'true' }), 0).output, /pass 4/)
+  assert.equal(upstream.requests.length, 14)
 })
 
 test('repeats are recorded separately, and replay to the same case and repeat in any order', async (t) => {
