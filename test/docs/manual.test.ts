@@ -47,8 +47,8 @@ test('the README’s cassette is part of the demo’s', () => {
   assert.ok(isPartOf(parse(readme['excerpt.yaml']), whole))
 })
 
-test('the configs and the script of the recording page do what it says', async (t) => {
-  const examples = examplesOf('docs/recording.md')
+test('the configs and the script of the pages on recording do what they say', async (t) => {
+  const examples = { ...examplesOf('docs/recording.md'), ...examplesOf('docs/matching.md'), ...examplesOf('docs/secrets.md') }
   const body = `const n = process.env.N
     test('one', () => ask('ticket-' + n + ' of a@example.com, ACCT-12', { metadata: { trace_id: n }, user: 'private' }))`
   const suite = await createSuite(t, body, {
@@ -63,6 +63,13 @@ test('the configs and the script of the recording page do what it says', async (
   expectExit(await suite.project.node(['script.js'], RECORD), 0)
   suite.upstream.close()
   assert.equal(expectExit(await suite.project.node(['script.js']), 0).output, 'Answer 3\n')
+})
+
+test('the handlers of the clients page answer, and its server attaches', async () => {
+  const project = createProject(examplesOf('docs/clients.md'))
+  const handlers = await project.node(['--import', 'llmh/register', 'handlers.test.js'])
+  assert.match(expectExit(handlers, 0).output, /pass 1\n/)
+  expectExit(await project.node(['--import', 'llmh/register', 'own-server.js']), 0)
 })
 
 test('the cassette of the formats page replays under the config of the configuration page', async (t) => {
