@@ -32,6 +32,8 @@ const PATCHES: Patch[] = [
     from: 'pureFetch(request)',
     to: 'pureFetch(request, init && { ...init, headers: undefined, body: undefined, signal: init.signal })',
   },
+  // A response's URL has no fragment.
+  { file: FETCH, from: 'url: request.url,', to: 'url: request.url.split("#")[0],' },
   // Drawing a random number for each request would shift the numbers of a test that has seeded `Math.random`.
   { file: FETCH, from: 'requestId = createRequestId()', to: 'requestId = ""' },
   // Node's `fetch` has no cookie jar. This one would carry cookies from test to test, and is two thirds of the bundle.

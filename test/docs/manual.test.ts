@@ -48,7 +48,11 @@ test('the README’s cassette is part of the demo’s', () => {
 })
 
 test('the configs and the script of the pages on recording do what they say', async (t) => {
-  const examples = { ...examplesOf('docs/recording.md'), ...examplesOf('docs/matching.md'), ...examplesOf('docs/secrets.md') }
+  const examples = {
+    ...examplesOf('docs/recording.md'),
+    ...examplesOf('docs/matching.md'),
+    ...examplesOf('docs/secrets.md'),
+  }
   const body = `const n = process.env.N
     test('one', () => ask('ticket-' + n + ' of a@example.com, ACCT-12', { metadata: { trace_id: n }, user: 'private' }))`
   const suite = await createSuite(t, body, {

@@ -139,6 +139,7 @@ test('a provider registered in the config file records, replays and reads', asyn
     expectExit(await project.node(['--import', 'llmh/register', 'acme.test.js'], env), 0)
   }
   assert.equal(upstream.requests.length, 1)
+  expectExit(await project.node(['--import', 'llmh/register', 'input.test.js']), 0)
 })
 
 test('an unknown format, a bad provider and a failing reader each say what is wrong', () => {

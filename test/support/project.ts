@@ -43,11 +43,12 @@ export function link(target, path) {
 
 /** Children get no keys, no CI flag and no proxy from the machine that runs the tests. */
 function cleanEnvironment(home) {
-  const { PATH, SystemRoot, NODE_V8_COVERAGE } = process.env
+  const { PATH, SystemRoot, NODE_V8_COVERAGE, NODE_COMPILE_CACHE } = process.env
   return {
     PATH,
     SystemRoot,
     NODE_V8_COVERAGE,
+    NODE_COMPILE_CACHE,
     HOME: home,
     NO_COLOR: '1',
     AWS_EC2_METADATA_DISABLED: 'true',
