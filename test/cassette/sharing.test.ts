@@ -287,7 +287,10 @@ test('any sequence of requests survives, and no order of the calls or loss of on
     }),
     { seed: 3, numRuns: Number(process.env.PROPERTY_RUNS ?? 150) },
   )
-  assert.equal([...marks].sort().join(' '), 'blob earlier join keys moved shared sharedJson without')
+  assert.equal(
+    [...marks].map(String).sort().join(' '),
+    'blob earlier join keys moved shared sharedJson without',
+  )
 })
 
 test('an edit to a message holds for the calls that continue it', () => {

@@ -27,7 +27,7 @@ for (const [file, write, old] of [
   ['llmh.config.js', (line) => `export default { ${line} }`, String.raw`ignorePatterns: [/N\d+N$/i]`],
   ['llmh.config.json', (line) => `{ ${line} }`, String.raw`"ignorePatterns": ["n\\d+n$"]`],
 ]) {
-  test(`one line for ${file} mends all that varies, keeps what the file had, and hides no real change`, async (t) => {
+  test(`one line for ${String(file)} mends all that varies, keeps what the file had, and hides no real change`, async (t) => {
     const suite = await createSuite(t, VARYING, { files: { [file]: write(old) } })
     await suite.record()
     const changed = await suite.replay(1, { STATE: 'closed' })

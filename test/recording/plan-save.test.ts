@@ -54,7 +54,7 @@ const USUAL = {
 
 for (const [title, facts, expected, why = /^$/] of CASES) {
   test(title, () => {
-    const { action, calls = [], reason = '' } = planSave({ ...USUAL, ...facts })
+    const { action, calls = [], reason = '' } = planSave(Object.assign({}, USUAL, facts))
     assert.equal([action, ...calls.map(({ name }) => name)].join(' '), expected)
     assert.match(reason, why)
   })

@@ -10,7 +10,7 @@ const fixture = (name) => readFileSync(new URL(`fixtures/${name}`, import.meta.u
 const files = { 'ask.cjs': fixture('ask.cjs'), 'ways.cjs': fixture('ways.cjs') }
 
 /** A node:test suite whose tests can start children, and which loads no SDK. */
-const suiteOf = (t, body, more = {}, answer = undefined) =>
+const suiteOf = (t, body, more = {}, answer) =>
   createSuite(
     t,
     `import ways from './ways.cjs'

@@ -10,7 +10,7 @@ import { ChatOpenAI } from '@langchain/openai'
 import * as agents from '@openai/agents'
 import * as ai from 'ai'
 import { llmCalls, mockLLM } from 'llmh'
-import { z } from 'zod'
+import { z } from 'zod/v4'
 
 const url = process.env.CLOSED_URL
 const prompt = 'Where are orders 7 and 8?'

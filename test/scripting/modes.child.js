@@ -34,6 +34,7 @@ test('a spoiled reply is kept for the retry', async () => {
   injectFault({ cutAfterEvents: 3 })
   let text = ''
   const stream = async () => {
+    // oxlint-disable-next-line typescript/await-thenable -- with `stream`, the reply is one
     for await (const { choices } of await chat('Aside', { stream: true }))
       text += choices[0].delta.content ?? ''
   }

@@ -149,7 +149,8 @@ const TURNS = {
       messages: [{ role: 'user', content: [{ text: QUESTION }] }, ...past],
       toolConfig,
     }
-    const reply = await bedrock.send(new aws[stream ? 'ConverseStreamCommand' : 'ConverseCommand'](ask))
+    const Command = stream ? aws.ConverseStreamCommand : aws.ConverseCommand
+    const reply = await bedrock.send(new Command(ask))
     const events = stream ? await all(reply.stream) : []
     const deltas = (index, pick) =>
       join(events, ({ contentBlockDelta: event }) =>

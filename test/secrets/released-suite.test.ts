@@ -8,7 +8,10 @@ async function frozenSuite(t) {
   const upstream = await startUpstream(t)
   const project = createFrameworkProject({}, { ...upstream.env, LLMH_HOSTS: new URL(upstream.url).host })
   cpSync(new URL('../frozen/suite-0.1', import.meta.url), project.dir, { recursive: true })
-  const stored = () => ['cassettes', 'golden'].flatMap(project.list).map((path) => [path, project.read(path)])
+  const stored = () =>
+    ['cassettes', 'golden']
+      .flatMap((folder) => project.list(folder))
+      .map((path) => [path, project.read(path)])
   const before = stored()
   const replay = async (file, env, code = 0) => {
     const { output } = expectExit(

@@ -50,7 +50,7 @@ const isNumeric = (value: Json | undefined): value is number | bigint =>
   typeof value === 'number' || typeof value === 'bigint'
 
 /** A difference in which `before` and `after` list a schema's properties. */
-export interface Reordering extends Difference {
+interface Reordering extends Difference {
   isOrder: true
 }
 

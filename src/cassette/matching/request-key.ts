@@ -84,7 +84,7 @@ export function isMedia(text: string): boolean {
 const digestOf = rememberLast(sha256)
 
 /** One text for values that are equal but for key order. */
-export function textOf(value: Json): string {
+function textOf(value: Json): string {
   return canonicalJsonWith(value, (text) => (isMedia(text) ? `<${digestOf(text)}>` : JSON.stringify(text)))
 }
 

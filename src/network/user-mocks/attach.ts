@@ -7,7 +7,7 @@ import { handlersUsedIn } from '../test-handlers.ts'
 import { trafficOf } from '../traffic.ts'
 
 /** What `attach` needs of the result of `setupServer`, in msw 2 and 3 alike. */
-export interface OwnServer {
+interface OwnServer {
   use(...handlers: never[]): unknown
   resetHandlers(...handlers: never[]): unknown
   listHandlers(): readonly unknown[]

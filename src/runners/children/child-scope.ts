@@ -56,7 +56,9 @@ function linkOf({ folder, cassettePath, run, ports, options }: Ticket, script: s
       if (!tell({ kind: 'failure', code: isLlmhError(error) ? error.code : 'LLMH_FAILED', message }))
         failProcess(message)
     },
-    warn: (message) => void (tell({ kind: 'warning', message }) || warn(message)),
+    warn(message) {
+      if (!tell({ kind: 'warning', message })) warn(message)
+    },
   }
 }
 

@@ -2,9 +2,21 @@
 import type { Entry } from './value-pool.ts'
 
 const FIELDS = new Set([
-  ...['system', 'instructions', 'systemInstruction', 'system_instruction', 'preamble'],
-  ...['tools', 'functions', 'toolConfig', 'tool_config'],
-  ...['response_format', 'format', 'output_config', 'output_format', 'generationConfig', 'safetySettings'],
+  'system',
+  'instructions',
+  'systemInstruction',
+  'system_instruction',
+  'preamble',
+  'tools',
+  'functions',
+  'toolConfig',
+  'tool_config',
+  'response_format',
+  'format',
+  'output_config',
+  'output_format',
+  'generationConfig',
+  'safetySettings',
 ])
 const ROLES = new Set<unknown>(['system', 'developer', 'SYSTEM'])
 
