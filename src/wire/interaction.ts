@@ -7,7 +7,13 @@ export const CUTS = ['cancelled', 'reset', 'unfinished'] as const
 export const PATH_ROLES = ['root', 'temp', 'mkdtemp'] as const
 export type PathRole = (typeof PATH_ROLES)[number]
 
+/** What kind of tool a call went to: one of `recordTool`, one of `services`, or an MCP server. */
+export const TOOL_KINDS = ['function', 'http', 'mcp'] as const
+export type ToolKind = (typeof TOOL_KINDS)[number]
+
 export interface Metadata {
+  /** The call went to a tool, and its URL is `tool://NAME/…`. Absent in an LLM call. */
+  tool?: ToolKind
   /** ISO 8601. */
   recordedAt: string
   durationMs: number

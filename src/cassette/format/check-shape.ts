@@ -2,7 +2,7 @@ import type { Path } from '../../base/json/json-path.ts'
 import { isObject } from '../../base/json/json.ts'
 import { rememberLast } from '../../base/remember-last.ts'
 import { didYouMean } from '../../base/terminal/suggest.ts'
-import { CUTS, PATH_ROLES } from '../../wire/interaction.ts'
+import { CUTS, PATH_ROLES, TOOL_KINDS } from '../../wire/interaction.ts'
 
 export interface Flaw {
   path: Path
@@ -104,6 +104,7 @@ export const checkCall: Check = mapOf(
     metadata: mapOf(
       { recordedAt: time, durationMs: amount },
       {
+        tool: oneOf(TOOL_KINDS),
         eventsAtMs: listOf(amount),
         cutShort: oneOf(CUTS),
         networkError: text,

@@ -1,0 +1,75 @@
+import { isJsonObject, tryParseJson, type Json, type JsonObject } from '../base/json/json.ts'
+import type { Interaction } from '../wire/interaction.ts'
+import type { Body } from '../wire/message.ts'
+
+/** One use of a tool. */
+export interface ToolRun {
+  name: string
+  input: unknown
+  /** Absent where the tool failed, or gave nothing. */
+  output?: unknown
+  /** Why it failed. */
+  error?: string
+}
+
+type Outcome = Pick<ToolRun, 'output' | 'error'>
+
+/** Whether a call went to a tool, and so to no model. */
+export function isToolTraffic({ metadata }: Pick<Interaction, 'metadata'>): boolean {
+  return metadata.tool !== undefined
+}
+
+const objectOf = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {})
+
+function contentOf({ json, text, bytes, form, events }: Body): Json | undefined {
+  if (events !== undefined) return events.flatMap(({ data }) => (data ? [tryParseJson(data) ?? data] : []))
+  if (form !== undefined) return form.map((part) => ({ [part.name]: part.text ?? part.filename ?? null }))
+  return bytes === undefined ? (text ?? json) : `<${bytes.length} bytes>`
+}
+
+function outcomeOf({ response, metadata }: Interaction): Outcome {
+  const output = contentOf(response)
+  if (response.status === 0) return { error: metadata.networkError ?? 'No reply came.' }
+  if (response.status < 400) return output === undefined ? {} : { output }
+  const { message } = objectOf(output)
+  if (metadata.tool === 'function') return { error: typeof message === 'string' ? message : 'It threw.' }
+  return { ...(output !== undefined && { output }), error: `HTTP ${response.status}` }
+}
+
+function mcpOutcomeOf(call: Interaction): Outcome {
+  const { output, error } = outcomeOf(call)
+  const reply = [output ?? null]
+    .flat()
+    .map(objectOf)
+    .find((message) => 'result' in message || 'error' in message)
+  if (reply === undefined) return error === undefined ? {} : { error }
+  const { message } = objectOf(reply.error)
+  if (reply.result === undefined) return { error: typeof message === 'string' ? message : 'It failed.' }
+  const { isError, content } = objectOf(reply.result)
+  if (isError !== true) return { output: reply.result }
+  const texts = [content ?? null].flat().map((part) => objectOf(part).text)
+  return { output: reply.result, error: texts.filter((text) => typeof text === 'string').join('\n') }
+}
+
+/**
+ * What a call says of its tool, in JSON as it is stored. Nothing for an LLM call. An MCP message that
+ * calls no tool is named by its server and its method: `files: tools/list`.
+ */
+export function toolRunOf(call: Interaction): ToolRun | undefined {
+  if (!isToolTraffic(call)) return undefined
+  const { request, metadata } = call
+  const url = new URL(request.url)
+  const name = decodeURIComponent(url.host)
+  const body = contentOf(request)
+  if (metadata.tool === 'function') return { name, input: body, ...outcomeOf(call) }
+  if (metadata.tool === 'http') {
+    const input = { method: request.method, path: url.pathname + url.search }
+    return { name, input: body === undefined ? input : { ...input, body }, ...outcomeOf(call) }
+  }
+  const { method, params } = objectOf(body)
+  const tool = objectOf(params)
+  if (method === 'tools/call' && typeof tool.name === 'string')
+    return { name: tool.name, input: tool.arguments ?? {}, ...mcpOutcomeOf(call) }
+  const what = typeof method === 'string' ? method : body === undefined ? 'listen' : 'reply'
+  return { name: `${name}: ${what}`, input: params ?? body, ...mcpOutcomeOf(call) }
+}
