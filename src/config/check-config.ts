@@ -1,10 +1,11 @@
 import { inspect, types } from 'node:util'
 import { messageOf } from '../base/errors.ts'
-import { isFilledText } from '../base/json/json.ts'
+import { isFilledText, isObject } from '../base/json/json.ts'
 import { everyMatch } from '../base/patterns.ts'
 import { didYouMean } from '../base/terminal/suggest.ts'
 import { MODES, SCRUBBER_NAMES, type Config } from './config.ts'
 import { isMatchableHeader, TOLERANCES, URL_PARTS } from './rules.ts'
+import { findServiceClash } from './services.ts'
 
 /** Says what is wrong with a value, as the rest of a sentence that starts with its key. */
 type Check = (value: unknown) => string | undefined
@@ -44,6 +45,14 @@ export const checkHosts: Check = listOf(
   ),
 )
 
+function checkServices(value: unknown): string | undefined {
+  const isNamed = isObject(value) && Object.keys(value).every(isFilledText)
+  if (!isNamed) return is("names with their hosts, such as { weather: 'api.weather.example' }", () => false)(value)
+  return Object.entries(value)
+    .flatMap(([name, host]) => checkHosts([host])?.replace('must be', `needs for "${name}" a`).replace(', and is', ', and has') ?? [])
+    .at(0)
+}
+
 function checkPattern(value: unknown): string | undefined {
   if (!isFilledText(value)) return is('regular expressions', types.isRegExp)(value)
   try {
@@ -67,6 +76,7 @@ const CHECKS: Record<keyof Config, Check> = {
   goldenDir: folder,
   mode: checkMode,
   hosts: checkHosts,
+  services: checkServices,
   ignoreHosts: checkHosts,
   ignoreFields: listOf(
     'dot paths',
@@ -102,5 +112,6 @@ export function findConfigFlaw(config: object): { key: string; message: string }
     const problem = value === undefined ? undefined : CHECKS[key as keyof Config](value)
     if (problem !== undefined) return { key, message: `"${key}" ${problem}` }
   }
-  return undefined
+  const clash = findServiceClash(config)
+  return clash === undefined ? undefined : { key: 'services', message: clash }
 }

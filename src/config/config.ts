@@ -19,6 +19,8 @@ export interface Config {
   mode?: Mode
   /** Every request to these, each `host[:port]`, is LLM traffic. Default none. */
   hosts?: string[]
+  /** The hosts of tools, each `host[:port]`, by the names under which their calls are recorded. Default none. */
+  services?: Record<string, string>
   /** No request to these is LLM traffic. Default none. */
   ignoreHosts?: string[]
   /** Dot paths into the request body that matching leaves out; `*` is any key or index. Default none. */

@@ -5,6 +5,7 @@ import type { Mode } from './config.ts'
 
 export interface Environment {
   mode?: Mode
+  tools?: Mode
   update: boolean
   ci: boolean
   hosts: string[]
@@ -21,16 +22,19 @@ function refuse(name: string, problem: string | undefined): void {
 /** llmh's variables, checked: a misspelt one must stop the run, never pick a mode by accident. */
 export function readEnvironment(): Environment {
   const mode = variable('LLMH_MODE')
+  const tools = variable('LLMH_TOOLS')
   const update = variable('LLMH_UPDATE')
   const hosts = variable('LLMH_HOSTS')
     .split(/[\s,]+/)
     .filter(Boolean)
   if (mode !== '') refuse('LLMH_MODE', checkMode(mode))
+  if (tools !== '') refuse('LLMH_TOOLS', checkMode(tools))
   if (!['', '0', '1', 'true', 'false'].includes(update))
     refuse('LLMH_UPDATE', `must be 1 or 0, and is '${update}'.`)
   refuse('LLMH_HOSTS', checkHosts(hosts))
   return {
     ...(mode !== '' && { mode: mode as Mode }),
+    ...(tools !== '' && { tools: tools as Mode }),
     update: update === '1' || update === 'true',
     ci: !['', '0', 'false'].includes(variable('CI')),
     hosts,

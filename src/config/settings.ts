@@ -11,6 +11,7 @@ import { prepareFilesIn } from '../base/files/temporary-files.ts'
 import type { Config, Mode, Scrub } from './config.ts'
 import { nodeFlag, readEnvironment } from './environment.ts'
 import { findRoot, loadConfig } from './load-config.ts'
+import { findServiceClash, servicesOf, type Service } from './services.ts'
 
 /** The config and the environment together, with every default filled in. */
 export interface Settings extends MatchRules, CaptureRules {
@@ -19,6 +20,8 @@ export interface Settings extends MatchRules, CaptureRules {
   cassettesDir: string
   goldenDir: string
   mode: Mode
+  /** The mode of tool traffic, where it has one of its own. */
+  toolsMode?: Mode
   /** This run approves changed goldens, baselines and pending recordings. */
   update: boolean
   ci: boolean
@@ -26,6 +29,7 @@ export interface Settings extends MatchRules, CaptureRules {
   mayWrite: boolean
   hosts: string[]
   ignoreHosts: string[]
+  services: Service[]
   config: Config
 }
 
@@ -55,17 +59,22 @@ export function resolveSettings(
   const mayWrite = !ci || asked.mode !== undefined || asked.update
   const changes = [config.scrub ?? []].flat().map(changeOf)
   const tidy = (names: string[] = []): string[] => names.map((name) => name.trim().toLowerCase())
+  // The environment and the options of `withCassette` add to a config that was sound by itself.
+  const clash = findServiceClash({ ...config, hosts: [...hosts, ...tidy(config.hosts)] })
+  if (clash !== undefined) throw new LlmhError('LLMH_BAD_CONFIG', clash)
   prepareFilesIn(root)
   return {
     root,
     cassettesDir: resolve(root, config.cassettesDir ?? 'cassettes'),
     goldenDir: resolve(root, config.goldenDir ?? 'golden'),
     mode: asked.mode ?? (((mayWrite && config.mode?.trim().toLowerCase()) || 'replay') as Mode),
+    toolsMode: asked.tools,
     update: asked.update || (runnerUpdates && mayWrite),
     ci,
-    mayWrite,
+    mayWrite: mayWrite || asked.tools === 'record' || asked.tools === 'hybrid',
     hosts: [...hosts, ...tidy(config.hosts)],
     ignoreHosts: tidy(config.ignoreHosts),
+    services: servicesOf(config.services),
     ignoreFields: (config.ignoreFields ?? []).map(parsePath),
     ignorePatterns: (config.ignorePatterns ?? []).map(everyMatch),
     tolerate: config.tolerate ?? TOLERANCES,
