@@ -2,7 +2,7 @@ import type { CaptureRules } from '../config/rules.ts'
 import { decodeWhole, refuseDeepJson } from '../wire/body.ts'
 import type { TextChange } from '../base/json/rewrite-json.ts'
 import { bodyTooLarge, MOST_BODY_BYTES } from '../base/limits.ts'
-import type { Body, RecordedRequest, RecordedResponse, WireRequest } from '../wire/message.ts'
+import { isToolUrl, originOf, type Body, type RecordedRequest, type RecordedResponse, type WireRequest } from '../wire/message.ts'
 import type { Metadata } from '../wire/interaction.ts'
 import { readForm } from '../wire/multipart.ts'
 import { rememberLast } from '../base/remember-last.ts'
@@ -47,7 +47,7 @@ export function whatWasHidden(request: RecordedRequest): Hidden {
 
 const withoutAccount = rememberLast((href) => {
   const url = new URL(href)
-  return url.origin + hideAccountIds(url.pathname)
+  return originOf(url) + (isToolUrl(href) ? url.pathname : hideAccountIds(url.pathname))
 })
 
 /** A parameter such as `key=colour` is no credential, and stays. */
@@ -91,6 +91,7 @@ export function captureRequest(request: WireRequest, rules: CaptureRules): Recor
   const original = {
     method: request.method.toUpperCase(),
     url: withoutCredentials(request.url, secrets),
+    ...(request.within !== undefined && { within: request.within }),
     ...(Object.keys(headers).length > 0 && { headers }),
     ...body,
   }

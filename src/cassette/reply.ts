@@ -2,11 +2,13 @@ import { messageOf } from '../base/errors.ts'
 import type { Output } from '../providers/output.ts'
 import { readOutput, streamEnding } from '../providers/read-reply.ts'
 import type { Interaction } from '../wire/interaction.ts'
+import { isToolUrl } from '../wire/message.ts'
 
 type Exchange = Pick<Interaction, 'request' | 'response'>
 
 /** The model's answer, or why the reply holds none. */
 export function readingOf({ request, response }: Exchange): { output?: Output; unreadable?: string } {
+  if (isToolUrl(request.url)) return { unreadable: 'A tool gave this reply, and no model.' }
   try {
     return { output: readOutput(request, response) }
   } catch (error) {
@@ -45,6 +47,7 @@ function isRubbish({ request, response }: Exchange): boolean {
 export function isError({ request, response, metadata }: Interaction): boolean {
   if (response.status === 0 || response.status >= 400) return true
   if (metadata.cutShort !== undefined) return metadata.cutShort !== 'cancelled'
+  if (metadata.tool !== undefined) return false
   if (isRubbish({ request, response })) return true
   return response.events !== undefined && streamEnding(request, response) === 'error'
 }

@@ -37,18 +37,32 @@ export interface WireRequest {
   url: URL
   headers: Headers
   body: Uint8Array
+  /** The recorded tool that is making it. */
+  within?: string
 }
 
 /** Header names are in lower case. */
 export interface RecordedRequest extends Body {
   method: string
   url: string
+  /** The recorded tool that made it. A replay of that tool does not make it again. */
+  within?: string
   headers?: Record<string, string>
 }
 
 export interface RecordedResponse extends Body {
   status: number
   headers?: Record<string, string>
+}
+
+/** Tool traffic is stored under `tool://NAME`, and not under the address that it had. */
+export function isToolUrl(href: string): boolean {
+  return href.startsWith('tool:')
+}
+
+/** `URL.origin`, which is "null" for the URL of a tool. */
+export function originOf({ protocol, host }: URL): string {
+  return `${protocol}//${host}`
 }
 
 export function hasNoBody(status: number): boolean {

@@ -1,5 +1,5 @@
 import type { Json } from '../base/json/json.ts'
-import type { Body, RecordedRequest, RecordedResponse } from './message.ts'
+import { originOf, type Body, type RecordedRequest, type RecordedResponse } from './message.ts'
 import { rememberLast } from '../base/remember-last.ts'
 import type { Interaction } from './interaction.ts'
 import { rewriteEvents } from './rewrite-events.ts'
@@ -33,13 +33,13 @@ const parseUrl = rememberLast((href) => new URL(href))
 
 function rewriteUrl(href: string, change: TextChange): string {
   const url = parseUrl(href)
-  if (url.search === '') return url.origin + change(url.pathname)
+  if (url.search === '') return originOf(url) + change(url.pathname)
   const query = [...url.searchParams]
   const changed = query.map(([name, value]): [string, string] => [name, change(value)])
   const same = changed.every(([, value], index) => value === query[index]?.[1])
   // The host stays: it is not matched, and a replacement could make the URL invalid.
   return (
-    url.origin + change(url.pathname) + (same ? url.search : `?${new URLSearchParams(changed).toString()}`)
+    originOf(url) + change(url.pathname) + (same ? url.search : `?${new URLSearchParams(changed).toString()}`)
   )
 }
 

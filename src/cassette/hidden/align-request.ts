@@ -8,7 +8,7 @@ import { findInRequest } from '../../secrets/messages.ts'
 import { isSecretParameter } from '../../secrets/names.ts'
 import type { Secrets } from '../../secrets/secrets.ts'
 import type { Interaction } from '../../wire/interaction.ts'
-import type { RecordedRequest } from '../../wire/message.ts'
+import { originOf, type RecordedRequest } from '../../wire/message.ts'
 import { rewriteRequest } from '../../wire/rewrite.ts'
 import type { Hidden } from '../capture.ts'
 
@@ -55,7 +55,7 @@ function alignUrl(storedHref: string, liveHref: string, search: string, rules: G
     for (const value of isOneSided ? old : (align(old, now, rules) as string[])) query.append(name, value)
   }
   const path = (align(stored.pathname.split('/'), live.pathname.split('/'), rules) as string[]).join('/')
-  return live.origin + path + (query.size > 0 ? `?${query.toString()}` : '')
+  return originOf(live) + path + (query.size > 0 ? `?${query.toString()}` : '')
 }
 
 function alignForm(

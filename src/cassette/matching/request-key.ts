@@ -7,7 +7,7 @@ import {
   type Json,
   type JsonObject,
 } from '../../base/json/json.ts'
-import type { FormPart, RecordedRequest } from '../../wire/message.ts'
+import { isToolUrl, type FormPart, type RecordedRequest } from '../../wire/message.ts'
 import { rememberLast } from '../../base/remember-last.ts'
 import { sha256 } from '../../base/sha256.ts'
 import { endpointOf } from '../../providers/request-identity.ts'
@@ -48,7 +48,7 @@ function bodyOf(request: RecordedRequest): JsonObject {
 export const targetOf = rememberLast((href) => {
   const url = new URL(href)
   const { host, hostname, pathname: path } = url
-  return { host, hostname, path, endpoint: endpointOf(url), query: byName(url.searchParams) }
+  return { host, hostname, path, endpoint: isToolUrl(href) ? path : endpointOf(url), query: byName(url.searchParams) }
 })
 
 /** All of a request that decides its answer, less what the user chose to ignore. */
@@ -57,6 +57,8 @@ export function identityOf(request: RecordedRequest, rules: MatchRules): JsonObj
   const identity: JsonObject = {
     method: request.method,
     endpoint,
+    ...(isToolUrl(request.url) && { tool: host }),
+    ...(request.within !== undefined && { within: request.within }),
     ...(rules.matchUrl?.includes('host') && { host }),
     ...(rules.matchUrl?.includes('prefix') && { path }),
     query,
