@@ -17,7 +17,7 @@ function callOf(scope: Scope, { recordings }: Recorder, report: CallReport): Ado
     }
     case 'borrowed':
     case 'recorded':
-      if (scope.mode === 'replay') return undefined
+      if (scope.mode === 'replay' && (report.kind === 'borrowed' || !scope.records)) return undefined
       if (scope.ended) report.call.metadata.late = true
       return { source: 'live', stored: report.call, seen: report.call }
     case 'running':

@@ -22,7 +22,7 @@ export class ChildRecordings extends Recordings {
 
   constructor(scope: Scope, starter: StarterLink) {
     super(starter.cassettePath, scope.settings)
-    if (scope.mode !== 'replay') starter.checkRecordable()
+    if (scope.records) starter.checkRecordable()
     this.#scope = scope
     this.#starter = starter
     // A filtered run copies only some of the calls that a hook's child makes.

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import type { Interaction } from '../wire/interaction.ts'
+import type { Interaction, ToolKind } from '../wire/interaction.ts'
 import { lineOfCall } from '../cassette/format/read-cassette.ts'
 import { describeDifferences, findNearest } from '../cassette/matching/request-changes.ts'
 import { forReport } from '../cassette/hidden/for-report.ts'
@@ -15,10 +15,16 @@ import { findInOtherTests } from './find-in-other-tests.ts'
 import { findRenamed } from './find-renamed.ts'
 import { pendingPath } from '../scope/pending.ts'
 import type { Recordings } from './recordings.ts'
+import { toolAdvice } from './tool-advice.ts'
+import { callsToSameTool, describeToolCall, explainDivergence } from './tool-miss.ts'
+import { isToolTraffic } from '../cassette/tool-traffic.ts'
 import type { Scope } from '../scope/scope.ts'
 
 export interface MissFacts {
   request: RecordedRequest
+  tool?: ToolKind
+  /** The model is live, and the tools only replay. */
+  isFrozen?: boolean
   /** Its place among the test's calls, from 1. */
   number: number
   unused: Interaction[]
@@ -80,27 +86,32 @@ function changedReport(
   scope: Scope,
   recordings: Recordings,
   sent: RecordedRequest,
-  unused: Interaction[],
+  { tool, ...facts }: MissFacts,
 ): Report {
   const { cassette, path } = recordings
   const { settings } = scope
-  const found = findNearest(sent, unused.length > 0 ? unused : cassette.calls, cassette.comparer)
+  const alike = (calls: readonly Interaction[]): Interaction[] =>
+    tool === undefined ? calls.filter((call) => !isToolTraffic(call)) : callsToSameTool(sent, tool, calls)
+  const unused = alike(facts.unused)
+  const found = findNearest(sent, unused.length > 0 ? unused : alike(cassette.calls), cassette.comparer)
   const fix = `If the change is meant, record this test again:\n  ${recordAgain(scope, recordings)}`
-  if (found === undefined) return { headline: 'The cassette for this test holds no calls.', fix }
+  const absent = tool ? 'such call to this tool' : cassette.calls.length > 0 ? 'LLM calls' : 'calls'
+  if (found === undefined) return { headline: `The cassette for this test holds no ${absent}.`, fix }
   const { request, call } = forReport(sent, found.call, settings)
   const differences = findNearest(request, [call], cassette.comparer)?.differences ?? []
   const index = cassette.calls.indexOf(found.call)
   const place = `call ${index + 1} of ${cassette.calls.length}, line ${lineOfCall(path, index)}`
   const advice = configAdvice(settings, request, cassette.calls, { call: found.call, differences })
+  const aboutTools = tool ? undefined : toolAdvice(scope, request, cassette.calls, differences)
   const shown = describeDifferences(differences, false, (steps) => placeOf(request, steps))
   return {
     headline:
       unused.length > 0
-        ? 'The request has changed since it was recorded.'
+        ? `The ${tool ? 'call to a tool' : 'request'} has changed since it was recorded.`
         : 'The test makes more calls than were recorded.',
     rows: { Nearest: `${place}, recorded ${call.metadata.recordedAt.slice(0, 10)}` },
     details: [`What differs, as [-recorded-]{+sent now+}:\n${shown}`],
-    fix: advice === undefined ? fix : `${advice}\n${fix}`,
+    fix: [aboutTools, advice, aboutTools ? fix.replace('If the change', 'Then, or if the change') : fix].filter(Boolean).join('\n'),
   }
 }
 
@@ -116,7 +127,7 @@ function reportOf(scope: Scope, recordings: Recordings, facts: MissFacts): Repor
       fix: `If the extra call is meant, record this test again:\n  ${recordAgain(scope, recordings)}`,
     }
   }
-  const changed = changedReport(scope, recordings, request, facts.unused)
+  const changed = changedReport(scope, recordings, request, facts)
   const other = findInOtherTests(recordings.path, request, scope.settings)
   if (other === undefined) return changed
   return {
@@ -129,11 +140,13 @@ function reportOf(scope: Scope, recordings: Recordings, facts: MissFacts): Repor
 
 /** Says why a request has no answer, and what to do. The request is already scrubbed. */
 export function explainMiss(scope: Scope, recordings: Recordings, facts: MissFacts): LlmhError {
-  const { method, url, json } = facts.request
+  const { request, tool } = facts
+  if (tool && facts.isFrozen) return explainDivergence(scope, recordings, request, tool)
+  const { method, url, json } = request
   const model = isJsonObject(json) && typeof json.model === 'string' ? `, ${json.model}` : ''
   const { headline, rows, details = [], fix } = reportOf(scope, recordings, facts)
   const table = Object.entries({
-    Request: `call ${facts.number}: ${method} ${new URL(url).pathname}${model}`,
+    Request: `call ${facts.number}: ${tool ? describeToolCall(request, tool) : `${method} ${new URL(url).pathname}${model}`}`,
     Cassette: displayPath(recordings.path) + (recordings.exists ? '' : ' (not found)'),
     ...rows,
   }).map(([label, value]) => `  ${label.padEnd(9)} ${printable(value)}`)

@@ -2,6 +2,8 @@ import { captureRequest, describeHidden } from '../cassette/capture.ts'
 import { StoredAlike } from '../cassette/hidden/stored-alike.ts'
 import { keyOf } from '../cassette/matching/request-key.ts'
 import { isRetryable } from '../cassette/reply.ts'
+import { isToolTraffic } from '../cassette/tool-traffic.ts'
+import type { Mode } from '../config/config.ts'
 import { type CallContext, currentContext } from '../scope/call-context.ts'
 import { type Call, retryCountOf } from '../scope/call.ts'
 import { logCall, sharingParts } from '../scope/log-call.ts'
@@ -51,7 +53,7 @@ export class Recorder {
     this.#scope = scope
     this.#alike = new StoredAlike(scope.settings)
     this.#checkpoint = new Checkpoint(scope, (drafts) =>
-      keepPending(scope, this.recordings, this.#made(), drafts),
+      keepPending(scope, this.recordings, this.#kept(), drafts),
     )
     scope.onSave((outcome) => this.#save(outcome))
   }
@@ -67,13 +69,15 @@ export class Recorder {
 
   async handle(call: Call): Promise<Response> {
     call.signal?.throwIfAborted()
-    const { settings } = this.#scope
+    const { settings, starter } = this.#scope
+    const context = currentContext()
+    call.within = context?.within ?? starter?.within
     let request: RecordedRequest = { method: call.method, url: call.url.href }
     try {
       request = captureRequest(call, settings)
-      return this.#decide({ call, request, context: currentContext(), retries: retryCountOf(call) })
+      return this.#decide({ call, request, context, retries: retryCountOf(call) })
     } catch (error) {
-      return refuse(this.#scope, request, error)
+      return refuse(this.#scope, request, (call.refusal = error))
     }
   }
 
@@ -86,9 +90,23 @@ export class Recorder {
   }
 
   #made(): LoggedCall[] {
-    return [...this.#scope.log.own, ...this.adopted.values()].filter(
-      ({ source, replacedBy }) => OWN_SOURCES.has(source) && replacedBy !== 'retry',
+    const { log, toolsMode } = this.#scope
+    return [...log.own, ...this.adopted.values()].filter(
+      ({ source, replacedBy, isTool }) =>
+        OWN_SOURCES.has(source) && replacedBy !== 'retry' && !(isTool && toolsMode === 'passthrough'),
     )
+  }
+
+  /** The calls that were made, with the recorded ones that this run had no occasion to make. */
+  #kept(): LoggedCall[] {
+    const kept = (source: LoggedCall['source'], calls: Interaction[] = []): LoggedCall[] =>
+      calls.map((stored) => ({ source, stored, seen: stored, isMetric: false, view: () => undefined }))
+    const skipped = this.recordings.skipped()
+    const tools = this.#scope.toolsMode === 'passthrough' ? this.recordings.cassette.calls.filter(isToolTraffic) : []
+    return [
+      ...this.#made().flatMap((call) => [call, ...kept(call.source, call.stored && skipped.get(call.stored))]),
+      ...kept('cassette', tools),
+    ]
   }
 
   #save(outcome: Outcome): Saved {
@@ -97,7 +115,7 @@ export class Recorder {
     this.#checkpoint.undo()
     if (outcome === 'skipped' || mode === 'passthrough' || (missed && mode === 'replay'))
       return { warnings: [] }
-    const made = this.#made()
+    const made = this.#kept()
     const saved = saveRecording(this.#scope, this.recordings, made, outcome)
     if (made.every(({ source }) => source !== 'live')) return saved
     const alike = this.#alike.warnings(
@@ -107,16 +125,24 @@ export class Recorder {
     return { ...saved, warnings: [...saved.warnings, ...alike] }
   }
 
-  #sources(): Source[] {
-    const { mode, settings } = this.#scope
-    if (mode === 'passthrough') return []
-    const pending: Source[] = mode === 'hybrid' || settings.update ? ['pending'] : []
+  #modeOf({ tool }: Call): Mode {
+    if (tool?.only === 'replayed') return 'replay'
+    return tool === undefined ? this.#scope.mode : this.#scope.toolsMode
+  }
+
+  #sources(call: Call): Source[] {
+    const mode = this.#modeOf(call)
+    if (mode === 'passthrough' || call.tool?.only === 'live') return []
+    // Frozen tools follow the model: its pending replies go with the pending results.
+    const { mode: models, toolsMode, settings } = this.#scope
+    const isHybrid = mode === 'hybrid' || (mode === 'replay' && call.tool && [models, toolsMode].includes('hybrid'))
+    const pending: Source[] = isHybrid || settings.update ? ['pending'] : []
     return mode === 'record' ? pending : [...pending, 'cassette']
   }
 
   #decide(attempt: Attempt): Promise<Response> {
     const { call, request, context, retries } = attempt
-    const { mode, settings } = this.#scope
+    const [mode, { settings }] = [this.#modeOf(call), this.#scope]
     // A damaged cassette must stop the call before anything is paid for.
     const recordings = mode === 'passthrough' ? undefined : this.recordings
     const key = retries > 0 ? keyOf(request, settings) : undefined
@@ -125,12 +151,14 @@ export class Recorder {
     const retried = retries > 0 ? this.#failed.findLast(isRetried)?.logged : undefined
     const again = retried?.source === 'live' ? undefined : retried?.seen
     if (again !== undefined && retries < (again.metadata.attempts ?? 1)) return this.#replay(call, again)
-    for (const source of retried?.source === 'live' ? [] : this.#sources()) {
+    for (const source of retried?.source === 'live' ? [] : this.#sources(call)) {
       const stored = this.recordings.take(source, request, context?.run)
       if (stored !== undefined) return this.#replay(call, this.#use(attempt, source, stored))
     }
     if (again !== undefined) return this.#replay(call, again)
-    if (mode === 'replay') return this.#miss(request)
+    const repeated = this.#isFrozen && call.tool?.isRepeatable && this.recordings.cassette.matching(request).at(-1)
+    if (repeated) return this.#replay(call, this.#use(attempt, 'cassette', structuredClone(repeated)))
+    if (mode === 'replay' && call.tool?.only !== 'live') return this.#miss(call, request)
     if (mode === 'record' && settings.config.noOverwrite && recordings?.take('cassette', request)) {
       throw overwriteRefusal(this.#scope)
     }
@@ -139,6 +167,11 @@ export class Recorder {
     if (retried !== undefined) this.#report(Object.assign(retried, { replacedBy: 'retry' }))
     noteLiveRequest(request)
     return this.#record(attempt)
+  }
+
+  /** The model is live, and the tools only replay. */
+  get #isFrozen(): boolean {
+    return this.#scope.toolsMode === 'replay' && this.#scope.mode !== 'replay'
   }
 
   /** Logs a recording as the answer to this call, and gives it as the application is to see it. */
@@ -187,12 +220,14 @@ export class Recorder {
     logged.running = new Promise((settle) => (resolve = settle))
     this.#report(logged)
     const keep = (reply: UpstreamReply): void => {
-      const seen = (logged.seen = interactionOf(logged.request, reply, settings))
+      const keepHeaders = [...settings.keepHeaders, ...(call.tool?.keepHeaders ?? [])]
+      const seen = (logged.seen = interactionOf(logged.request, reply, { ...settings, keepHeaders }))
+      if (call.tool !== undefined) seen.metadata = { tool: call.tool.kind, ...seen.metadata }
       if (retries > 0 && isRetryable(seen)) seen.metadata.attempts = retries + 1
       if (context?.run !== undefined) seen.metadata.run = context.run
       if (late) seen.metadata.late = true
       if (isShared) noteSharedReply(seen)
-      if (this.#scope.mode === 'passthrough') return
+      if (this.#scope.mode === 'passthrough' || this.#modeOf(call) === 'passthrough') return
       const stored = recordingOf(seen, settings, {
         ...describeHidden(request),
         ...this.recordings.cassette.serverNote(request),
@@ -213,15 +248,17 @@ export class Recorder {
     })
   }
 
-  #miss(request: RecordedRequest): Promise<Response> {
+  #miss(call: Call, request: RecordedRequest): Promise<Response> {
     // Taken now: other calls go on while the report's code loads.
     const facts = {
       request,
+      tool: call.tool?.kind,
+      isFrozen: this.#isFrozen,
       number: this.#made().length + 1,
       unused: this.recordings.cassette.unused().filter(isAskedFor),
     }
     const reply = import('./miss-report.ts').then(({ explainMiss }) =>
-      refuse(this.#scope, request, explainMiss(this.#scope, this.recordings, facts)),
+      refuse(this.#scope, request, (call.refusal = explainMiss(this.#scope, this.recordings, facts))),
     )
     this.#scope.track(reply)
     return reply

@@ -9,12 +9,13 @@ import { Tolerance } from '../cassette/matching/tolerance.ts'
 import type { RecordedRequest } from '../wire/message.ts'
 import { pendingPath } from '../scope/pending.ts'
 import { afterHook } from './prepare-recording.ts'
+import { skippedCalls } from './skipped-calls.ts'
 import type { Settings } from '../config/settings.ts'
 
 export type Source = 'cassette' | 'pending'
 
 /** llmh 0.1.0 stored trace uploads, which no test asks its cassette for any more. */
-export const isAskedFor = ({ request }: Interaction): boolean => !isTelemetry(request.method, request.url)
+export const isAskedFor = ({ request, metadata }: Interaction): boolean => metadata.tool !== undefined || !isTelemetry(request.method, request.url)
 
 /** What was on disk for one test when it began: its cassette, and a recording that waits for review. */
 export class Recordings {
@@ -98,10 +99,19 @@ export class Recordings {
     return undefined
   }
 
+  /** For each tool call that was replayed, the calls that the tool itself once made. */
+  skipped(): Map<Interaction, Interaction[]> {
+    return new Map([...skippedCalls(this.cassette), ...skippedCalls(this.#pending)])
+  }
+
   /** The cassette's calls that were not asked for, from 1. A late call may yet be. */
   unusedNumbers(): number[] {
     if (this.hasSeveralUses) return []
     const unused = new Set(this.cassette.unused().filter((call) => !call.metadata.late && isAskedFor(call)))
+    for (const call of [...this.skipped().values()].flat()) unused.delete(call)
+    // Tools that ran live had no occasion to ask for their recordings.
+    if ((this.#settings.toolsMode ?? 'replay') !== 'replay')
+      for (const call of unused) if (call.metadata.tool ?? call.request.within) unused.delete(call)
     return this.cassette.calls.flatMap((call, index) => (unused.has(call) ? index + 1 : []))
   }
 

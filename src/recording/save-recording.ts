@@ -67,7 +67,7 @@ function warnOfErrors(scope: Scope, made: LoggedCall[]): string[] {
   return [
     ...(unreached
       ? [
-          `${displayPath(scope.cassettePath)} now holds a call that could not reach its provider (${unreached.seen?.metadata.networkError}). Unless the test is about that, check the connection and record again.`,
+          `${displayPath(scope.cassettePath)} now holds a call that could not reach its ${unreached.isTool ? 'service' : 'provider'} (${unreached.seen?.metadata.networkError}). Unless the test is about that, check the connection and record again.`,
         ]
       : []),
     ...(denied

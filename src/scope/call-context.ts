@@ -8,6 +8,8 @@ export interface CallContext {
   run?: string
   /** A metric is at work, so its calls count towards no budget. */
   isMetric: boolean
+  /** The recorded tool that is running. A replay does not run it, and so makes none of its calls. */
+  within?: string
   /** The calls of this part alone. */
   log: CallLog
 }
@@ -19,7 +21,7 @@ export function currentContext(): CallContext | undefined {
 }
 
 export function runAs<Result>(context: Omit<CallContext, 'log'>, work: () => Result): Result {
-  return storage.run({ ...context, log: new CallLog() }, work)
+  return storage.run({ within: currentContext()?.within, ...context, log: new CallLog() }, work)
 }
 
 /** Carries on in a context that `currentContext` gave earlier. */

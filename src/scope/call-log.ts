@@ -20,21 +20,31 @@ export class CallLog {
     this.outer?.include(call)
   }
 
-  /** Those that the application has seen. `withMetrics`: also the calls that metrics made, such as a judge's. */
+  /** The LLM calls that the application has seen. `withMetrics`: also the calls that metrics made, such as a judge's. */
   entries(withMetrics = true): LoggedCall[] {
-    return this.#all.filter((call) => call.seen && !call.replacedBy && (withMetrics || !call.isMetric))
+    return this.#seen().filter((call) => !call.isTool && (withMetrics || !call.isMetric))
+  }
+
+  toolEntries(): LoggedCall[] {
+    return this.#seen().filter((call) => call.isTool && !call.isMetric)
+  }
+
+  #seen(): LoggedCall[] {
+    return this.#all.filter((call) => call.seen && !call.replacedBy && !call.isInTool)
   }
 
   calls(withMetrics = true): LlmCall[] {
     return this.entries(withMetrics).flatMap((call) => call.view() ?? [])
   }
 
-  get isIdle(): boolean {
-    return this.own.every(({ running }) => running === undefined)
+  /** The calls that are under way, and will end by themselves. */
+  underWay(withTools: boolean): LoggedCall[] {
+    return this.own.filter(({ running, isListening, isTool }) => running && !isListening && (withTools || !isTool))
   }
 
-  /** Resolves when no call is under way. */
-  async idle(): Promise<void> {
-    while (!this.isIdle) for (const { running } of this.own) if (running) await running
+  /** Resolves when there are none. */
+  async idle(withTools = false): Promise<void> {
+    for (let calls = this.underWay(withTools); calls.length > 0; calls = this.underWay(withTools))
+      for (const { running } of calls) await running
   }
 }

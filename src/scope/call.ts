@@ -1,3 +1,4 @@
+import type { ToolKind } from '../wire/interaction.ts'
 import type { WireRequest } from '../wire/message.ts'
 import type { LoggedCall } from './logged-call.ts'
 import type { Scope } from './scope.ts'
@@ -6,19 +7,32 @@ import type { Scope } from './scope.ts'
  * Why llmh takes a request out of its client's hands.
  *
  * - `llm`: it goes to a provider.
+ * - `tool`: it goes to one of the `services`, or stands for a call to a tool of another kind.
  * - `preflight`: a browser-like environment asks whether it may make such a call.
  * - `token`: it trades credentials for an access token.
  * - `tokenizer`: it downloads a tokenizer's table.
  * - `telemetry`: it uploads a trace to a provider.
  * - `placeholder`: it is none of these, and may take a placeholder key off this machine.
  */
-export type Traffic = 'llm' | 'preflight' | 'token' | 'tokenizer' | 'telemetry' | 'placeholder'
+export type Traffic = 'llm' | 'tool' | 'preflight' | 'token' | 'tokenizer' | 'telemetry' | 'placeholder'
+
+/** What the recorder must know of a call to a tool. */
+export interface ToolFacts {
+  kind: ToolKind
+  /** It belongs to an exchange that is live, or replayed, and must be so too in any mode. */
+  only?: 'live' | 'replayed'
+  /** It only asks what the tool offers, so frozen tools answer it any number of times. */
+  isRepeatable?: boolean
+  /** Response headers to store beside the usual ones. */
+  keepHeaders?: readonly string[]
+}
 
 /** A request that concerns llmh, as its own handlers see it. Its body is whole and decompressed. */
 export interface Call extends WireRequest {
   /** The scope that was running when the client began the request. */
   scope: Scope
   traffic: Traffic
+  tool?: ToolFacts
   signal?: AbortSignal
   /** Makes the real call as the client would have. The reply's body is live and decompressed. */
   send(): Promise<Response>
@@ -26,6 +40,8 @@ export interface Call extends WireRequest {
   isTaken?: boolean
   /** Its entry in the log, once a handler has made one. */
   logged?: LoggedCall
+  /** Why the recorder refused it, if it did. */
+  refusal?: unknown
 }
 
 /** Part of every stand-in credential, so that none is ever sent to a provider. */

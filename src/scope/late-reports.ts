@@ -1,6 +1,7 @@
 import { writeSync } from 'node:fs'
 import { LlmhError, messageOf } from '../base/errors.ts'
 import { printable } from '../base/terminal/printable.ts'
+import type { LoggedCall } from './logged-call.ts'
 
 let isFailing = false
 let lateOwner: ((error: LlmhError) => void) | undefined
@@ -13,6 +14,16 @@ export function warn(message: string): void {
     // A full pipe refuses a direct write.
     console.error(`llmh: ${message}`)
   }
+}
+
+/** Names the calls that keep a test from ending, if any do. */
+export function warnOfWait(title: string, calls: LoggedCall[], longestMs: number): void {
+  const names = calls.flatMap(({ request }) => (request ? `${request.method} ${request.url.replace(/\?.*/s, '')}` : []))
+  if (names.length === 0) return
+  warn(
+    `"${printable(title)}" is over, and waits up to ${longestMs / 1000} s for ${printable([...new Set(names)].join(' and '))}. ` +
+      'Await or abort that call in the test.',
+  )
 }
 
 /** Fails the process, for an error that no running test can carry. */

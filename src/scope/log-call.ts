@@ -21,6 +21,9 @@ export class Entry implements LoggedCall {
   readonly source: ReplySource
   readonly request: RecordedRequest
   readonly isMetric: boolean
+  readonly isTool: boolean
+  readonly isInTool: boolean
+  readonly isListening: boolean
   seen?: Interaction
   stored?: Interaction
   running?: Promise<void>
@@ -34,6 +37,9 @@ export class Entry implements LoggedCall {
     this.request = sharingParts(call, request)
     this.#sent = original === undefined ? this.request : sharingParts(call, original)
     this.isMetric = isMetric
+    this.isTool = call.traffic === 'tool'
+    this.isInTool = currentContext()?.within !== undefined
+    this.isListening = call.method === 'GET' && call.headers.get('accept') === 'text/event-stream'
   }
 
   view(): LlmCall | undefined {

@@ -1,5 +1,6 @@
 import type { LlmCall } from '../providers/llm-call.ts'
 import type { Interaction } from '../wire/interaction.ts'
+import type { RecordedRequest } from '../wire/message.ts'
 
 /** What answered a call. */
 export type ReplySource = 'cassette' | 'pending' | 'live' | 'version-1' | 'fault' | 'script'
@@ -9,6 +10,14 @@ export interface LoggedCall {
   source: ReplySource
   /** A metric made it. */
   isMetric: boolean
+  /** Scrubbed. Absent in a child's call. */
+  request?: RecordedRequest
+  /** It went to a tool. */
+  isTool?: boolean
+  /** A recorded tool made it, so a replay would not. */
+  isInTool?: boolean
+  /** It only listens to a server, which never ends it. */
+  isListening?: boolean
   /** As the application met it, scrubbed. Absent while the call runs, and where no connection came about. */
   seen?: Interaction
   /** As it is or will be in the cassette. */

@@ -4,7 +4,7 @@ import type { Mode } from '../config/config.ts'
 import type { Settings } from '../config/settings.ts'
 import { createHiding } from '../secrets/hiding.ts'
 import { CallLog } from './call-log.ts'
-import { reportLate, warn } from './late-reports.ts'
+import { reportLate, warn, warnOfWait } from './late-reports.ts'
 import type { Outcome, Saved, ScopeFacts, Verdict } from './scope-facts.ts'
 import { settleFiles, type StagedFile } from './settle-files.ts'
 import type { StarterLink } from './starter-link.ts'
@@ -17,6 +17,7 @@ export interface ScopeOptions extends ScopeFacts {
 }
 
 const LONGEST_WAIT_MS = 30_000
+const LONG_WAIT_MS = 5000
 
 /**
  * One test's share of llmh. A runner makes it, runs the test inside it, awaits `settle` and calls
@@ -79,6 +80,17 @@ export class Scope {
 
   get mode(): Mode {
     return this.onlyAdds && this.settings.mode === 'record' ? 'hybrid' : this.settings.mode
+  }
+
+  get toolsMode(): Mode {
+    const { toolsMode = this.mode } = this.settings
+    return this.onlyAdds && toolsMode === 'record' ? 'hybrid' : toolsMode
+  }
+
+  /** Whether a call may be made live and stored. */
+  get records(): boolean {
+    const modes = [this.mode, this.toolsMode]
+    return this.mode !== 'passthrough' && (modes.includes('record') || modes.includes('hybrid'))
   }
 
   get ended(): boolean {
@@ -163,9 +175,12 @@ export class Scope {
       await Promise.all(this.#tracked)
       await nextTurn()
     } while (this.#tracked.size > 0)
-    if (this.log.isIdle) return
+    if (this.log.underWay(true).length === 0) return
     const waited = new AbortController()
-    await Promise.race([this.log.idle(), sleep(LONGEST_WAIT_MS, waited.signal)])
+    const idle = this.log.idle(true)
+    await Promise.race([idle, sleep(LONG_WAIT_MS, waited.signal)])
+    warnOfWait(this.title, this.log.underWay(true), LONGEST_WAIT_MS)
+    await Promise.race([idle, sleep(LONGEST_WAIT_MS - LONG_WAIT_MS, waited.signal)])
     waited.abort()
   }
 
@@ -182,7 +197,7 @@ export class Scope {
 
   /** Saves outside `finish`, for a call that outlives its test. */
   saveAfterCall(): void {
-    if (this.mode === 'replay' || this.#outcome === undefined) return
+    if ((this.mode === 'replay' && !this.records) || this.#outcome === undefined) return
     for (const warning of this.#save(this.#outcome)) warn(warning)
   }
 

@@ -16,6 +16,8 @@ export interface StarterLink {
   cassettePath: string
   /** Tells this child's calls from equal ones of its siblings: `child #2`. */
   run: string
+  /** The recorded tool that started this child. */
+  within?: string
   /** The ports of servers in the processes above this one. */
   ports(): number[]
   /** Whether the test has ended. */

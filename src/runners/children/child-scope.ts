@@ -15,7 +15,7 @@ import { unpackOptions } from './options.ts'
 import { ENDED } from './test-children.ts'
 import type { Ticket } from './ticket.ts'
 
-function linkOf({ folder, cassettePath, run, ports, options }: Ticket, script: string): StarterLink {
+function linkOf({ folder, cassettePath, run, within, ports, options }: Ticket, script: string): StarterLink {
   let journal: string | undefined
   /** False where the test's process has ended, and nobody would read it. */
   function tell(entry: Entry): boolean {
@@ -29,6 +29,7 @@ function linkOf({ folder, cassettePath, run, ports, options }: Ticket, script: s
   return {
     cassettePath,
     run,
+    within,
     ports: () => [...ports, ...portsPublishedIn(dirname(folder))],
     isLate: () => folder !== '' && existsSync(join(folder, ENDED)),
     claim(name) {
@@ -84,7 +85,7 @@ export function childScope(ticket: Ticket): Scope {
     settings: {
       ...rules,
       ...ticket.settings,
-      ...(readEnvironment().mode === 'passthrough' && { mode: 'passthrough' }),
+      ...(readEnvironment().mode === 'passthrough' && { mode: 'passthrough', toolsMode: readEnvironment().tools }),
       root,
       cassettesDir,
       goldenDir,

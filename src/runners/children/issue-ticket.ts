@@ -29,9 +29,10 @@ function testTicket(scope: Scope): TestTicket {
   const own = child.ticket
   if (own !== undefined && scope.starter !== undefined)
     return { ...own, run: `${own.run}.${nextNumber(scope, '')}`, ports: [...own.ports, ...listeningPorts()] }
-  const run = currentContext()?.run
-  const group = run === undefined ? '' : `${run}, `
-  return ticketOf(scope, `${group}child #${nextNumber(scope, group)}`)
+  const { run, within } = currentContext() ?? {}
+  // A replay starts none of a tool's children, so they must not shift the numbers of the others.
+  const group = [run, within].map((part) => (part === undefined ? '' : `${part}, `)).join('')
+  return { ...ticketOf(scope, `${group}child #${nextNumber(scope, group)}`), within }
 }
 
 /** Jest's tests see a copy of the environment, and a child inherits the real one, which has no placeholders. */

@@ -51,7 +51,7 @@ export function ticketOf(scope: Scope, run: string): TestTicket {
     run,
     isShared: scope.isShared,
     commands: Object.fromEntries(MODES.map((mode) => [mode, scope.command(mode)])) as TestTicket['commands'],
-    settings: { root, mode: scope.mode, update, ci, mayWrite, hosts },
+    settings: { root, mode: scope.mode, toolsMode: scope.toolsMode, update, ci, mayWrite, hosts },
     options: packOptions(scope.settings),
     ports: [],
   }

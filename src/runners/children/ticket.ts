@@ -14,9 +14,11 @@ export interface TestTicket {
   folder: string
   cassettePath: string
   run: string
+  /** The recorded tool that started the child. */
+  within?: string
   isShared: boolean
   commands: Record<Mode, string>
-  settings: Pick<Settings, 'root' | 'mode' | 'update' | 'ci' | 'mayWrite' | 'hosts'>
+  settings: Pick<Settings, 'root' | 'mode' | 'toolsMode' | 'update' | 'ci' | 'mayWrite' | 'hosts'>
   /** The options of a `withCassette`, as `packOptions` gives them. */
   options: string
   /** The ports of servers in the children above this one. */

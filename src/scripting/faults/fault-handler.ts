@@ -1,4 +1,5 @@
 import { getResponse, type RequestHandler } from 'msw'
+import { currentContext } from '../../scope/call-context.ts'
 import { CallHandler } from '../../scope/call-handler.ts'
 import type { Call } from '../../scope/call.ts'
 import type { Fault } from './fault.ts'
@@ -8,7 +9,8 @@ const faults = new WeakMap<Call, Fault>()
 
 /** Counts each LLM call. Once a test has had a fault, its later calls may be retries that a kept reply answers. */
 function needsHandler(call: Call): boolean {
-  if (call.traffic !== 'llm') return false
+  // A replay makes none of a recorded tool's own calls, and must count the same ones.
+  if (call.traffic !== 'llm' || currentContext()?.within !== undefined) return false
   const plan = faultPlans.of(call.scope)
   const fault = plan.next()
   if (fault !== undefined) faults.set(call, fault)
