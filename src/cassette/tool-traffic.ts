@@ -1,6 +1,6 @@
 import { isJsonObject, tryParseJson, type Json, type JsonObject } from '../base/json/json.ts'
 import type { Interaction } from '../wire/interaction.ts'
-import type { Body } from '../wire/message.ts'
+import type { Body, RecordedRequest } from '../wire/message.ts'
 
 /** One use of a tool. */
 export interface ToolRun {
@@ -19,6 +19,11 @@ export function isToolTraffic({ metadata }: Pick<Interaction, 'metadata'>): bool
   return metadata.tool !== undefined
 }
 
+/** The name under which the tool, the service or the MCP server of this request is recorded. */
+export function toolNameOf({ url }: Pick<RecordedRequest, 'url'>): string {
+  return decodeURIComponent(new URL(url).host)
+}
+
 const objectOf = (value: Json | undefined): JsonObject => (isJsonObject(value) ? value : {})
 
 function contentOf({ json, text, bytes, form, events }: Body): Json | undefined {
@@ -27,22 +32,27 @@ function contentOf({ json, text, bytes, form, events }: Body): Json | undefined 
   return bytes === undefined ? (text ?? json) : `<${bytes.length} bytes>`
 }
 
-function outcomeOf({ response, metadata }: Interaction): Outcome {
+function outcomeOf({ request, response, metadata }: Interaction): Outcome {
   const output = contentOf(response)
   if (response.status === 0) return { error: metadata.networkError ?? 'No reply came.' }
   if (response.status < 400) return output === undefined ? {} : { output }
   const { message } = objectOf(output)
-  if (metadata.tool === 'function') return { error: typeof message === 'string' ? message : 'It threw.' }
+  if (request.method === 'CALL' || request.method === 'SEND')
+    return { error: typeof message === 'string' ? message : 'It threw.' }
   return { ...(output !== undefined && { output }), error: `HTTP ${response.status}` }
 }
 
 function mcpOutcomeOf(call: Interaction): Outcome {
   const { output, error } = outcomeOf(call)
-  const reply = [output ?? null]
+  const reply = [(output ?? null) as Json]
     .flat()
     .map(objectOf)
     .find((message) => 'result' in message || 'error' in message)
-  if (reply === undefined) return error === undefined ? {} : { error }
+  if (reply === undefined) {
+    const { method } = call.request
+    const isAnswered = method === 'RECEIVE' || method === 'REPLY'
+    return isAnswered ? outcomeOf(call) : { error: error ?? 'No reply came.' }
+  }
   const { message } = objectOf(reply.error)
   if (reply.result === undefined) return { error: typeof message === 'string' ? message : 'It failed.' }
   const { isError, content } = objectOf(reply.result)
@@ -59,7 +69,7 @@ export function toolRunOf(call: Interaction): ToolRun | undefined {
   if (!isToolTraffic(call)) return undefined
   const { request, metadata } = call
   const url = new URL(request.url)
-  const name = decodeURIComponent(url.host)
+  const name = toolNameOf(request)
   const body = contentOf(request)
   if (metadata.tool === 'function') return { name, input: body, ...outcomeOf(call) }
   if (metadata.tool === 'http') {
@@ -70,6 +80,6 @@ export function toolRunOf(call: Interaction): ToolRun | undefined {
   const tool = objectOf(params)
   if (method === 'tools/call' && typeof tool.name === 'string')
     return { name: tool.name, input: tool.arguments ?? {}, ...mcpOutcomeOf(call) }
-  const what = typeof method === 'string' ? method : body === undefined ? 'listen' : 'reply'
+  const what = typeof method === 'string' ? method : 'reply'
   return { name: `${name}: ${what}`, input: params ?? body, ...mcpOutcomeOf(call) }
 }

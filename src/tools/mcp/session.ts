@@ -1,0 +1,230 @@
+import { nextTurn } from '../../base/clock.ts'
+import { isJsonObject, parseJson, type Json } from '../../base/json/json.ts'
+import { currentContext, runInContext } from '../../scope/call-context.ts'
+import type { Call, ToolFacts } from '../../scope/call.ts'
+import { runInScope } from '../../scope/current-scope.ts'
+import type { Scope } from '../../scope/scope.ts'
+import { answer, jsonBody, jsonResponse, toolCall } from '../tool-call.ts'
+import {
+  cancelledId,
+  isAboutServer,
+  isProgressOf,
+  isRequest,
+  isResponse,
+  liveMessage,
+  storedMessage,
+  storedRequest,
+  type Message,
+} from './messages.ts'
+import { unaskedAfter } from './unasked.ts'
+
+/** How one message of the client's travels. */
+export interface Route extends Pick<Call, 'scope' | 'method' | 'signal'> {
+  name: string
+  path?: string
+  headers?: Headers
+  /** Sends it to the real server. Gives a response only where that failed. */
+  send(): Promise<Response | undefined>
+  /** Hands the client a message that came while its request was under way. */
+  deliver(message: Message): void
+}
+
+/** The client's side of a session. */
+export interface Client {
+  /** For a message that belongs to no request. */
+  deliver(message: Message): void
+  close(): void
+}
+
+/** A request that the real server has yet to answer. */
+interface Exchange {
+  request: Message
+  /** All that has happened since, as it will be stored. */
+  heard: Message[]
+  deliver(message: Message): void
+  end(last?: Message): void
+}
+
+/** A request of the server's that the client has yet to answer. */
+interface Question {
+  method: Json
+  isLive: boolean
+  onReply?: () => void
+}
+
+/** Why a message got no answer: the failure as the client is to meet it, and llmh's own error if it is one. */
+export interface Failure {
+  response: Response
+  refusal?: unknown
+}
+
+type Caller = <Result>(work: () => Result) => Result
+
+/** Runs something as the test, and the part of it, that is running now. */
+function asCaller(scope: Scope): Caller {
+  const context = currentContext()
+  return (work) => runInScope(scope, () => runInContext(context, work))
+}
+
+/**
+ * Records and replays one connection to an MCP server, whatever carries it. Each request is one call of the test
+ * that makes it, and its reply is all that the server sent up to its answer.
+ */
+export class Session {
+  readonly #client: Client
+  /** By request, since the clients of a server without sessions share this one, and count alike. */
+  readonly #open = new Map<Message, Exchange>()
+  readonly #questions = new Map<Json, Question>()
+  /** A message that no request waits for belongs to the test that asked last. */
+  #last: { route: Route; inTest: Caller } | undefined
+  /** An answer reaches the client only once it is logged, and what follows must not overtake it. */
+  #answered: Promise<unknown> = Promise.resolve()
+
+  constructor(client: Client) {
+    this.#client = client
+  }
+
+  /** Takes a request or a reply of the client's. */
+  async send(message: Message, route: Route): Promise<Failure | undefined> {
+    this.#last = { route, inTest: asCaller(route.scope) }
+    return isRequest(message) ? this.#request(message, route) : this.#reply(message, route)
+  }
+
+  /** Takes note of a notification of the client's. None is stored, since none has an answer. */
+  notice(message: Message): void {
+    this.#withId(cancelledId(message))?.end()
+  }
+
+  /** No answer to this request is awaited any more. */
+  giveUp(request: Message): void {
+    this.#open.get(request)?.end()
+  }
+
+  /** Takes a message of the real server's. `request` is the one on whose own stream it came. */
+  receive(message: Message, request?: Message): void {
+    const exchange = request ? this.#open.get(request) : this.#likeliest(message)
+    if (isRequest(message)) {
+      const onReply = (): unknown => exchange?.heard.push({ replied: message.id ?? null })
+      this.#questions.set(message.id ?? null, { method: message.method ?? null, isLive: true, onReply })
+    }
+    exchange?.heard.push(storedMessage(message, exchange.request))
+    // A subscription has no answer. It is acknowledged, and then stays open.
+    const isLast = isResponse(message) || message.method === 'notifications/subscriptions/acknowledged'
+    if (exchange !== undefined) return isLast ? exchange.end(message) : exchange.deliver(message)
+    const { route, inTest = (work) => work() }: { route?: Route; inTest?: Caller } = this.#last ?? {}
+    if (route && route.scope.toolsMode !== 'replay' && !isResponse(message))
+      route.scope.track(inTest(() => this.#unasked(route, message, 'live')))
+    void this.#answered.then(() => inTest(() => this.#client.deliver(message)))
+  }
+
+  /** The connection has ended. `isByServer` is false where the client closed it. */
+  async end(isByServer: boolean): Promise<void> {
+    for (const exchange of this.#open.values()) {
+      if (isByServer) exchange.heard.push({ closed: true })
+      exchange.end()
+    }
+    for (const { isLive, onReply } of this.#questions.values()) if (!isLive) onReply?.()
+    await this.#answered
+  }
+
+  #withId(id: Json | undefined): Exchange | undefined {
+    return [...this.#open.values()].find(({ request }) => request.id === id)
+  }
+
+  /** On a shared stream, nothing but an answer and a report of progress says which request it is for. */
+  #likeliest(message: Message): Exchange | undefined {
+    if (isResponse(message)) return this.#withId(message.id)
+    const open = [...this.#open.values()]
+    return open.find(({ request }) => isProgressOf(request, message)) ?? open.at(-1)
+  }
+
+  #call(route: Route, json: Json, tool: Omit<ToolFacts, 'kind'>, send: Call['send']): Call {
+    const { scope, name, path, method, headers, signal } = route
+    const facts = { kind: 'mcp', keepHeaders: ['www-authenticate'], ...tool } as const
+    return toolCall(scope, { name, path, method, headers, signal, body: jsonBody(json), tool: facts, send })
+  }
+
+  async #request(request: Message, route: Route): Promise<Failure | undefined> {
+    const inTest = asCaller(route.scope)
+    const heard: Message[] = []
+    const live: { isSent?: boolean; last?: Message; done?: () => void } = {}
+    const send = async (): Promise<Response> => {
+      live.isSent = true
+      const ended = new Promise<undefined>((resolve) => {
+        const deliver = (message: Message): void => void this.#answered.then(() => inTest(() => route.deliver(message)))
+        const end = (last?: Message): void => {
+          this.#open.delete(request)
+          this.#answered = Promise.all([this.#answered, new Promise<void>((done) => (live.done = done))])
+          live.last = last
+          resolve(undefined)
+        }
+        this.#open.set(request, { request, heard, deliver, end })
+      })
+      const failure = await Promise.race([route.send().then((failed) => failed ?? ended), ended]).finally(() =>
+        this.#open.delete(request),
+      )
+      return failure ?? jsonResponse(heard.length === 1 ? heard[0] : heard)
+    }
+    const call = this.#call(route, storedRequest(request), { isRepeatable: isAboutServer(request) }, send)
+    try {
+      const response = await answer(call)
+      if (!response.ok) return { response, refusal: call.refusal }
+      const text = await response.text()
+      if (!live.isSent) await this.#replay(request, [parseJson(text || '[]')].flat(), call, route)
+      else if (live.last !== undefined) {
+        await nextTurn()
+        route.deliver(live.last)
+      }
+      return undefined
+    } finally {
+      live.done?.()
+    }
+  }
+
+  async #replay(request: Message, heard: Json[], call: Call, route: Route): Promise<void> {
+    // They are taken first, so that a test which ends on the answer leaves none unused.
+    const later = await Promise.all(unaskedAfter(call).map((each) => this.#unasked(route, each, 'replayed')))
+    const replies = new Map<Json, Promise<void>>()
+    const expectReply = (message: Message): Message => {
+      const { id = null, method = null } = message
+      if (isRequest(message))
+        replies.set(id, new Promise((onReply) => this.#questions.set(id, { method, isLive: false, onReply })))
+      return message
+    }
+    for (const stored of heard.filter(isJsonObject)) {
+      // The SDK handles a notification a moment late, and drops one whose request has been answered by then.
+      await nextTurn()
+      if (stored.replied !== undefined) await replies.get(stored.replied)
+      else if (stored.closed === true) this.#client.close()
+      else route.deliver(expectReply(liveMessage(stored, request)))
+    }
+    const deliverLater = async (): Promise<void> => {
+      for (const message of later) {
+        await nextTurn()
+        if (message !== undefined) this.#client.deliver(expectReply(message))
+      }
+    }
+    if (later.length > 0) route.scope.track(deliverLater())
+  }
+
+  /** Stores a message that the server sent by itself, or gives the next one of its method from the cassette. */
+  async #unasked(route: Route, message: Message, only: ToolFacts['only']): Promise<Message | undefined> {
+    const send = (): Promise<Response> => Promise.resolve(jsonResponse(storedMessage(message)))
+    const receiving = { ...route, method: 'RECEIVE', signal: undefined }
+    const response = await answer(this.#call(receiving, { method: message.method ?? null }, { only }, send))
+    const stored = parseJson(await response.text())
+    return response.ok && isJsonObject(stored) ? liveMessage(stored) : undefined
+  }
+
+  /** The server's answer depended on the client's reply, so another reply is a miss. */
+  async #reply(reply: Message, route: Route): Promise<Failure | undefined> {
+    const { method = null, isLive = true, onReply } = this.#questions.get(reply.id ?? null) ?? {}
+    this.#questions.delete(reply.id ?? null)
+    if (isLive) onReply?.()
+    const send = async (): Promise<Response> => (await route.send()) ?? jsonResponse(undefined)
+    const json = { to: method, ...storedMessage(reply) }
+    const call = this.#call({ ...route, method: 'REPLY' }, json, { only: isLive ? 'live' : 'replayed' }, send)
+    const response = await answer(call).finally(() => isLive || onReply?.())
+    return response.ok ? undefined : { response, refusal: call.refusal }
+  }
+}

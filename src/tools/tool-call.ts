@@ -1,0 +1,41 @@
+// Tool traffic of every kind takes the form of a request, so that one recorder matches, hides and stores all.
+import { stringifyJson, type Json } from '../base/json/json.ts'
+import { loadedRecorder, loadRecorder } from '../recording/load-recorder.ts'
+import { currentContext, runAs } from '../scope/call-context.ts'
+import type { Call, ToolFacts } from '../scope/call.ts'
+import type { Scope } from '../scope/scope.ts'
+
+export interface ToolRequest extends Pick<Call, 'method' | 'signal' | 'send'> {
+  name: string
+  tool: ToolFacts
+  /** With its query. */
+  path?: string
+  headers?: Headers
+  body?: Uint8Array
+}
+
+export function jsonBody(json: Json | undefined): Uint8Array {
+  return Buffer.from(json === undefined ? '' : stringifyJson(json))
+}
+
+export function jsonResponse(json: Json | undefined, status = 200): Response {
+  if (json === undefined) return new Response(null, { status: 204 })
+  return new Response(stringifyJson(json), { status, headers: { 'content-type': 'application/json' } })
+}
+
+/** Runs the real tool. The calls that it makes are noted as its own, or as those of the tool around it. */
+export function runWithin<Result>(name: string, work: () => Result): Result {
+  const { run, isMetric = false, within = name } = currentContext() ?? {}
+  return runAs({ run, isMetric, within }, work)
+}
+
+export function toolCall(scope: Scope, request: ToolRequest): Call {
+  const { name, path = '', headers = new Headers(), body = new Uint8Array(), ...rest } = request
+  const url = new URL(`tool://${encodeURIComponent(name)}${path}`)
+  return { ...rest, scope, traffic: 'tool', url, headers, body, send: () => runWithin(name, request.send) }
+}
+
+/** Replays, records or refuses the call. A refusal is a response too, and its error is `call.refusal`. */
+export async function answer(call: Call): Promise<Response> {
+  return (loadedRecorder(call.scope) ?? (await loadRecorder(call.scope))).handle(call)
+}
