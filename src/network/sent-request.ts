@@ -27,6 +27,7 @@ function hasLlmBody({ method, url, body }: WireRequest): boolean {
 
 /** What a claimed request turns out to be, now that its body is known. */
 export function settleTraffic(traffic: Claim['traffic'], request: WireRequest): Traffic | undefined {
+  if (traffic === 'tool' && isPreflight(request)) return 'preflight'
   if (traffic !== 'llm' && traffic !== 'llm-path') return traffic
   if (traffic === 'llm' || hasLlmBody(request)) return isPreflight(request) ? 'preflight' : 'llm'
   return leaksPlaceholder(request) ? 'placeholder' : undefined

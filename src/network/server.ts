@@ -2,13 +2,15 @@ import { defineNetwork } from 'msw/experimental'
 import { cassetteHandler, version1Handler } from '../recording/cassette-handler.ts'
 import { faultHandler } from '../scripting/faults/fault-handler.ts'
 import { scriptHandler } from '../scripting/replies/script-handler.ts'
+import { serviceHandler } from '../tools/services/service-handler.ts'
 import { sideTrafficHandler } from './side-traffic/side-traffic-handler.ts'
 import type { Source } from './source.ts'
+import { serviceAt } from './traffic.ts'
 
 const ANSWERING = [scriptHandler, sideTrafficHandler, version1Handler, cassetteHandler]
 
 /** The first to give a response wins. Those of `server.use` come before them all. */
-const HANDLERS = [faultHandler(ANSWERING), ...ANSWERING]
+const HANDLERS = [faultHandler(ANSWERING), ...ANSWERING, serviceHandler(serviceAt)]
 
 /**
  * Starts an MSW server. It is what `setupServer` builds, but for the listener that clones each response:

@@ -1,9 +1,12 @@
+import type { Service } from '../config/services.ts'
 import type { Settings } from '../config/settings.ts'
 import { hasLlmPath, isProviderUrl, isTokenExchange } from '../providers/recognise.ts'
 import { isSdkAgent } from '../providers/sdk-clients.ts'
 import { isTelemetry } from '../providers/telemetry.ts'
 import type { Traffic } from '../scope/call.ts'
+import { noteLiveHost } from '../scope/live-hosts.ts'
 import type { Scope } from '../scope/scope.ts'
+import { isSentDirectly } from '../tools/services/direct.ts'
 import { someHeader } from './headers.ts'
 import { isLoopback, isOwnPort, portOf } from './own-ports.ts'
 import { leaksPlaceholder } from './guards/placeholder-guard.ts'
@@ -36,6 +39,10 @@ export function isListed(hosts: readonly string[], url: URL): boolean {
   })
 }
 
+export function serviceAt(url: URL, { services }: Settings): Service | undefined {
+  return services.find(({ host }) => isListed([host], url))
+}
+
 function byAddress({ method, url, headers }: RequestHead, settings: Settings): Suspected | undefined {
   if (isListed(settings.ignoreHosts, url)) {
     return offersPlaceholders(settings) && isTokenExchange(url) && !isLoopback(url)
@@ -43,6 +50,9 @@ function byAddress({ method, url, headers }: RequestHead, settings: Settings): S
       : undefined
   }
   const configured = isListed(settings.hosts, url)
+  // One host may serve a model too, as `localhost` without a port does.
+  if (serviceAt(url, settings) && !configured && !isProviderUrl(url) && !someHeader(headers, isSdkAgent))
+    return isSentDirectly() ? undefined : 'tool'
   if (!configured && isOwnPort(url)) return undefined
   if (isTokenExchange(url)) return offersPlaceholders(settings) ? 'token' : undefined
   if (isTokenizerTable(url)) return settings.mode === 'passthrough' ? undefined : 'tokenizer'
@@ -61,8 +71,13 @@ export function trafficOf(head: RequestHead, settings: Settings): Suspected | un
   return byAddress(head, settings) ?? (leaksPlaceholder(head) ? 'placeholder' : undefined)
 }
 
+function couldBeService(url: URL, settings: Settings): boolean {
+  return url.host !== '' && !isListed(settings.ignoreHosts, url) && !serviceAt(url, settings) && !isOwnPort(url)
+}
+
 export function claimOf(head: RequestHead, scope: Scope | undefined): Claim | undefined {
   const traffic = scope && trafficOf(head, scope.settings)
+  if (scope && !traffic && couldBeService(head.url, scope.settings)) noteLiveHost(scope, head.url.host)
   if (!traffic) return undefined
   // A test that did not await its call must not end before a handler has heard of it.
   scope.markBusy()

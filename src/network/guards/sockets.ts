@@ -1,7 +1,9 @@
 import type { Socket } from 'node:net'
 import { currentScope } from '../../scope/current-scope.ts'
+import type { Scope } from '../../scope/scope.ts'
+import { isLoopback } from '../own-ports.ts'
 import { patch } from '../patch.ts'
-import { isProviderOrigin } from '../traffic.ts'
+import { isProviderOrigin, serviceAt } from '../traffic.ts'
 import { refuseUnreplayable } from './unreplayable.ts'
 
 type Connect = (this: Socket, ...args: unknown[]) => Socket
@@ -43,14 +45,23 @@ function addressOf(socket: Socket, args: unknown[]): URL | null {
   return URL.parse(`${scheme}://${name.includes(':') ? `[${name}]` : name}:${Number(port)}`)
 }
 
-/** In replay, no socket connects to a provider, whatever client it belongs to. */
+function guardedTraffic(url: URL, { mode, toolsMode, settings }: Scope): 'llm' | 'tool' | undefined {
+  if (mode === 'replay' && isProviderOrigin(url, settings)) return 'llm'
+  const service = toolsMode === 'replay' ? serviceAt(url, settings) : undefined
+  // On this machine, the same name may lead to a database, and even the same port to a live model.
+  const isShared = isLoopback(url) && (mode !== 'replay' || !/:\d+$/.test(service?.host ?? ''))
+  return service && !isShared ? 'tool' : undefined
+}
+
+/** In replay, no socket connects to a provider or a service, whatever client it belongs to. */
 const guarded = (connect: Connect): Connect =>
   function (...args) {
     const scope = currentScope()
-    const url = scope?.settings.mode === 'replay' ? addressOf(this, args) : null
+    const url = scope?.mode === 'replay' || scope?.toolsMode === 'replay' ? addressOf(this, args) : null
+    const traffic = scope && url && guardedTraffic(url, scope)
     const refuse =
-      scope && url && isProviderOrigin(url, scope.settings)
-        ? () => refuseUnreplayable('socket', { traffic: 'llm', scope }, { method: 'CONNECT', url })
+      scope && url && traffic
+        ? () => refuseUnreplayable('socket', { traffic, scope }, { method: 'CONNECT', url })
         : undefined
     const isHeld = scope !== undefined && isForHttp2()
     if (!isHeld && !refuse) return connect.apply(this, args)

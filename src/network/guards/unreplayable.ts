@@ -9,6 +9,18 @@ const FIXES = {
   socket: 'Make the call through fetch, node:http, node:http2 or undici',
 }
 
+/** Whether such a request must not leave this process. */
+export function isOnlyReplayed({ traffic, scope }: Pick<Claim, 'traffic' | 'scope'>): boolean {
+  return traffic === 'tool' ? scope.toolsMode === 'replay' : traffic === 'llm' && scope.mode === 'replay'
+}
+
+const targetOf = (traffic: Claim['traffic']): string => (traffic === 'tool' ? 'a service' : 'a provider')
+
+function toLetOut(traffic: Claim['traffic'], host: string): string {
+  const change = traffic === 'tool' ? `take "${host}" out of services` : `add "${host}" to ignoreHosts`
+  return `or ${change} in llmh.config.js to let it go out live.`
+}
+
 /**
  * For traffic that no cassette can hold. It may go out live, but never in replay or with a
  * placeholder: then the test fails, and the client is to be given the error that this returns.
@@ -20,11 +32,11 @@ export function refuseUnreplayable(
 ): LlmhError | undefined {
   const { host } = head.url
   let error: LlmhError | undefined
-  if (traffic === 'llm' && scope.settings.mode === 'replay') {
+  if (isOnlyReplayed({ traffic, scope })) {
     error = new LlmhError(
       'LLMH_UNREPLAYABLE',
-      `A ${kind} connection to ${host} was refused: llmh cannot replay one, and replay never reaches a provider.\n` +
-        `  ${FIXES[kind]}, or add "${host}" to ignoreHosts in llmh.config.js to let it go out live.`,
+      `A ${kind} connection to ${host} was refused: llmh cannot replay one, and replay never reaches ${targetOf(traffic)}.\n` +
+        `  ${traffic === 'tool' ? 'Wrap the function that uses it in recordTool' : FIXES[kind]}, ${toLetOut(traffic, host)}`,
     )
   } else if (leaksPlaceholder(head)) {
     error = placeholderError(head.url)
@@ -34,11 +46,11 @@ export function refuseUnreplayable(
 
 /** For a call that one of the test's handlers lets through with `passthrough()`. */
 export function refusePassthrough(call: Call): LlmhError | undefined {
-  if (call.traffic !== 'llm' || call.scope.settings.mode !== 'replay')
+  if (!isOnlyReplayed(call))
     return leaksPlaceholder(call) ? placeholderError(call.url) : undefined
   return new LlmhError(
     'LLMH_UNREPLAYABLE',
-    `A handler returned passthrough() for a call to ${call.url.host}, and replay never reaches a provider.\n` +
-      `  Return nothing to leave the call to the cassette, or add "${call.url.host}" to ignoreHosts in llmh.config.js to let it go out live.`,
+    `A handler returned passthrough() for a call to ${call.url.host}, and replay never reaches ${targetOf(call.traffic)}.\n` +
+      `  Return nothing to leave the call to the cassette, ${toLetOut(call.traffic, call.url.host)}`,
   )
 }

@@ -9,7 +9,7 @@ import { isOwnSocket } from '../own-ports.ts'
 import { traceHttpRequest } from '../own-requests.ts'
 import { ownerOf, patch } from '../patch.ts'
 import { type Claim, claimOf } from '../traffic.ts'
-import { refuseUnreplayable } from '../guards/unreplayable.ts'
+import { isOnlyReplayed, refuseUnreplayable } from '../guards/unreplayable.ts'
 import { isMockAgent } from '../user-mocks/mock-agents.ts'
 
 type Request = ClientRequest & { agent?: Agent }
@@ -84,7 +84,7 @@ const interceptingAgentless = (onSocket: OnSocket): OnSocket =>
     )
     if (!claim) return onSocket.call(this, socket, error)
     socket.on('error', () => {})
-    if (claim.error || (claim.traffic === 'llm' && claim.scope.settings.mode === 'replay')) socket.destroy()
+    if (claim.error || isOnlyReplayed(claim)) socket.destroy()
     if (claim.error) return reject(this, claim.error)
     const inProcess = connectInProcess(httpSource, claim, (live: Request) => {
       decided.add(live)
