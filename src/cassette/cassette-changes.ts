@@ -9,6 +9,7 @@ import { diffRequests } from './matching/compare-values.ts'
 import { describeDifferences } from './matching/request-changes.ts'
 import { identityOf } from './matching/request-key.ts'
 import type { MatchRules } from '../config/rules.ts'
+import { toolRunOf } from './tool-traffic.ts'
 import { maskVariables } from './matching/tolerance.ts'
 
 type Pair = [old: Interaction | undefined, fresh: Interaction | undefined]
@@ -30,13 +31,21 @@ function pairUp(old: Interaction[], fresh: Interaction[], rules: MatchRules): Pa
   }
   const twins = fresh.map((call) => byKey.get(keyOf(call))?.pop())
   const paired = new Set(twins)
-  const rest = old.filter((call) => !paired.has(call)).reverse()
-  const pairs = fresh.map((call, index): Pair => [twins[index] ?? rest.pop(), call])
-  return [...pairs, ...rest.reverse().map((call): Pair => [call, undefined])]
+  // A tool's call pairs only with one of the same tool, and a model's with a model's.
+  const rest = new Map<string | undefined, Interaction[]>()
+  for (const call of old.filter((each) => !paired.has(each)).reverse()) {
+    const name = toolRunOf(call)?.name
+    if (!rest.get(name)?.push(call)) rest.set(name, [call])
+  }
+  const pairs = fresh.map((call, index): Pair => [twins[index] ?? rest.get(toolRunOf(call)?.name)?.pop(), call])
+  const gone = new Set([...rest.values()].flat())
+  return [...pairs, ...old.filter((call) => gone.has(call)).map((call): Pair => [call, undefined])]
 }
 
 function replyText(call: Interaction | undefined): string {
   if (call === undefined) return ''
+  const run = toolRunOf(call)
+  if (run !== undefined) return run.error === undefined ? stringifyJson(run.output ?? null) : `failed: ${run.error}`
   const { response, metadata } = call
   const { output } = readingOf(call)
   const tools = output?.toolCalls.map((tool) => `${tool.name}(${stringifyJson(tool.arguments)})`) ?? []
@@ -47,7 +56,10 @@ function replyText(call: Interaction | undefined): string {
 }
 
 /** The newest part of a conversation, which is what a new call is about. */
-function lastAsked({ request: { json } }: Interaction): Json | undefined {
+function lastAsked(call: Interaction): Json | undefined {
+  const run = toolRunOf(call)
+  if (run !== undefined) return run.input as Json | undefined
+  const { json } = call.request
   const { messages, input, contents, prompt } = (json ?? {}) as Record<string, Json | undefined>
   const asked = messages ?? input ?? contents ?? prompt
   const last = Array.isArray(asked) ? asked.at(-1) : asked
@@ -63,6 +75,7 @@ function describePair([old, fresh]: Pair, number: number, rules: MatchRules, col
       : diffJson(old && lastAsked(old), fresh && lastAsked(fresh), ['asked'])
   const [before, after] = [replyText(old), replyText(fresh)]
   if (differences.length === 0 && before === after) return []
+  const tool = toolRunOf(call)
   const label =
     fresh === undefined
       ? 'A call that is no longer made'
@@ -72,7 +85,7 @@ function describePair([old, fresh]: Pair, number: number, rules: MatchRules, col
     '    ',
   )
   return [
-    `${label}: ${printable(`${call.request.method} ${new URL(call.request.url).pathname}`)}`,
+    `${label}: ${printable(tool ? `the tool ${tool.name}` : `${call.request.method} ${new URL(call.request.url).pathname}`)}`,
     ...(differences.length > 0 ? [describeDifferences(differences, colour)] : []),
     before === after ? '  reply: the same' : `  reply\n${reply}`,
   ]

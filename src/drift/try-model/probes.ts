@@ -3,6 +3,7 @@ import type { Interaction } from '../../wire/interaction.ts'
 import { slashedPath } from '../../base/files/display-path.ts'
 import { fileOfFolder } from '../../scope/file-of-folder.ts'
 import { readCassette } from '../../cassette/format/read-cassette.ts'
+import { isToolTraffic } from '../../cassette/tool-traffic.ts'
 import { canonicalJson } from '../../base/json/json.ts'
 import { listFiles } from '../../base/files/list-files.ts'
 import type { RecordedRequest } from '../../wire/message.ts'
@@ -57,7 +58,7 @@ export function readProbes(folder: string, only = ''): { probes: Probe[]; skippe
     const { test = posix.basename(name, '.yaml'), calls = [] } = readCassette(join(folder, name)) ?? {}
     if (!`${name}\n${test}`.toLowerCase().includes(only.toLowerCase())) continue
     const file = fileOfFolder(posix.dirname(name)) ?? name
-    for (const call of calls) {
+    for (const call of calls.filter((each) => !isToolTraffic(each))) {
       const { request } = call
       const [reply, model] = [replyOf(call), modelOf(request)]
       if (reply === undefined || model === undefined) {

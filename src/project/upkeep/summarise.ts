@@ -4,6 +4,7 @@ import { BLOB_FOLDER } from '../../cassette/format/blobs.ts'
 import type { Interaction } from '../../wire/interaction.ts'
 import { readCassette } from '../../cassette/format/read-cassette.ts'
 import { isError, readingOf } from '../../cassette/reply.ts'
+import { isToolTraffic } from '../../cassette/tool-traffic.ts'
 import { costOf } from '../../eval/cost.ts'
 import { billOf, usesNoTokens } from '../../providers/billing/bill.ts'
 import { modelOf } from '../../providers/model.ts'
@@ -58,6 +59,8 @@ export async function summarise(path: string): Promise<Summary> {
   const models = new Set<string>()
   const totals = { ...NOTHING, calls: calls.length, bytes: sizeOf([path, ...blobsOf(path)]) }
   for (const call of calls) {
+    totals.durationMs += call.metadata.durationMs
+    if (isToolTraffic(call)) continue
     const { output } = readingOf(call)
     const bill = billOf(call.request, call.response, output)
     const model = bill?.model ?? modelOf(call.request)
@@ -67,7 +70,6 @@ export async function summarise(path: string): Promise<Summary> {
     totals.outputTokens += bill?.usage?.outputTokens ?? 0
     totals.cost += cost ?? 0
     totals.unpricedCalls += Number(cost === undefined && !isError(call))
-    totals.durationMs += call.metadata.durationMs
   }
   return { path, test, models: [...models], recordedAt: oldestOf(calls), ...totals }
 }
