@@ -26,7 +26,7 @@ export async function whereIsMyOrder(question) {
       messages.push({
         role: 'tool',
         tool_call_id: call.id,
-        content: run(JSON.parse(call.function.arguments)),
+        content: await run(JSON.parse(call.function.arguments)),
       })
     }
   }

@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { assertBaseline, assertMetrics, llmCalls, Metrics } from 'llmh'
+import { assertBaseline, assertMetrics, llmCalls, Metrics, toolRuns } from 'llmh'
 import { explainReturns, fileTicket, whereIsMyOrder } from './agent.js'
 
-// An ordinary test: it does not mention llmh, and still runs offline.
+// The model and the courier are both replayed.
 test('tracks an order', async () => {
   assert.match(await whereIsMyOrder('Where is my order 1042?'), /Leeds/)
+  assert.deepEqual(toolRuns()[0].input, { parcel: 77 })
 })
 
 test('files a ticket', async (t) => {

@@ -1,6 +1,9 @@
 // The shop's own systems, as tools that the model may call.
+import { randomInt } from 'node:crypto'
+import { recordTool } from 'llmh'
+
 const orders = new Map([[1042, { item: 'a teapot', parcel: 77 }]])
-const parcels = new Map([[77, { city: 'Leeds', days: 2 }]])
+const parcels = new Map([[77, { city: 'Leeds' }]])
 
 function tool(name, description, parameter, run) {
   const parameters = {
@@ -18,11 +21,14 @@ export const findOrder = tool('find_order', 'Finds an order by its number.', 'or
     : `There is no order ${order}.`
 })
 
-export const trackParcel = tool('track_parcel', 'Says where a parcel is.', 'parcel', ({ parcel }) => {
+// The courier's estimate changes from call to call, and so would the prompt that holds it. In tests it is recorded.
+const askCourier = recordTool('track_parcel', ({ parcel }) => {
   const found = parcels.get(parcel)
   return found
-    ? `The parcel is in ${found.city} and will arrive in ${found.days} days.`
+    ? `The parcel is in ${found.city} and will arrive in ${randomInt(2, 6)} days.`
     : `There is no parcel ${parcel}.`
 })
+
+export const trackParcel = tool('track_parcel', 'Says where a parcel is.', 'parcel', askCourier)
 
 export const RETURNS_POLICY = 'Customers can return any item within 30 days for a full refund.'

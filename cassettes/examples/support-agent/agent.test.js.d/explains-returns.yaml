@@ -1,4 +1,4 @@
-version: 2
+version: 3
 test: explains returns
 calls:
   - request:
@@ -46,4 +46,4 @@ calls:
         - {data: '{"choices":[{"finish_reason":null,"index":0,"delta":{"content":"."}}],"created":1798182494,"id":"chatcmpl-0NN6dFOe4JqtrXB8EiZBzRotNEdoYUWY","model":"SmolLM2-135M-Instruct","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk"}'}
         - {data: '{"choices":[{"finish_reason":"stop","index":0,"delta":{}}],"created":1798182494,"id":"chatcmpl-0NN6dFOe4JqtrXB8EiZBzRotNEdoYUWY","model":"SmolLM2-135M-Instruct","system_fingerprint":"b1-3c585b3","object":"chat.completion.chunk","timings":{"cache_n":1,"prompt_n":72,"prompt_ms":1064.936,"prompt_per_token_ms":14.790777777777777,"prompt_per_second":67.60969673294922,"predicted_n":18,"predicted_ms":2638.364,"predicted_per_token_ms":146.57577777777777,"predicted_per_second":6.8224096447647105}}'}
         - {data: "[DONE]"}
-    metadata: {recordedAt: "2026-12-25T07:08:10Z", durationMs: 3737, eventsAtMs: [1101, 1101, 1275, 1431, 1565, 1713, 1859, 2009, 2171, 2339, 2479, 2628, 2787, 2943, 3135, 3271, 3435, 3589, 3731, 3731], now: ["2026-12-25T07:07:40.228+00:00", "2026-12-25T07:08:14.437+00:00"]}
+    metadata: {recordedAt: "2026-12-26T07:40:29Z", durationMs: 3737, eventsAtMs: [1101, 1101, 1275, 1431, 1565, 1713, 1859, 2009, 2171, 2339, 2479, 2628, 2787, 2943, 3135, 3271, 3435, 3589, 3731, 3731], now: ["2026-12-25T07:07:40.228+00:00", "2026-12-25T07:08:14.437+00:00"]}

@@ -1,4 +1,4 @@
-version: 2
+version: 3
 test: files a ticket
 calls:
   - request:
@@ -65,4 +65,4 @@ calls:
           predicted_ms: 3745.977
           predicted_per_token_ms: 133.78489285714286
           predicted_per_second: 7.474685509281024
-    metadata: {recordedAt: "2026-12-25T07:08:05Z", durationMs: 4643}
+    metadata: {recordedAt: "2026-12-26T07:40:17Z", durationMs: 4643}

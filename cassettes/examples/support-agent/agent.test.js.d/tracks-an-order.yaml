@@ -44,8 +44,8 @@ calls:
                   function:
                     name: find_order
                     arguments: '{"order": 1042}'
-                  id: uuyJpPJW3NCtt8x6ydaXJq8doWtGyiU5
-        created: 1798182469
+                  id: 5gg2iZLy2SDpxTWeUd06T1L4psGjQdIB
+        created: 1798270794
         model: SmolLM2-135M-Instruct
         system_fingerprint: b1-3c585b3
         object: chat.completion
@@ -55,18 +55,18 @@ calls:
           total_tokens: 228
           prompt_tokens_details:
             cached_tokens: 0
-        id: chatcmpl-dG6wK29CSp0JOPp1y6zGQsgqZ1mtbOAN
+        id: chatcmpl-kCmhyTf03624f1sUhAyIIYHT8CrJQ2bD
         timings:
           cache_n: 0
           prompt_n: 197
-          prompt_ms: 2486.579
-          prompt_per_token_ms: 12.62222842639594
-          prompt_per_second: 79.22531317122842
+          prompt_ms: 3572.501
+          prompt_per_token_ms: 18.134522842639594
+          prompt_per_second: 55.14344152737815
           predicted_n: 31
-          predicted_ms: 5470.092
-          predicted_per_token_ms: 176.4545806451613
-          predicted_per_second: 5.667180734802998
-    metadata: {recordedAt: "2026-12-25T07:07:41Z", durationMs: 8081}
+          predicted_ms: 9637.921
+          predicted_per_token_ms: 310.90067741935485
+          predicted_per_second: 3.216461309446301
+    metadata: {recordedAt: "2026-12-26T07:39:41Z", durationMs: 13466, rules: 2}
 
   - request:
       id: 2
@@ -81,9 +81,9 @@ calls:
                 function:
                   name: find_order
                   arguments: '{"order": 1042}'
-                id: uuyJpPJW3NCtt8x6ydaXJq8doWtGyiU5
+                id: 5gg2iZLy2SDpxTWeUd06T1L4psGjQdIB
           - role: tool
-            tool_call_id: uuyJpPJW3NCtt8x6ydaXJq8doWtGyiU5
+            tool_call_id: 5gg2iZLy2SDpxTWeUd06T1L4psGjQdIB
             content: Order 1042 is a teapot. It was sent as parcel 77.
         tools:
           - type: function
@@ -113,8 +113,8 @@ calls:
                   function:
                     name: track_parcel
                     arguments: '{"parcel": 77}'
-                  id: 7pUQSMdEBROig6xVlIxc7NXwb1Nda3M5
-        created: 1798182481
+                  id: avqEmqUKH8apGHtIMVIlqOcP0illma3U
+        created: 1798270809
         model: SmolLM2-135M-Instruct
         system_fingerprint: b1-3c585b3
         object: chat.completion
@@ -124,18 +124,30 @@ calls:
           total_tokens: 293
           prompt_tokens_details:
             cached_tokens: 227
-        id: chatcmpl-nzGu82rujjAyj9crREepDl8oUIiaLn7j
+        id: chatcmpl-iPMRNRRN7VoZOGKxvV5SqEdgCOE5e8xI
         timings:
           cache_n: 227
           prompt_n: 32
-          prompt_ms: 3635.959
-          prompt_per_token_ms: 113.62371875
-          prompt_per_second: 8.800979328974831
+          prompt_ms: 3451.74
+          prompt_per_token_ms: 107.866875
+          prompt_per_second: 9.270686668173154
           predicted_n: 34
-          predicted_ms: 7490.328
-          predicted_per_token_ms: 220.30376470588237
-          predicted_per_second: 4.539187068977487
-    metadata: {recordedAt: "2026-12-25T07:07:49Z", durationMs: 11339}
+          predicted_ms: 10728.199
+          predicted_per_token_ms: 315.53526470588235
+          predicted_per_second: 3.1692178715178567
+    metadata: {recordedAt: "2026-12-26T07:39:55Z", durationMs: 14302, rules: 2}
+
+  - request:
+      method: CALL
+      url: tool://track_parcel
+      json:
+        parcel: 77
+    response:
+      status: 200
+      headers:
+        content-type: application/json
+      json: The parcel is in Leeds and will arrive in 3 days.
+    metadata: {tool: function, recordedAt: "2026-12-26T07:40:09Z", durationMs: 20, rules: 2}
 
   - request:
       continues: 2
@@ -150,10 +162,10 @@ calls:
                 function:
                   name: track_parcel
                   arguments: '{"parcel": 77}'
-                id: 7pUQSMdEBROig6xVlIxc7NXwb1Nda3M5
+                id: avqEmqUKH8apGHtIMVIlqOcP0illma3U
           - role: tool
-            tool_call_id: 7pUQSMdEBROig6xVlIxc7NXwb1Nda3M5
-            content: The parcel is in Leeds and will arrive in 2 days.
+            tool_call_id: avqEmqUKH8apGHtIMVIlqOcP0illma3U
+            content: The parcel is in Leeds and will arrive in 3 days.
     response:
       status: 200
       headers:
@@ -164,8 +176,8 @@ calls:
             index: 0
             message:
               role: assistant
-              content: You're correct, the order is in Leeds, and it will arrive in 2 days.
-        created: 1798182485
+              content: You're correct, the order is in Leeds, and it will arrive in 3 days.
+        created: 1798270817
         model: SmolLM2-135M-Instruct
         system_fingerprint: b1-3c585b3
         object: chat.completion
@@ -175,15 +187,15 @@ calls:
           total_tokens: 100
           prompt_tokens_details:
             cached_tokens: 23
-        id: chatcmpl-o8VMzTMoPdYt6EPPU9wFfqgJ4z8ICgCP
+        id: chatcmpl-lKLZdf2uGGNhsY2IEFrKzDYKO2Vt5p6J
         timings:
           cache_n: 23
           prompt_n: 57
-          prompt_ms: 1663.815
-          prompt_per_token_ms: 29.189736842105265
-          prompt_per_second: 34.25861649281921
+          prompt_ms: 1919.169
+          prompt_per_token_ms: 33.66963157894737
+          prompt_per_second: 29.700354684761997
           predicted_n: 20
-          predicted_ms: 2540.432
-          predicted_per_token_ms: 127.02159999999999
-          predicted_per_second: 7.8726767730842635
-    metadata: {recordedAt: "2026-12-25T07:08:01Z", durationMs: 4311}
+          predicted_ms: 5668.167
+          predicted_per_token_ms: 283.40835000000004
+          predicted_per_second: 3.5284775483855713
+    metadata: {recordedAt: "2026-12-26T07:40:09Z", durationMs: 7753, rules: 2}
