@@ -36,6 +36,12 @@ export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   })
 }
 
+/** Resolves when `work` does, or after `ms`. It leaves no timer behind. */
+export async function waitAtMost(ms: number, work: Promise<unknown>): Promise<void> {
+  const waited = new AbortController()
+  await Promise.race([work, sleep(ms, waited.signal)]).finally(() => waited.abort())
+}
+
 /** Resolves on the next turn of the event loop. */
 export function nextTurn(): Promise<void> {
   return new Promise((resolve) => realSetImmediate(resolve))

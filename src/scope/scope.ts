@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { nextTurn, sleep } from '../base/clock.ts'
+import { nextTurn, waitAtMost } from '../base/clock.ts'
 import type { Mode } from '../config/config.ts'
 import type { Settings } from '../config/settings.ts'
 import { createHiding } from '../secrets/hiding.ts'
@@ -176,12 +176,10 @@ export class Scope {
       await nextTurn()
     } while (this.#tracked.size > 0)
     if (this.log.underWay(true).length === 0) return
-    const waited = new AbortController()
     const idle = this.log.idle(true)
-    await Promise.race([idle, sleep(LONG_WAIT_MS, waited.signal)])
+    await waitAtMost(LONG_WAIT_MS, idle)
     warnOfWait(this.title, this.log.underWay(true), LONGEST_WAIT_MS)
-    await Promise.race([idle, sleep(LONGEST_WAIT_MS - LONG_WAIT_MS, waited.signal)])
-    waited.abort()
+    await waitAtMost(LONGEST_WAIT_MS - LONG_WAIT_MS, idle)
   }
 
   /** Changes the test's files. Synchronous, so that it also works while the process exits. */
