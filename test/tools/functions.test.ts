@@ -2,17 +2,10 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { recordMcp, recordTool, toolRuns } from '../../src/index.ts'
 import { createProject, expectExit } from '../support/project.ts'
+import { PLAIN_CLIENT } from '../support/runners.ts'
 import { RECORD, startUpstream } from '../support/upstream.ts'
 import { fixtures, runFile } from './support.ts'
 
-// Lighter than an SDK, which other tests drive.
-const CLIENT = `export async function ask(content) {
-  const body = JSON.stringify({ model: 'small', messages: [{ role: 'user', content }] })
-  const headers = { 'content-type': 'application/json' }
-  const reply = await fetch(process.env.OPENAI_BASE_URL + '/chat/completions', { method: 'POST', headers, body })
-  if (!reply.ok) throw Object.assign(new Error(await reply.text()), { status: reply.status })
-  return (await reply.json()).choices[0].message.content
-}`
 const AGENT = 'cassettes/functions.test.js.d/agent.yaml'
 const drawnIn = (output) => output.match(/^(?:order \d+|child): [\d.]+/gm)
 
@@ -21,7 +14,7 @@ test('recordTool', async (t) => {
   const project = createProject(
     {
       ...fixtures('functions.test.js', 'unstorable.test.js'),
-      'client.js': CLIENT,
+      'client.js': PLAIN_CLIENT,
       'llmh.config.js': `export default { scrub: 'email' }`,
     },
     upstream.env,
@@ -90,7 +83,7 @@ test('recordTool', async (t) => {
 
   await t.test('prune drops an unused run and no call of a used one; list prices no tool', async () => {
     assert.match(await run(0), /did not make 2 calls of the 4/)
-    await cli(0, 'prune', '--yes')
+    await cli(0, 'prune', '--delete')
     assert.doesNotMatch(project.read(AGENT), /id: 8/)
     assert.match(stored(), /within: summarise/)
     const { cassettes } = JSON.parse(await cli(0, 'list', '--json', 'agent', 'values'))

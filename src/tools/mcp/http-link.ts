@@ -1,4 +1,4 @@
-import { sleep } from '../../base/clock.ts'
+import { waitAtMost } from '../../base/clock.ts'
 import { stringifyJson } from '../../base/json/json.ts'
 import type { Call } from '../../scope/call.ts'
 import { fetchDirectly } from '../services/direct.ts'
@@ -64,9 +64,7 @@ export class HttpLink {
       await readMessages(response, (each) => this.handshake.takes(each) || this.session.receive(each))
     })
     // A server may send its own requests on this stream alone. One that offers none may be slow to say so.
-    const waited = new AbortController()
-    await Promise.race([this.#listenToServer(), sleep(LISTENING_MS, waited.signal)])
-    waited.abort()
+    await waitAtMost(LISTENING_MS, this.#listenToServer())
   }
 
   async #listenToServer(): Promise<void> {

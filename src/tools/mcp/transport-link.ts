@@ -36,7 +36,7 @@ export class TransportLink {
     this.#name = name
     this.#real = real
     this.#client = client
-    this.#session = new Session({ deliver: (message) => this.#deliver(message), close: () => this.#closed() })
+    this.#session = new Session({ deliver: (message) => this.#deliver(message), close: () => void this.close() })
   }
 
   async start(): Promise<void> {

@@ -1,6 +1,8 @@
+import { waitAtMost } from '../../base/clock.ts'
 import { tryParseJson } from '../../base/json/json.ts'
 import type { Service } from '../../config/services.ts'
 import type { Call } from '../../scope/call.ts'
+import { isEventStream } from '../mcp/event-streams.ts'
 import { answerMcp, isMcp } from '../mcp/over-http.ts'
 import { answer, jsonBody, toolCall, type ToolRequest } from '../tool-call.ts'
 import { numberedIds, withIds } from './json-rpc.ts'
@@ -18,10 +20,21 @@ const KEPT_HEADERS = [
   'x-total-pages',
 ]
 
+// Any longer, and it is a download or a stream, which its client reads as it comes.
+const LONGEST_BODY_MS = 1000
+
 /** Under `*.example.com` each subdomain is a server of its own, as each index of a vector store is. */
 function pathOf({ hostname, pathname, search }: URL, { host }: Service): string {
   const subdomain = host.startsWith('*.') ? hostname.slice(0, 1 - host.replace(/:\d+$/, '').length) : ''
   return (subdomain && `/${subdomain}`) + pathname + search
+}
+
+/** A replayed call has ended once its head is there. A live one must show in `toolRuns()` just as soon. */
+async function answerWhole(call: Call): Promise<Response> {
+  const response = await answer(call)
+  const running = call.logged?.running
+  if (running !== undefined && !isEventStream(response.headers)) await waitAtMost(LONGEST_BODY_MS, running)
+  return response
 }
 
 /** Answers a request to a service, which is stored under the service's name in place of its address. */
@@ -35,7 +48,7 @@ export async function callService(call: Call, service: Service): Promise<Respons
   const tool = { kind: 'http', keepHeaders: KEPT_HEADERS } as const
   const request: ToolRequest = { ...place, tool, method, headers, body, signal, send: () => call.send() }
   const rpc = numberedIds(json)
-  if (rpc === undefined) return answer(toolCall(scope, request))
+  if (rpc === undefined) return answerWhole(toolCall(scope, request))
   const send = async (): Promise<Response> => withIds(await call.send(), rpc.toNumber)
   return withIds(await answer(toolCall(scope, { ...request, body: jsonBody(rpc.json), send })), rpc.toId)
 }
