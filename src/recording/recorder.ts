@@ -110,10 +110,10 @@ export class Recorder {
   }
 
   #save(outcome: Outcome): Saved {
-    const { mode, missed, starter } = this.#scope
+    const { mode, missed, records, starter } = this.#scope
     if (starter !== undefined) return { warnings: [], keepsPending: true }
     this.#checkpoint.undo()
-    if (outcome === 'skipped' || mode === 'passthrough' || (missed && mode === 'replay'))
+    if (outcome === 'skipped' || mode === 'passthrough' || (missed && !records))
       return { warnings: [] }
     const made = this.#kept()
     const saved = saveRecording(this.#scope, this.recordings, made, outcome)
@@ -197,6 +197,7 @@ export class Recorder {
   }
 
   #report(logged: LoggedCall): void {
+    if (logged.isTool && this.#scope.toolsMode === 'passthrough') return
     if (this.#recordings instanceof ChildRecordings) this.#recordings.report(logged)
   }
 

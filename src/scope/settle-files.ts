@@ -8,6 +8,7 @@ import type { Outcome, Saved, ScopeFacts } from './scope-facts.ts'
 
 interface EndedTest extends Pick<ScopeFacts, 'settings' | 'name' | 'title' | 'command' | 'onlyAdds'> {
   mode: Mode
+  records: boolean
   cassettePath: string
   log: CallLog
 }
@@ -41,7 +42,7 @@ export function settleFiles(
   const cassette = pendingPath(scope.cassettePath)
   const waits = existsSync(cassette)
   // This run never looked at the pending recording, so it says nothing about it or about its goldens.
-  if (waits && (scope.mode === 'passthrough' || (scope.mode === 'replay' && !update))) return []
+  if (waits && (scope.mode === 'passthrough' || (!scope.records && !update))) return []
   const isSound = outcome === 'passed' && heldBack === undefined
   const written = heldBack === undefined ? [] : [cassette]
   const stale = new Set(notedFiles(root, scope.name))

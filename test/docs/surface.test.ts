@@ -21,7 +21,7 @@ const source = textOf('src', '.ts')
 const typeLists = read(join(repository, 'src/index.ts')).match(
   /(?<=export type \{)[^}]+|(?<=[{,]\s+type )\w+/g,
 )
-const VARIABLES = /^LLMH_(?:MODE|UPDATE|HOSTS|PROXY_URL)$/
+const VARIABLES = /^LLMH_(?:MODE|TOOLS|UPDATE|HOSTS|PROXY_URL)$/
 const names = sorted(source.match(/\bLLMH_(?!INTERNAL_)[A-Z_]+/g))
 
 const surface = {
