@@ -39,9 +39,9 @@ export class TransportLink {
     this.#session = new Session({ deliver: (message) => this.#deliver(message), close: () => void this.close() })
   }
 
+  /** In a test the first request starts the server, so that a failure to start is recorded as its reply. */
   async start(): Promise<void> {
-    const mode = currentScope()?.toolsMode
-    if (mode !== 'replay' && mode !== 'hybrid') await this.#connect()
+    if ((currentScope()?.toolsMode ?? 'passthrough') === 'passthrough') await this.#connect()
   }
 
   async send(message: Message, options?: Parameters<Transport['send']>[1]): Promise<void> {
