@@ -8,7 +8,8 @@ import { decodeValue } from './functions/decode-value.ts'
 function runsOf(call: Interaction): ToolRun[] {
   const { tool } = call.metadata
   const { json, method } = call.request
-  const isAboutServer = tool === 'mcp' && (method === 'RECEIVE' || !isObject(json) || json.method !== 'tools/call')
+  const isAboutServer =
+    tool === 'mcp' && (method === 'RECEIVE' || !isObject(json) || json.method !== 'tools/call')
   const run = isAboutServer ? undefined : toolRunOf(call)
   if (run === undefined) return []
   // A copy, since the values are those of the cassette.

@@ -28,7 +28,9 @@ test('agents of three frameworks are recorded once, and replay 20 times with eve
   const answersIn = (output) => output.match(/^[a-z-]+: \d+ \d+ \d+$/gm)
   const key = 'dummy0weather0key0001'
 
-  const recorded = answersIn(await runFile(project, 'agents.test.js', 0, { ...env, ...RECORD, WEATHER_KEY: key }))
+  const recorded = answersIn(
+    await runFile(project, 'agents.test.js', 0, { ...env, ...RECORD, WEATHER_KEY: key }),
+  )
   assert.equal(recorded.length, 3)
   assert.ok(!project.list('cassettes').some((path) => project.read(path).includes(key)))
   for (const server of [model, weather, shop]) server.close()

@@ -54,7 +54,10 @@ test('recordTool', async (t) => {
 
   await t.test('other arguments are a miss, even if it is swallowed', async () => {
     const output = await agent(1, { ORDERS: '8' })
-    assert.match(output, /The call to a tool has changed[^]*call 1: find_order \{"id":8\}[^]*\[-7-\]\{\+8\+\}/)
+    assert.match(
+      output,
+      /The call to a tool has changed[^]*call 1: find_order \{"id":8\}[^]*\[-7-\]\{\+8\+\}/,
+    )
   })
 
   await t.test('frozen tools answer a live model, and a new call diverges', async () => {
@@ -62,7 +65,10 @@ test('recordTool', async (t) => {
     assert.deepEqual(await liveIn(() => agent(0, frozen)), [[], 1])
     const live = await liveIn(async () => {
       const output = await agent(1, { ...frozen, LLMH_MODE: 'passthrough', ORDERS: '7,7,8' })
-      assert.match(output, /diverged from its recording at the tool find_order: the recordings of this call are used up/)
+      assert.match(
+        output,
+        /diverged from its recording at the tool find_order: the recordings of this call are used up/,
+      )
       assert.match(output, /Called +find_order \{"id":8\}\n +Nearest +find_order \{"id":7\}, line \d+/)
       assert.match(output, /LLMH_TOOLS=hybrid[^]*LLMH_DIVERGED/)
     })
@@ -72,7 +78,10 @@ test('recordTool', async (t) => {
   await t.test('tools that pass through run, and leave their recordings alone', async () => {
     const before = stored()
     const env = { LLMH_MODE: 'hybrid', LLMH_TOOLS: 'passthrough' }
-    assert.deepEqual(await liveIn(() => run(0, env, ['--test-name-pattern=^values$'])), [['echo/ü 1', 'nothing'], 0])
+    assert.deepEqual(await liveIn(() => run(0, env, ['--test-name-pattern=^values$'])), [
+      ['echo/ü 1', 'nothing'],
+      0,
+    ])
     assert.equal(stored(), before)
   })
 
@@ -109,7 +118,12 @@ test('recordTool', async (t) => {
 })
 
 test('outside a test, both wrappers only call through', async () => {
-  const owner = { own: new AbortController(), get: recordTool('get', function () { return this.own }) }
+  const owner = {
+    own: new AbortController(),
+    get: recordTool('get', function () {
+      return this.own
+    }),
+  }
   assert.equal(await owner.get(), owner.own)
   assert.throws(toolRuns, { code: 'LLMH_NOT_ACTIVE' })
 
@@ -131,7 +145,14 @@ test('outside a test, both wrappers only call through', async () => {
 
 test('wrong arguments are refused at once', () => {
   const run = () => {}
-  for (const args of [[run], [' ', run], ['a'], ['a', run, { key: 'id' }], ['a', run, { keys: run }], ['a', run, run]])
+  for (const args of [
+    [run],
+    [' ', run],
+    ['a'],
+    ['a', run, { key: 'id' }],
+    ['a', run, { keys: run }],
+    ['a', run, run],
+  ])
     assert.throws(() => recordTool(...args), { code: 'LLMH_BAD_ARGUMENT' })
   assert.throws(() => recordMcp('a', { connect: run }), { code: 'LLMH_BAD_ARGUMENT' })
 })

@@ -58,7 +58,6 @@ test('MCP, through the real SDK', async (t) => {
   await t.test('a client that is closed in t.after keeps no recording waiting', async () => {
     const output = await run(0, RECORD, 'closed-after.test.js')
     assert.doesNotMatch(output, /waits up to/)
-    shop.close()
-    await run(0, {}, 'closed-after.test.js')
+    assert.match(project.read('cassettes/host.yaml'), /tools\/call/)
   })
 })

@@ -11,13 +11,22 @@ import { fixtures, hostOf, runFile } from './support.ts'
 const service = (at) => (request, response) => {
   const { url, headers, number } = request
   const body = request.body.toString()
-  if (url === '/rpc') return sendJson(response, 200, JSON.parse(body).map(({ id, method }) => ({ id, result: method })).toReversed())
+  if (url === '/rpc')
+    return sendJson(
+      response,
+      200,
+      JSON.parse(body)
+        .map(({ id, method }) => ({ id, result: method }))
+        .toReversed(),
+    )
   const echo = { at, path: url, body, login: headers.authorization, number }
   return sendJson(response, url === '/missing' ? 404 : 200, echo, { link: '</next>; rel="next"' })
 }
 
 test('services replay on other ports, without their keys', async (t) => {
-  const [model, ...servers] = await Promise.all([undefined, ...['crm', 'weather', 'crm', 'weather'].map(service)].map((each) => startUpstream(t, each)))
+  const [model, ...servers] = await Promise.all(
+    [undefined, ...['crm', 'weather', 'crm', 'weather'].map(service)].map((each) => startUpstream(t, each)),
+  )
   const [CRM, WEATHER, ...moved] = servers.map(hostOf)
   const project = createProject(
     {
@@ -77,7 +86,10 @@ test('a host that is claimed twice is an error in the config', () => {
     assert.match(flawOf({ services: { a }, hosts: [b] }), /as "a", and "hosts"/)
     assert.match(flawOf({ services: { b }, ignoreHosts: [a] }), /as "b", and "ignoreHosts"/)
   }
-  assert.equal(flawOf({ services: { a: 'localhost:1', b: 'localhost:2' }, hosts: ['localhost:3'] }), undefined)
+  assert.equal(
+    flawOf({ services: { a: 'localhost:1', b: 'localhost:2' }, hosts: ['localhost:3'] }),
+    undefined,
+  )
   assert.match(flawOf({ services: ['crm.example'] }), /must be names with their hosts/)
   for (const crm of ['https://crm.example/v1', undefined])
     assert.match(flawOf({ services: { crm } }), /needs for "crm" a host or host:port/)
@@ -98,5 +110,8 @@ test('LLMH_TOOLS and LLMH_HOSTS are checked with the config', (t) => {
   assert.deepEqual(resolve({ LLMH_TOOLS: ' Replay ' }), ['replay', 'replay', false])
   assert.deepEqual(resolve({ LLMH_TOOLS: 'hybrid' }, { mode: 'record' }), ['replay', 'hybrid', true])
   assert.throws(() => resolve({ LLMH_TOOLS: 'frozen' }), /LLMH_TOOLS must be one of replay/)
-  assert.throws(() => resolve({ LLMH_HOSTS: 'a.example' }, { services: { a: 'a.example' } }), /LLMH_HOSTS has a\.example/)
+  assert.throws(
+    () => resolve({ LLMH_HOSTS: 'a.example' }, { services: { a: 'a.example' } }),
+    /LLMH_HOSTS has a\.example/,
+  )
 })

@@ -6,7 +6,9 @@ import { pathToFileURL } from 'node:url'
 import { expectExit } from '../support/project.ts'
 
 export const fixtures = (...names) =>
-  Object.fromEntries(names.map((name) => [name, readFileSync(new URL(`fixtures/${name}`, import.meta.url), 'utf8')]))
+  Object.fromEntries(
+    names.map((name) => [name, readFileSync(new URL(`fixtures/${name}`, import.meta.url), 'utf8')]),
+  )
 
 export const hostOf = (upstream) => new URL(upstream.url).host
 
@@ -18,8 +20,13 @@ export async function runFile(project, file, code, env = {}, flags = []) {
 
 /** Serves the project's shop-server.js over streamable HTTP, with sessions. */
 export async function startShop(t, project) {
-  project.write('shop-http.js', `export * from '@modelcontextprotocol/sdk/server/streamableHttp.js'\nexport * from './shop-server.js'`)
-  const { shopServer, StreamableHTTPServerTransport } = await import(pathToFileURL(project.path('shop-http.js')).href)
+  project.write(
+    'shop-http.js',
+    `export * from '@modelcontextprotocol/sdk/server/streamableHttp.js'\nexport * from './shop-server.js'`,
+  )
+  const { shopServer, StreamableHTTPServerTransport } = await import(
+    pathToFileURL(project.path('shop-http.js')).href
+  )
   const sessions = new Map()
   const server = createServer(async (request, response) => {
     const id = request.headers['mcp-session-id']

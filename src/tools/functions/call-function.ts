@@ -20,7 +20,8 @@ export interface FunctionCall {
 }
 
 const FIXES = {
-  input: 'Leave it out of the match with the option key: recordTool(name, fn, { key: ({ id }) => ({ id }) }).',
+  input:
+    'Leave it out of the match with the option key: recordTool(name, fn, { key: ({ id }) => ({ id }) }).',
   result: 'Return plain data, such as { ...value } or the text of a stream, or record a function that does.',
 }
 
@@ -50,7 +51,10 @@ function restore<Value>(scope: Scope, name: string, decode: () => Value): Value 
 }
 
 /** Gives what the function returns, or once returned. */
-export async function callFunction(scope: Scope, { name, input, run, ...user }: FunctionCall): Promise<unknown> {
+export async function callFunction(
+  scope: Scope,
+  { name, input, run, ...user }: FunctionCall,
+): Promise<unknown> {
   let live: PromiseSettledResult<unknown> | undefined
   async function send(): Promise<Response> {
     ;[live] = await Promise.allSettled([Promise.resolve().then(run)])

@@ -40,10 +40,15 @@ export function encodeError(thrown: unknown, causes = 0): JsonObject {
 export function decodeError(json: Json | undefined, realm: Realm, classes: ErrorClass[] = []): unknown {
   const stored = isJsonObject(json) ? json : {}
   if ('thrown' in stored) return decodeValue(stored.thrown, realm)
-  const [name, message] = [stored.name, stored.message].map((each) => (typeof each === 'string' ? each : undefined))
+  const [name, message] = [stored.name, stored.message].map((each) =>
+    typeof each === 'string' ? each : undefined,
+  )
   const kind = typeof stored.class === 'string' ? stored.class : (name ?? 'Error')
   const Base = BUILT_IN.test(kind) ? realm[kind as 'TypeError'] : realm.Error
-  const error = new Base(message, stored.cause ? { cause: decodeError(stored.cause, realm, classes) } : undefined)
+  const error = new Base(
+    message,
+    stored.cause ? { cause: decodeError(stored.cause, realm, classes) } : undefined,
+  )
   const own = classes.find((each) => each.name === kind)
   if (own !== undefined) Object.setPrototypeOf(error, own.prototype as object)
   const define = (key: string, value: unknown, enumerable: boolean): unknown =>

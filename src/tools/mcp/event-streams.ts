@@ -7,7 +7,8 @@ export const isEventStream = (headers: Headers, name = 'content-type'): boolean 
 
 /** Hands on each message of a server's response as it arrives, be that JSON or a stream of events. */
 export async function readMessages(response: Response, take: (message: Message) => void): Promise<void> {
-  const takeAll = (text: string): void => [tryParseJson(text) ?? null].flat().filter(isJsonObject).forEach(take)
+  const takeAll = (text: string): void =>
+    [tryParseJson(text) ?? null].flat().filter(isJsonObject).forEach(take)
   if (!isEventStream(response.headers)) return takeAll(await response.text())
   const parser = createParser({ onEvent: ({ data }) => takeAll(data) })
   for await (const text of response.body?.pipeThrough(new TextDecoderStream()) ?? []) parser.feed(text)

@@ -1,7 +1,12 @@
 import { messageOf } from '../../base/errors.ts'
 import { isRequest, isResponse, type Message } from './messages.ts'
 
-const OPENING = new Set(['initialize', 'notifications/initialized', 'logging/setLevel', 'resources/subscribe'])
+const OPENING = new Set([
+  'initialize',
+  'notifications/initialized',
+  'logging/setLevel',
+  'resources/subscribe',
+])
 const ID = 'llmh-handshake'
 
 /** What a client said to set up a session that was replayed. A server that is needed after all must hear it first. */
@@ -30,7 +35,8 @@ export class Handshake {
       const answered = new Promise<Message>((resolve) => (this.#onAnswer = resolve))
       await send({ ...message, id: ID })
       const { error } = await answered
-      if (error !== undefined) throw new Error(`The MCP server refused to open a session: ${messageOf(error)}`)
+      if (error !== undefined)
+        throw new Error(`The MCP server refused to open a session: ${messageOf(error)}`)
     }
   }
 }

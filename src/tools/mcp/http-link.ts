@@ -87,7 +87,9 @@ export class HttpLink {
     const headers = new Headers(call.headers)
     for (const name of [SESSION_HEADER, 'content-length', 'host', 'connection']) headers.delete(name)
     if (this.realId !== undefined) headers.set(SESSION_HEADER, this.realId)
-    return this.#noteId(await fetchDirectly(url, { method, headers, signal, body: body.length > 0 ? body : undefined }))
+    return this.#noteId(
+      await fetchDirectly(url, { method, headers, signal, body: body.length > 0 ? body : undefined }),
+    )
   }
 
   #noteId(response: Response): Response {

@@ -23,7 +23,9 @@ export function progressTokenOf(request: Message): Json | undefined {
 /** Whether a message of the server's reports on this request. */
 export function isProgressOf(request: Message, { method, params }: Message): boolean {
   const token = progressTokenOf(request)
-  return method === 'notifications/progress' && token !== undefined && objectOf(params).progressToken === token
+  return (
+    method === 'notifications/progress' && token !== undefined && objectOf(params).progressToken === token
+  )
 }
 
 /** The id of the request that a message gives up, if it does. */
@@ -35,7 +37,10 @@ export function storedRequest({ method = null, params }: Message): Message {
   const { _meta, ...rest } = objectOf(params)
   const meta = withoutClient(objectOf(_meta))
   if ('progressToken' in meta) meta.progressToken = OWN_TOKEN
-  const kept = { ...(method === 'initialize' ? withoutClient(rest) : rest), ...(Object.keys(meta).length > 0 && { _meta: meta }) }
+  const kept = {
+    ...(method === 'initialize' ? withoutClient(rest) : rest),
+    ...(Object.keys(meta).length > 0 && { _meta: meta }),
+  }
   return Object.keys(kept).length > 0 ? { method, params: kept } : { method }
 }
 
@@ -43,15 +48,21 @@ export function storedRequest({ method = null, params }: Message): Message {
 export function storedMessage(message: Message, request: Message = {}): Message {
   const { jsonrpc: _version, ...stored } = message
   if (isResponse(stored)) delete stored.id
-  if (isProgressOf(request, message)) stored.params = { ...objectOf(message.params), progressToken: OWN_TOKEN }
+  if (isProgressOf(request, message))
+    stored.params = { ...objectOf(message.params), progressToken: OWN_TOKEN }
   return stored
 }
 
 /** Undoes `storedMessage`, for this run's `request`. */
 export function liveMessage(stored: Message, request: Message = {}): Message {
-  const message: Message = { jsonrpc: '2.0', ...(isResponse(stored) && { id: request.id ?? null }), ...stored }
+  const message: Message = {
+    jsonrpc: '2.0',
+    ...(isResponse(stored) && { id: request.id ?? null }),
+    ...stored,
+  }
   const params = objectOf(stored.params)
-  if (params.progressToken === OWN_TOKEN) message.params = { ...params, progressToken: progressTokenOf(request) ?? null }
+  if (params.progressToken === OWN_TOKEN)
+    message.params = { ...params, progressToken: progressTokenOf(request) ?? null }
   return message
 }
 

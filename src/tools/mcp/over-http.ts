@@ -5,7 +5,7 @@ import { jsonResponse } from '../tool-call.ts'
 import { EventStream, isEventStream, readMessages } from './event-streams.ts'
 import { HttpLink, SESSION_HEADER } from './http-link.ts'
 import { isRequest, isResponse, type Message } from './messages.ts'
-import type { Route } from './session.ts'
+import type { Route } from './route.ts'
 
 type Place = Pick<Route, 'name' | 'path'>
 
@@ -15,7 +15,10 @@ const state = sharedState('mcp-sessions', () => ({ links: new Map<string, HttpLi
 /** Whether a request to a service is one of MCP's streamable HTTP. `json` is its body, where that is JSON-RPC. */
 export function isMcp({ method, headers }: Call, json: Json | undefined): boolean {
   if (method === 'POST') return isJsonObject(json) && 'jsonrpc' in json && isEventStream(headers, 'accept')
-  return (method === 'GET' && isEventStream(headers, 'accept') && headers.has('mcp-protocol-version')) || headers.has(SESSION_HEADER)
+  return (
+    (method === 'GET' && isEventStream(headers, 'accept') && headers.has('mcp-protocol-version')) ||
+    headers.has(SESSION_HEADER)
+  )
 }
 
 function linkOf({ headers }: Call, { name, path }: Place): HttpLink {
@@ -62,12 +65,14 @@ function exchange(link: HttpLink, call: Call, message: Message, place: Place): P
         .then(() => link.session.giveUp(message))
       return undefined
     }
-    link.session.send(message, { ...place, scope, method, headers, signal, send, deliver }).then((failure) => {
-      if (failure !== undefined) respond(failure.response)
-      else if (!isRequest(message)) respond(new Response(null, { status: 202 }))
-      else if (message.method === 'subscriptions/listen') link.useStream(openStream())
-      else openStream().close()
-    }, reject)
+    link.session
+      .send(message, { ...place, scope, method, headers, signal, send, deliver })
+      .then((failure) => {
+        if (failure !== undefined) respond(failure.response)
+        else if (!isRequest(message)) respond(new Response(null, { status: 202 }))
+        else if (message.method === 'subscriptions/listen') link.useStream(openStream())
+        else openStream().close()
+      }, reject)
   })
 }
 

@@ -9,10 +9,9 @@ import type { Ends, Transport, TransportLink } from './transport-link.ts'
  * @example
  * await client.connect(recordMcp('files', new StdioClientTransport({ command: 'files-server' })))
  */
-export function recordMcp<Real extends Pick<Transport, 'start' | 'close'> & { send: (...args: never[]) => unknown }>(
-  name: string,
-  transport: Real,
-): Real {
+export function recordMcp<
+  Real extends Pick<Transport, 'start' | 'close'> & { send: (...args: never[]) => unknown },
+>(name: string, transport: Real): Real {
   const given: Record<string, unknown> = isObject(transport) ? transport : {}
   checkArguments(
     name,

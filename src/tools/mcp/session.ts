@@ -1,10 +1,7 @@
 import { nextTurn } from '../../base/clock.ts'
 import { isJsonObject, parseJson, type Json } from '../../base/json/json.ts'
-import { currentContext, runInContext } from '../../scope/call-context.ts'
-import type { Call, ToolFacts } from '../../scope/call.ts'
-import { runInScope } from '../../scope/current-scope.ts'
-import type { Scope } from '../../scope/scope.ts'
-import { answer, jsonBody, jsonResponse, toolCall } from '../tool-call.ts'
+import type { Call } from '../../scope/call.ts'
+import { answer, jsonResponse } from '../tool-call.ts'
 import {
   cancelledId,
   isAboutServer,
@@ -16,18 +13,8 @@ import {
   storedRequest,
   type Message,
 } from './messages.ts'
-import { unaskedAfter } from './unasked.ts'
-
-/** How one message of the client's travels. */
-export interface Route extends Pick<Call, 'scope' | 'method' | 'signal'> {
-  name: string
-  path?: string
-  headers?: Headers
-  /** Sends it to the real server. Gives a response only where that failed. */
-  send(): Promise<Response | undefined>
-  /** Hands the client a message that came while its request was under way. */
-  deliver(message: Message): void
-}
+import { asCaller, callAlong, type Caller, type Failure, type Route } from './route.ts'
+import { replayUnasked, storeUnasked } from './unasked.ts'
 
 /** The client's side of a session. */
 export interface Client {
@@ -50,20 +37,6 @@ interface Question {
   method: Json
   isLive: boolean
   onReply?: () => void
-}
-
-/** Why a message got no answer: the failure as the client is to meet it, and llmh's own error if it is one. */
-export interface Failure {
-  response: Response
-  refusal?: unknown
-}
-
-type Caller = <Result>(work: () => Result) => Result
-
-/** Runs something as the test, and the part of it, that is running now. */
-function asCaller(scope: Scope): Caller {
-  const context = currentContext()
-  return (work) => runInScope(scope, () => runInContext(context, work))
 }
 
 /**
@@ -113,7 +86,7 @@ export class Session {
     if (exchange !== undefined) return isLast ? exchange.end(message) : exchange.deliver(message)
     const { route, inTest = (work) => work() }: { route?: Route; inTest?: Caller } = this.#last ?? {}
     if (route && route.scope.toolsMode !== 'replay' && !isResponse(message))
-      route.scope.track(inTest(() => this.#unasked(route, message, 'live')))
+      route.scope.track(inTest(() => storeUnasked(route, message)))
     void this.#answered.then(() => inTest(() => this.#client.deliver(message)))
   }
 
@@ -138,12 +111,6 @@ export class Session {
     return open.find(({ request }) => isProgressOf(request, message)) ?? open.at(-1)
   }
 
-  #call(route: Route, json: Json, tool: Omit<ToolFacts, 'kind'>, send: Call['send']): Call {
-    const { scope, name, path, method, headers, signal } = route
-    const facts = { kind: 'mcp', keepHeaders: ['www-authenticate'], ...tool } as const
-    return toolCall(scope, { name, path, method, headers, signal, body: jsonBody(json), tool: facts, send })
-  }
-
   async #request(request: Message, route: Route): Promise<Failure | undefined> {
     const inTest = asCaller(route.scope)
     const heard: Message[] = []
@@ -151,21 +118,23 @@ export class Session {
     const send = async (): Promise<Response> => {
       live.isSent = true
       const ended = new Promise<undefined>((resolve) => {
-        const deliver = (message: Message): void => void this.#answered.then(() => inTest(() => route.deliver(message)))
+        const deliver = (message: Message): void =>
+          void this.#answered.then(() => inTest(() => route.deliver(message)))
         const end = (last?: Message): void => {
           this.#open.delete(request)
-          this.#answered = Promise.all([this.#answered, new Promise<void>((done) => (live.done = done))])
+          const delivered = new Promise<void>((done) => (live.done = done))
+          this.#answered = this.#answered.then(() => delivered)
           live.last = last
           resolve(undefined)
         }
         this.#open.set(request, { request, heard, deliver, end })
       })
-      const failure = await Promise.race([route.send().then((failed) => failed ?? ended), ended]).finally(() =>
-        this.#open.delete(request),
+      const failure = await Promise.race([route.send().then((failed) => failed ?? ended), ended]).finally(
+        () => this.#open.delete(request),
       )
       return failure ?? jsonResponse(heard.length === 1 ? heard[0] : heard)
     }
-    const call = this.#call(route, storedRequest(request), { isRepeatable: isAboutServer(request) }, send)
+    const call = callAlong(route, storedRequest(request), { isRepeatable: isAboutServer(request) }, send)
     try {
       const response = await answer(call)
       if (!response.ok) return { response, refusal: call.refusal }
@@ -183,7 +152,7 @@ export class Session {
 
   async #replay(request: Message, heard: Json[], call: Call, route: Route): Promise<void> {
     // They are taken first, so that a test which ends on the answer leaves none unused.
-    const later = await Promise.all(unaskedAfter(call).map((each) => this.#unasked(route, each, 'replayed')))
+    const later = await replayUnasked(route, call)
     const replies = new Map<Json, Promise<void>>()
     const expectReply = (message: Message): Message => {
       const { id = null, method = null } = message
@@ -201,19 +170,10 @@ export class Session {
     const deliverLater = async (): Promise<void> => {
       for (const message of later) {
         await nextTurn()
-        if (message !== undefined) this.#client.deliver(expectReply(message))
+        this.#client.deliver(expectReply(message))
       }
     }
     if (later.length > 0) route.scope.track(deliverLater())
-  }
-
-  /** Stores a message that the server sent by itself, or gives the next one of its method from the cassette. */
-  async #unasked(route: Route, message: Message, only: ToolFacts['only']): Promise<Message | undefined> {
-    const send = (): Promise<Response> => Promise.resolve(jsonResponse(storedMessage(message)))
-    const receiving = { ...route, method: 'RECEIVE', signal: undefined }
-    const response = await answer(this.#call(receiving, { method: message.method ?? null }, { only }, send))
-    const stored = parseJson(await response.text())
-    return response.ok && isJsonObject(stored) ? liveMessage(stored) : undefined
   }
 
   /** The server's answer depended on the client's reply, so another reply is a miss. */
@@ -223,7 +183,7 @@ export class Session {
     if (isLive) onReply?.()
     const send = async (): Promise<Response> => (await route.send()) ?? jsonResponse(undefined)
     const json = { to: method, ...storedMessage(reply) }
-    const call = this.#call({ ...route, method: 'REPLY' }, json, { only: isLive ? 'live' : 'replayed' }, send)
+    const call = callAlong({ ...route, method: 'REPLY' }, json, { only: isLive ? 'live' : 'replayed' }, send)
     const response = await answer(call).finally(() => isLive || onReply?.())
     return response.ok ? undefined : { response, refusal: call.refusal }
   }

@@ -36,7 +36,10 @@ export class TransportLink {
     this.#name = name
     this.#real = real
     this.#client = client
-    this.#session = new Session({ deliver: (message) => this.#deliver(message), close: () => void this.close() })
+    this.#session = new Session({
+      deliver: (message) => this.#deliver(message),
+      close: () => void this.close(),
+    })
   }
 
   /** In a test the first request starts the server, so that a failure to start is recorded as its reply. */

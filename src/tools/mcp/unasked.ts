@@ -1,11 +1,14 @@
-import { isJsonObject } from '../../base/json/json.ts'
+// A message that a server sends by itself is a call of its own, and is replayed after the request that came before it.
+import { isJsonObject, parseJson } from '../../base/json/json.ts'
 import { isToolTraffic, toolNameOf } from '../../cassette/tool-traffic.ts'
 import { loadedRecorder } from '../../recording/load-recorder.ts'
-import type { Call } from '../../scope/call.ts'
-import type { Message } from './messages.ts'
+import type { Call, ToolFacts } from '../../scope/call.ts'
+import { answer, jsonResponse } from '../tool-call.ts'
+import { liveMessage, storedMessage, type Message } from './messages.ts'
+import { callAlong, type Route } from './route.ts'
 
 /** What the server sent by itself between a request that has just been replayed and the next, each by its method. */
-export function unaskedAfter({ scope, url, logged }: Call): Message[] {
+function unaskedAfter({ scope, url, logged }: Call): Message[] {
   const { source, stored } = logged ?? {}
   if (stored === undefined || (source !== 'cassette' && source !== 'pending')) return []
   const calls = loadedRecorder(scope)?.recordings[source].calls ?? []
@@ -19,4 +22,21 @@ export function unaskedAfter({ scope, url, logged }: Call): Message[] {
     if (isJsonObject(json)) unasked.push(json)
   }
   return unasked
+}
+
+async function receive(route: Route, message: Message, only: ToolFacts['only']): Promise<Message[]> {
+  const send = (): Promise<Response> => Promise.resolve(jsonResponse(storedMessage(message)))
+  const receiving = { ...route, method: 'RECEIVE', signal: undefined }
+  const response = await answer(callAlong(receiving, { method: message.method ?? null }, { only }, send))
+  const stored = parseJson(await response.text())
+  return response.ok && isJsonObject(stored) ? [liveMessage(stored)] : []
+}
+
+export async function storeUnasked(route: Route, message: Message): Promise<void> {
+  await receive(route, message, 'live')
+}
+
+/** Takes from the cassette the messages that followed a replayed request. */
+export async function replayUnasked(route: Route, replayed: Call): Promise<Message[]> {
+  return (await Promise.all(unaskedAfter(replayed).map((each) => receive(route, each, 'replayed')))).flat()
 }

@@ -43,7 +43,9 @@ export async function callService(call: Call, service: Service): Promise<Respons
   // A login in the URL is lost with the address, and a reply may still echo it.
   scope.settings.secrets.noteAddress(url, headers)
   const place = { name: service.name, path: pathOf(url, service) }
-  const json = Buffer.from(body).includes('"jsonrpc"') ? tryParseJson(new TextDecoder().decode(body)) : undefined
+  const json = Buffer.from(body).includes('"jsonrpc"')
+    ? tryParseJson(new TextDecoder().decode(body))
+    : undefined
   if (isMcp(call, json)) return answerMcp(call, json, place)
   const tool = { kind: 'http', keepHeaders: KEPT_HEADERS } as const
   const request: ToolRequest = { ...place, tool, method, headers, body, signal, send: () => call.send() }

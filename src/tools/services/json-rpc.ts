@@ -9,9 +9,12 @@ function changeIds(json: Json, change: IdChange): Json {
 }
 
 /** A request or a batch with the ids 1, 2 and so on. Nothing for a body that is no JSON-RPC. */
-export function numberedIds(json: Json | undefined): { json: Json; toNumber: IdChange; toId: IdChange } | undefined {
+export function numberedIds(
+  json: Json | undefined,
+): { json: Json; toNumber: IdChange; toId: IdChange } | undefined {
   const messages = [json ?? null].flat()
-  if (json === undefined || !messages.every((each) => isJsonObject(each) && 'jsonrpc' in each)) return undefined
+  if (json === undefined || !messages.every((each) => isJsonObject(each) && 'jsonrpc' in each))
+    return undefined
   const ids = messages.flatMap((each) => (isJsonObject(each) && each.id !== undefined ? [each.id] : []))
   const toNumber: IdChange = (id) => (ids.includes(id) ? ids.indexOf(id) + 1 : id)
   const toId: IdChange = (number) => (typeof number === 'number' ? (ids[number - 1] ?? number) : number)
@@ -25,5 +28,9 @@ export async function withIds(response: Response, change: IdChange): Promise<Res
   const headers = new Headers(response.headers)
   headers.delete('content-length')
   const { status, statusText } = response
-  return new Response(json === undefined ? text : stringifyJson(changeIds(json, change)), { status, statusText, headers })
+  return new Response(json === undefined ? text : stringifyJson(changeIds(json, change)), {
+    status,
+    statusText,
+    headers,
+  })
 }

@@ -3,7 +3,9 @@ import type { Settings } from '../../config/settings.ts'
 import { CallHandler } from '../../scope/call-handler.ts'
 
 /** Replays, records or refuses each request to one of the `services`. */
-export function serviceHandler(serviceAt: (url: URL, settings: Settings) => Service | undefined): CallHandler {
+export function serviceHandler(
+  serviceAt: (url: URL, settings: Settings) => Service | undefined,
+): CallHandler {
   return new CallHandler(
     'services',
     ({ traffic }) => traffic === 'tool',
