@@ -2,7 +2,14 @@ import type { CaptureRules } from '../config/rules.ts'
 import { decodeWhole, refuseDeepJson } from '../wire/body.ts'
 import type { TextChange } from '../base/json/rewrite-json.ts'
 import { bodyTooLarge, MOST_BODY_BYTES } from '../base/limits.ts'
-import { isToolUrl, originOf, type Body, type RecordedRequest, type RecordedResponse, type WireRequest } from '../wire/message.ts'
+import {
+  isToolUrl,
+  originOf,
+  type Body,
+  type RecordedRequest,
+  type RecordedResponse,
+  type WireRequest,
+} from '../wire/message.ts'
 import type { Metadata } from '../wire/interaction.ts'
 import { readForm } from '../wire/multipart.ts'
 import { rememberLast } from '../base/remember-last.ts'

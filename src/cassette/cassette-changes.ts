@@ -37,7 +37,10 @@ function pairUp(old: Interaction[], fresh: Interaction[], rules: MatchRules): Pa
     const name = toolRunOf(call)?.name
     if (!rest.get(name)?.push(call)) rest.set(name, [call])
   }
-  const pairs = fresh.map((call, index): Pair => [twins[index] ?? rest.get(toolRunOf(call)?.name)?.pop(), call])
+  const pairs = fresh.map((call, index): Pair => [
+    twins[index] ?? rest.get(toolRunOf(call)?.name)?.pop(),
+    call,
+  ])
   const gone = new Set([...rest.values()].flat())
   return [...pairs, ...old.filter((call) => gone.has(call)).map((call): Pair => [call, undefined])]
 }
@@ -45,7 +48,8 @@ function pairUp(old: Interaction[], fresh: Interaction[], rules: MatchRules): Pa
 function replyText(call: Interaction | undefined): string {
   if (call === undefined) return ''
   const run = toolRunOf(call)
-  if (run !== undefined) return run.error === undefined ? stringifyJson(run.output ?? null) : `failed: ${run.error}`
+  if (run !== undefined)
+    return run.error === undefined ? stringifyJson(run.output ?? null) : `failed: ${run.error}`
   const { response, metadata } = call
   const { output } = readingOf(call)
   const tools = output?.toolCalls.map((tool) => `${tool.name}(${stringifyJson(tool.arguments)})`) ?? []

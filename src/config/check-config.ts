@@ -47,9 +47,14 @@ export const checkHosts: Check = listOf(
 
 function checkServices(value: unknown): string | undefined {
   const isNamed = isObject(value) && Object.keys(value).every(isFilledText)
-  if (!isNamed) return is("names with their hosts, such as { weather: 'api.weather.example' }", () => false)(value)
+  if (!isNamed)
+    return is("names with their hosts, such as { weather: 'api.weather.example' }", () => false)(value)
   return Object.entries(value)
-    .flatMap(([name, host]) => checkHosts([host])?.replace('must be', `needs for "${name}" a`).replace(', and is', ', and has') ?? [])
+    .flatMap(
+      ([name, host]) =>
+        checkHosts([host])?.replace('must be', `needs for "${name}" a`).replace(', and is', ', and has') ??
+        [],
+    )
     .at(0)
 }
 

@@ -27,7 +27,8 @@ function partsOf(entry: string): { name: string; port?: number } {
 /** Whether one request could belong to both entries. */
 function overlap(first: string, second: string): boolean {
   const [a, b] = [partsOf(first), partsOf(second)]
-  const covers = (wide: string, name: string): boolean => wide.startsWith('*.') && name.endsWith(wide.slice(1))
+  const covers = (wide: string, name: string): boolean =>
+    wide.startsWith('*.') && name.endsWith(wide.slice(1))
   const isSameHost = a.name === b.name || covers(a.name, b.name) || covers(b.name, a.name)
   return isSameHost && (a.port ?? b.port) === (b.port ?? a.port)
 }

@@ -72,7 +72,9 @@ export function trafficOf(head: RequestHead, settings: Settings): Suspected | un
 }
 
 function couldBeService(url: URL, settings: Settings): boolean {
-  return url.host !== '' && !isListed(settings.ignoreHosts, url) && !serviceAt(url, settings) && !isOwnPort(url)
+  return (
+    url.host !== '' && !isListed(settings.ignoreHosts, url) && !serviceAt(url, settings) && !isOwnPort(url)
+  )
 }
 
 export function claimOf(head: RequestHead, scope: Scope | undefined): Claim | undefined {

@@ -111,7 +111,9 @@ function changedReport(
         : 'The test makes more calls than were recorded.',
     rows: { Nearest: `${place}, recorded ${call.metadata.recordedAt.slice(0, 10)}` },
     details: [`What differs, as [-recorded-]{+sent now+}:\n${shown}`],
-    fix: [aboutTools, advice, aboutTools ? fix.replace('If the change', 'Then, or if the change') : fix].filter(Boolean).join('\n'),
+    fix: [aboutTools, advice, aboutTools ? fix.replace('If the change', 'Then, or if the change') : fix]
+      .filter(Boolean)
+      .join('\n'),
   }
 }
 

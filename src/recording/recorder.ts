@@ -102,9 +102,13 @@ export class Recorder {
     const kept = (source: LoggedCall['source'], calls: Interaction[] = []): LoggedCall[] =>
       calls.map((stored) => ({ source, stored, seen: stored, isMetric: false, view: () => undefined }))
     const skipped = this.recordings.skipped()
-    const tools = this.#scope.toolsMode === 'passthrough' ? this.recordings.cassette.calls.filter(isToolTraffic) : []
+    const tools =
+      this.#scope.toolsMode === 'passthrough' ? this.recordings.cassette.calls.filter(isToolTraffic) : []
     return [
-      ...this.#made().flatMap((call) => [call, ...kept(call.source, call.stored && skipped.get(call.stored))]),
+      ...this.#made().flatMap((call) => [
+        call,
+        ...kept(call.source, call.stored && skipped.get(call.stored)),
+      ]),
       ...kept('cassette', tools),
     ]
   }
@@ -113,8 +117,7 @@ export class Recorder {
     const { mode, missed, records, starter } = this.#scope
     if (starter !== undefined) return { warnings: [], keepsPending: true }
     this.#checkpoint.undo()
-    if (outcome === 'skipped' || mode === 'passthrough' || (missed && !records))
-      return { warnings: [] }
+    if (outcome === 'skipped' || mode === 'passthrough' || (missed && !records)) return { warnings: [] }
     const made = this.#kept()
     const saved = saveRecording(this.#scope, this.recordings, made, outcome)
     if (made.every(({ source }) => source !== 'live')) return saved
@@ -135,7 +138,8 @@ export class Recorder {
     if (mode === 'passthrough' || call.tool?.only === 'live') return []
     // Frozen tools follow the model: its pending replies go with the pending results.
     const { mode: models, toolsMode, settings } = this.#scope
-    const isHybrid = mode === 'hybrid' || (mode === 'replay' && call.tool && [models, toolsMode].includes('hybrid'))
+    const isHybrid =
+      mode === 'hybrid' || (mode === 'replay' && call.tool && [models, toolsMode].includes('hybrid'))
     const pending: Source[] = isHybrid || settings.update ? ['pending'] : []
     return mode === 'record' ? pending : [...pending, 'cassette']
   }
@@ -156,7 +160,8 @@ export class Recorder {
       if (stored !== undefined) return this.#replay(call, this.#use(attempt, source, stored))
     }
     if (again !== undefined) return this.#replay(call, again)
-    const repeated = this.#isFrozen && call.tool?.isRepeatable && this.recordings.cassette.matching(request).at(-1)
+    const repeated =
+      this.#isFrozen && call.tool?.isRepeatable && this.recordings.cassette.matching(request).at(-1)
     if (repeated) return this.#replay(call, this.#use(attempt, 'cassette', structuredClone(repeated)))
     if (mode === 'replay' && call.tool?.only !== 'live') return this.#miss(call, request)
     if (mode === 'record' && settings.config.noOverwrite && recordings?.take('cassette', request)) {

@@ -15,7 +15,8 @@ import type { Settings } from '../config/settings.ts'
 export type Source = 'cassette' | 'pending'
 
 /** llmh 0.1.0 stored trace uploads, which no test asks its cassette for any more. */
-export const isAskedFor = ({ request, metadata }: Interaction): boolean => metadata.tool !== undefined || !isTelemetry(request.method, request.url)
+export const isAskedFor = ({ request, metadata }: Interaction): boolean =>
+  metadata.tool !== undefined || !isTelemetry(request.method, request.url)
 
 /** What was on disk for one test when it began: its cassette, and a recording that waits for review. */
 export class Recordings {

@@ -25,7 +25,9 @@ export function describeToolCall(request: RecordedRequest, tool: ToolKind): stri
   const body = tool === 'http' ? (input as { body?: unknown }).body : input
   const text = body === undefined ? '' : stringifyJson(body)
   const shown = text.length > LONGEST_INPUT ? `${text.slice(0, LONGEST_INPUT)}…` : text
-  return [name, tool === 'http' ? `${request.method} ${pathname}${search}` : '', shown].filter(Boolean).join(' ')
+  return [name, tool === 'http' ? `${request.method} ${pathname}${search}` : '', shown]
+    .filter(Boolean)
+    .join(' ')
 }
 
 /** The recorded calls to the same tool. Those of another say nothing about this one. */

@@ -39,7 +39,9 @@ export class CallLog {
 
   /** The calls that are under way, and will end by themselves. */
   underWay(withTools: boolean): LoggedCall[] {
-    return this.own.filter(({ running, isListening, isTool }) => running && !isListening && (withTools || !isTool))
+    return this.own.filter(
+      ({ running, isListening, isTool }) => running && !isListening && (withTools || !isTool),
+    )
   }
 
   /** Resolves when there are none. */

@@ -18,7 +18,9 @@ export function warn(message: string): void {
 
 /** Names the calls that keep a test from ending, if any do. */
 export function warnOfWait(title: string, calls: LoggedCall[], longestMs: number): void {
-  const names = calls.flatMap(({ request }) => (request ? `${request.method} ${request.url.replace(/\?.*/s, '')}` : []))
+  const names = calls.flatMap(({ request }) =>
+    request ? `${request.method} ${request.url.replace(/\?.*/s, '')}` : [],
+  )
   if (names.length === 0) return
   warn(
     `"${printable(title)}" is over, and waits up to ${longestMs / 1000} s for ${printable([...new Set(names)].join(' and '))}. ` +

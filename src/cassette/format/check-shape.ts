@@ -88,7 +88,11 @@ export const checkCall: Check = mapOf(
   {
     request: mapOf(
       { method: text, url },
-      { ...body, within: text, form: listOf(mapOf({ name: text }, { filename: text, type: text, text, bytes })) },
+      {
+        ...body,
+        within: text,
+        form: listOf(mapOf({ name: text }, { filename: text, type: text, text, bytes })),
+      },
       BODIES,
     ),
     response: mapOf(

@@ -48,7 +48,13 @@ function bodyOf(request: RecordedRequest): JsonObject {
 export const targetOf = rememberLast((href) => {
   const url = new URL(href)
   const { host, hostname, pathname: path } = url
-  return { host, hostname, path, endpoint: isToolUrl(href) ? path : endpointOf(url), query: byName(url.searchParams) }
+  return {
+    host,
+    hostname,
+    path,
+    endpoint: isToolUrl(href) ? path : endpointOf(url),
+    query: byName(url.searchParams),
+  }
 })
 
 /** All of a request that decides its answer, less what the user chose to ignore. */

@@ -46,8 +46,7 @@ export function refuseUnreplayable(
 
 /** For a call that one of the test's handlers lets through with `passthrough()`. */
 export function refusePassthrough(call: Call): LlmhError | undefined {
-  if (!isOnlyReplayed(call))
-    return leaksPlaceholder(call) ? placeholderError(call.url) : undefined
+  if (!isOnlyReplayed(call)) return leaksPlaceholder(call) ? placeholderError(call.url) : undefined
   return new LlmhError(
     'LLMH_UNREPLAYABLE',
     `A handler returned passthrough() for a call to ${call.url.host}, and replay never reaches ${targetOf(call.traffic)}.\n` +

@@ -85,7 +85,10 @@ export function childScope(ticket: Ticket): Scope {
     settings: {
       ...rules,
       ...ticket.settings,
-      ...(readEnvironment().mode === 'passthrough' && { mode: 'passthrough', toolsMode: readEnvironment().tools }),
+      ...(readEnvironment().mode === 'passthrough' && {
+        mode: 'passthrough',
+        toolsMode: readEnvironment().tools,
+      }),
       root,
       cassettesDir,
       goldenDir,
