@@ -16,7 +16,7 @@ const objectOf = (value: Json | undefined): JsonObject => (isJsonObject(value) ?
 const withoutClient = (members: JsonObject): JsonObject =>
   Object.fromEntries(Object.entries(members).filter(([key]) => !ABOUT_CLIENT.test(key)))
 
-export function progressTokenOf(request: Message): Json | undefined {
+function progressTokenOf(request: Message): Json | undefined {
   return objectOf(objectOf(request.params)._meta).progressToken
 }
 
