@@ -12,6 +12,11 @@ import { pastSocketMocks } from './user-mocks/socket-mocks.ts'
 /** A request that a source has read to its end. Its body is as the client wrote it. */
 export type SentRequest = Pick<Call, keyof WireRequest | 'signal' | 'send'>
 
+/** A request's target, which may be a whole URL, with another path. */
+export function withPath(target: string, pathname: string): string {
+  return target.replace(/^(\w+:\/\/[^/]*)?[^?]*/, (_all, origin = '') => `${origin}${pathname}`)
+}
+
 /** A body past the limits cannot be parsed to find out. Its path decides, so that it does not slip by. */
 function hasLlmBody({ method, url, body }: WireRequest): boolean {
   const text = body.length > MOST_BODY_BYTES ? undefined : new TextDecoder().decode(body)
@@ -38,6 +43,11 @@ export function callOf(claim: Claim, sent: SentRequest): Call | undefined {
   const request = { ...sent, ...decodeRequest(sent.headers, sent.body) }
   const traffic = settleTraffic(claim.traffic, request)
   return (
-    traffic && { ...request, traffic, scope: claim.scope, send: () => pastSocketMocks(() => sent.send()) }
+    traffic && {
+      ...request,
+      traffic,
+      scope: claim.scope,
+      send: (instead) => pastSocketMocks(() => sent.send(instead)),
+    }
   )
 }

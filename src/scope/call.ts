@@ -27,6 +27,11 @@ export interface ToolFacts {
   keepHeaders?: readonly string[]
 }
 
+/** What goes out in place of a request's own path, headers and body. */
+export interface Replacement extends Pick<WireRequest, 'headers' | 'body'> {
+  pathname: string
+}
+
 /** A request that concerns llmh, as its own handlers see it. Its body is whole and decompressed. */
 export interface Call extends WireRequest {
   /** The scope that was running when the client began the request. */
@@ -35,7 +40,7 @@ export interface Call extends WireRequest {
   tool?: ToolFacts
   signal?: AbortSignal
   /** Makes the real call as the client would have. The reply's body is live and decompressed. */
-  send(): Promise<Response>
+  send(instead?: Replacement): Promise<Response>
   /** It has reached one of llmh's own handlers, so a rejection is the network's and not the user's. */
   isTaken?: boolean
   /** Its entry in the log, once a handler has made one. */

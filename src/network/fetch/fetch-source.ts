@@ -4,7 +4,7 @@ import { FetchInterceptor } from '@mswjs/interceptors/fetch'
 import type { Call } from '../../scope/call.ts'
 import { currentScope } from '../../scope/current-scope.ts'
 import { withoutEncoding } from '../compression.ts'
-import { callOf } from '../sent-request.ts'
+import { callOf, withPath } from '../sent-request.ts'
 import { Source } from '../source.ts'
 import { type Claim, claimOf } from '../traffic.ts'
 import { hasMockAgent } from '../user-mocks/mock-agents.ts'
@@ -37,15 +37,21 @@ async function readCall(
   // SDKs send text. Reading that back from a clone of the request would double the cost of a call.
   const text = typeof init.body === 'string' ? init.body : undefined
   const body = text === undefined ? new Uint8Array(await request.clone().arrayBuffer()) : Buffer.from(text)
-  const send = async (): Promise<Response> => {
+  const send: Call['send'] = async (instead) => {
     // A handler may have read the request's own body.
     const again = request.body === null ? null : (text ?? new Blob([body]))
-    const reply = await decided.run(true, native, request, {
-      ...init,
-      headers: undefined,
-      body: again,
-      signal,
-    })
+    const reply = await decided.run(
+      true,
+      native,
+      instead ? withPath(request.url, instead.pathname) : request,
+      {
+        ...init,
+        method,
+        headers: instead?.headers,
+        body: instead ? new Blob([instead.body]) : again,
+        signal,
+      },
+    )
     if (!reply.headers.has('content-encoding')) return reply
     // `fetch` has decompressed it, and MSW would do so again.
     const { status, statusText } = reply

@@ -6,6 +6,7 @@ import { decodeReply } from '../compression.ts'
 import { endToEnd, toHeaders } from '../headers.ts'
 import { ownerOf } from '../patch.ts'
 import { networkErrorOf, readAll, relayBody, signalOf } from '../relay.ts'
+import { type SentRequest, withPath } from '../sent-request.ts'
 import { socketPair } from '../socket-pair.ts'
 
 /** Gives a live request its socket. */
@@ -15,7 +16,7 @@ export type Connect = (request: ClientRequest) => void
 export const IDLE_AGENT = { addRequest() {} } as unknown as Agent
 
 function sendLive(
-  incoming: IncomingMessage,
+  incoming: Pick<IncomingMessage, 'method' | 'url' | 'rawHeaders'>,
   body: Uint8Array,
   connect: Connect,
   signal: AbortSignal,
@@ -45,8 +46,13 @@ async function serve(
 ): Promise<void> {
   const signal = signalOf(outgoing)
   const body = await readAll(incoming)
-  const send = async (): Promise<Response> => {
-    const reply = await sendLive(incoming, body, connect, signal)
+  const send: SentRequest['send'] = async (instead) => {
+    const head = instead && {
+      method: incoming.method,
+      url: withPath(incoming.url as string, instead.pathname),
+      rawHeaders: [...instead.headers].flat(),
+    }
+    const reply = await sendLive(head ?? incoming, instead?.body ?? body, connect, signal)
     return decodeReply({ status: reply.statusCode as number, headers: toHeaders(reply.rawHeaders) }, reply)
   }
   const headers = toHeaders(incoming.rawHeaders)

@@ -12,6 +12,7 @@ import type { Claim } from '../traffic.ts'
 import { decodeReply } from '../compression.ts'
 import { endToEnd, toHeaders } from '../headers.ts'
 import { networkErrorOf, readAll, relayBody } from '../relay.ts'
+import { type SentRequest, withPath } from '../sent-request.ts'
 import { socketPair } from '../socket-pair.ts'
 
 export type OpenStream = (
@@ -77,8 +78,13 @@ async function respond(
   let isWhole = false
   stream.once('close', () => isWhole || aborter.abort())
   const body = await readAll(stream.iterator({ destroyOnReturn: false }))
-  const send = async (): Promise<Response> => {
-    const [reply, live] = await sendLive(client, headers, body, signal)
+  const send: SentRequest['send'] = async (instead) => {
+    const head = instead && {
+      ...Object.fromEntries(Object.entries(headers).filter(([name]) => name.startsWith(':'))),
+      ':path': withPath(String(headers[':path']), instead.pathname),
+      ...Object.fromEntries(instead.headers),
+    }
+    const [reply, live] = await sendLive(client, head ?? headers, instead?.body ?? body, signal)
     return decodeReply({ status: Number(reply[':status']), headers: toHeaders(reply) }, live)
   }
   const method = String(headers[':method'])

@@ -5,6 +5,7 @@ import { startServer } from '../server.ts'
 import { Source } from '../source.ts'
 import { endToEnd, toHeaders } from '../headers.ts'
 import { readAll, relayBody, signalOf } from '../relay.ts'
+import { type SentRequest, withPath } from '../sent-request.ts'
 import { trafficOf } from '../traffic.ts'
 import { CASSETTE_HEADER } from './open-cassettes.ts'
 
@@ -39,8 +40,14 @@ export async function forward(
   for (const name of NOT_FORWARDED) headers.delete(name)
   const body = await readAll(incoming)
   // A redirect could lead to a host that the proxy does not forward to.
-  const send = (): Promise<Response> =>
-    fetch(url, { method, headers, signal, redirect: 'manual', body: body.length > 0 ? body : undefined })
+  const send: SentRequest['send'] = (sent = { pathname: url.pathname, headers, body }) =>
+    fetch(withPath(url.href, sent.pathname), {
+      method,
+      headers: sent.headers,
+      signal,
+      redirect: 'manual',
+      body: sent.body.length > 0 ? sent.body : undefined,
+    })
   const traffic = isTokenExchange(url) ? trafficOf({ method, url }, scope.settings) : 'llm'
   const answered =
     traffic &&

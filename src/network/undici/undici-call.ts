@@ -4,6 +4,7 @@ import type { Source } from '../source.ts'
 import type { Claim } from '../traffic.ts'
 import { decodeReply } from '../compression.ts'
 import { toHeaders } from '../headers.ts'
+import { type SentRequest, withPath } from '../sent-request.ts'
 import { type Handler, startHandler } from './undici-handler.ts'
 
 /** Marks a request that llmh has looked at, on its way through further dispatchers. */
@@ -71,10 +72,15 @@ export async function answerDispatch(source: Source, claim: Claim, dispatched: D
     const body = await readBody(options.body, headers)
     signal.throwIfAborted()
     const whole = { ...options, headers: [...headers].flat(), body: body.length > 0 ? body : null }
-    const send = async (): Promise<Response> => {
+    const send: SentRequest['send'] = async (instead) => {
       // Options such as `throwOnError` are for the client's own handler, which sees the reply after llmh.
       const plain = {
         ...whole,
+        ...(instead && {
+          path: withPath(options.path, instead.pathname),
+          headers: [...instead.headers].flat(),
+          body: instead.body,
+        }),
         signal,
         throwOnError: undefined,
         responseHeaders: undefined,
