@@ -231,6 +231,7 @@ export class Recorder {
       if (call.tool !== undefined) seen.metadata = { tool: call.tool.kind, ...seen.metadata }
       if (retries > 0 && isRetryable(seen)) seen.metadata.attempts = retries + 1
       if (context?.run !== undefined) seen.metadata.run = context.run
+      if (context?.isMetric) seen.metadata.metric = true
       if (late) seen.metadata.late = true
       if (isShared) noteSharedReply(seen)
       if (this.#scope.mode === 'passthrough' || this.#modeOf(call) === 'passthrough') return

@@ -40,6 +40,8 @@ export interface Metadata {
   rules?: number
   /** How many of the request's `[REDACTED]` stand for a credential, and not for what a scrubber replaced. */
   credentials?: number
+  /** A metric made the call, as a judge does. Absent in what llmh 0.1.0 recorded. */
+  metric?: boolean
   /** In a data set, the case and repeat that made the call: `peru #2`. */
   run?: string
 }

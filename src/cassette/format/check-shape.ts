@@ -123,6 +123,7 @@ export const checkCall: Check = mapOf(
         server: url,
         rules: amount,
         credentials: amount,
+        metric: oneOf([true, false]),
         run: text,
       },
     ),

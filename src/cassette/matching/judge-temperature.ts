@@ -1,7 +1,7 @@
 import { isJsonObject, type JsonObject } from '../../base/json/json.ts'
 import type { RecordedRequest } from '../../wire/message.ts'
 
-const JUDGE_OPENING = 'Grade an answer against this rubric.\n\nRubric:\n'
+export const JUDGE_OPENING = 'Grade an answer against this rubric.\n\nRubric:\n'
 
 /**
  * The judge of llmh 0.1.0 sent Claude `temperature: 0`, which Anthropic's API has since dropped. Its recordings
