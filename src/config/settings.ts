@@ -12,6 +12,7 @@ import type { Config, Mode, Scrub } from './config.ts'
 import { nodeFlag, readEnvironment } from './environment.ts'
 import { findRoot, loadConfig } from './load-config.ts'
 import { findServiceClash, servicesOf, type Service } from './services.ts'
+import { settingsOfTrial, trialRun, type TrialRun } from './trial.ts'
 
 /** The config and the environment together, with every default filled in. */
 export interface Settings extends MatchRules, CaptureRules {
@@ -27,6 +28,8 @@ export interface Settings extends MatchRules, CaptureRules {
   ci: boolean
   /** False in CI, unless the environment asks for a mode or an update. */
   mayWrite: boolean
+  /** Set where `llmh try-model` runs the tests. */
+  trial?: TrialRun
   hosts: string[]
   ignoreHosts: string[]
   services: Service[]
@@ -57,6 +60,7 @@ export function resolveSettings(
 ): Settings {
   const { ci, hosts, ...asked } = readEnvironment()
   const mayWrite = !ci || asked.mode !== undefined || asked.update
+  const trial = trialRun()
   const changes = [config.scrub ?? []].flat().map(changeOf)
   const tidy = (names: string[] = []): string[] => names.map((name) => name.trim().toLowerCase())
   // The environment and the options of `withCassette` add to a config that was sound by itself.
@@ -72,6 +76,7 @@ export function resolveSettings(
     update: asked.update || (runnerUpdates && mayWrite),
     ci,
     mayWrite: mayWrite || asked.tools === 'record' || asked.tools === 'hybrid',
+    ...(trial && settingsOfTrial(trial, asked.tools)),
     hosts: [...hosts, ...tidy(config.hosts)],
     ignoreHosts: tidy(config.ignoreHosts),
     services: servicesOf(config.services),

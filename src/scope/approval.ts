@@ -2,6 +2,7 @@ import { removeFile, writeAtomically } from '../base/files/atomic-write.ts'
 import { currentScope } from './current-scope.ts'
 import { pendingPath } from './pending.ts'
 import type { Settings } from '../config/settings.ts'
+import { trialRun } from '../config/trial.ts'
 
 /** Whether this run may write a golden or a baseline without a review. */
 export function approves({ mode, update }: Settings, state: 'missing' | 'changed'): boolean {
@@ -10,6 +11,7 @@ export function approves({ mode, update }: Settings, state: 'missing' | 'changed
 
 /** Writes a golden or a baseline now, and drops a pending one, which would be out of date. */
 export function writeApproved(path: string, content: string): void {
+  if (trialRun() !== undefined) return
   writeAtomically(path, content)
   removeFile(pendingPath(path))
 }
@@ -28,7 +30,8 @@ export function withdraw(settings: Settings, path: string): void {
 }
 
 /** How to approve what `propose` has left pending. */
-export function approvalAdvice({ mayWrite }: Settings): string {
+export function approvalAdvice({ mayWrite, trial }: Settings): string {
+  if (trial !== undefined) return 'A trial approves nothing.'
   if (currentScope()?.missed)
     return 'A call missed its recording, so nothing can be approved. Mend that first.'
   return mayWrite

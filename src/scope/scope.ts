@@ -200,6 +200,7 @@ export class Scope {
   }
 
   #save(outcome: Outcome): string[] {
+    if (this.settings.trial?.isLive) return []
     const staged = this.missed ? [] : [...this.#staged.values()]
     try {
       const saved = this.#onSave?.(outcome) ?? { warnings: [] }

@@ -12,18 +12,18 @@ function fenceFor(text: string, least: number): string {
   return '`'.repeat(Math.max(least, ...(text.match(/`+/g) ?? []).map((run) => run.length + 1)))
 }
 
-function span(text: string): string {
+export function span(text: string): string {
   const line = truncate(oneLine(text), LONGEST_TEXT)
   const padded = /^`|`$|^$/.test(line) ? ` ${line} ` : line
   return fenceFor(line, 1) + padded + fenceFor(line, 1)
 }
 
-function block(title: string, text: string): string {
+export function block(title: string, text: string): string {
   const shown = truncate(printable(text), LONGEST_TEXT)
   return `${title}\n\n${fenceFor(shown, 3)}text\n${shown}\n${fenceFor(shown, 3)}`
 }
 
-function row(cells: readonly string[]): string {
+export function row(cells: readonly string[]): string {
   // A backslash before a bar would undo the bar's escape.
   return `| ${cells.map((cell) => cell.replace(/\\?\|/g, (bar) => (bar === '|' ? '\\|' : '\\ \\|'))).join(' | ')} |`
 }

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs'
 import { watchGeneratedValues } from '../../cassette/matching/generated-values.ts'
+import { TRIAL } from '../../config/trial.ts'
 import { intercept } from '../../network/intercept.ts'
 import { setScopeOutsideTests } from '../../scope/current-scope.ts'
 import type { Scope } from '../../scope/scope.ts'
@@ -43,6 +44,7 @@ export function joinParent(): void {
   const ticket = takeTicket()
   if (ticket === undefined || isLlmhCommand()) return
   Object.assign(process.env, ticket.placeholders)
+  if (ticket.settings.trial !== undefined) process.env[TRIAL] = JSON.stringify(ticket.settings.trial)
   let scope: Scope | undefined
   child.ticket = ticket
   child.isOwnRun = isOwnRun(ticket)

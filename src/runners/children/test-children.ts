@@ -38,7 +38,7 @@ function folderOf(scope: Scope): string {
 }
 
 export function ticketOf(scope: Scope, run: string): TestTicket {
-  const { root, update, ci, mayWrite, hosts } = scope.settings
+  const { root, update, ci, mayWrite, hosts, trial } = scope.settings
   let folder = ''
   try {
     folder = folderOf(scope)
@@ -51,7 +51,7 @@ export function ticketOf(scope: Scope, run: string): TestTicket {
     run,
     isShared: scope.isShared,
     commands: Object.fromEntries(MODES.map((mode) => [mode, scope.command(mode)])) as TestTicket['commands'],
-    settings: { root, mode: scope.mode, toolsMode: scope.toolsMode, update, ci, mayWrite, hosts },
+    settings: { root, mode: scope.mode, toolsMode: scope.toolsMode, update, ci, mayWrite, hosts, trial },
     options: packOptions(scope.settings),
     ports: [],
   }

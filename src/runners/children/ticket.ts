@@ -18,7 +18,7 @@ export interface TestTicket {
   within?: string
   isShared: boolean
   commands: Record<Mode, string>
-  settings: Pick<Settings, 'root' | 'mode' | 'toolsMode' | 'update' | 'ci' | 'mayWrite' | 'hosts'>
+  settings: Pick<Settings, 'root' | 'mode' | 'toolsMode' | 'update' | 'ci' | 'mayWrite' | 'hosts' | 'trial'>
   /** The options of a `withCassette`, as `packOptions` gives them. */
   options: string
   /** The ports of servers in the children above this one. */
