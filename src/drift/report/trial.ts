@@ -1,5 +1,6 @@
 import { oneLine, paragraphs } from '../../base/terminal/plain-text.ts'
 import { counted } from '../../base/terminal/printable.ts'
+import { dollars } from '../try-model/spending.ts'
 import type { TrialChange, TrialFile, TrialReport, Usage } from '../try-model/trial-report.ts'
 import { describeFinding } from './wording.ts'
 
@@ -20,12 +21,10 @@ function describeUsage(before: Usage, after: Usage): string {
   const both = (key: keyof Usage, print: (value: number) => string): string =>
     [before[key], after[key]].map((value) => (value === undefined ? 'unknown' : print(value))).join(' → ')
   const whole = (value: number): string => value.toFixed(0)
-  const dollars = (value: number): string =>
-    `$${value.toLocaleString('en-US', { maximumSignificantDigits: 2 })}`
   return `  tokens in ${both('inputTokens', whole)}, out ${both('outputTokens', whole)}; cost ${both('cost', dollars)}; latency ${both('latencyMs', whole)} ms`
 }
 
-function describeFile({
+export function describeFile({
   file,
   requests,
   hasRegression,
@@ -48,16 +47,29 @@ function describeFile({
   ].map(oneLine)
 }
 
-export function formatTrial({ files, failures, notes }: TrialReport): string {
+export function headlineOfTrial({ files, failures, stoppedBy }: TrialReport): string {
   const changed = files.filter(({ hasRegression }) => hasRegression).length
   const all = counted(files.length, 'test file')
   const headline = changed > 0 ? `Changed: ${changed} of ${all}.` : `No regression detected in ${all}.`
+  if (stoppedBy !== undefined) return `Stopped at --max-cost, so the check is incomplete. ${headline}`
+  return failures.length > 0
+    ? `Calls failed in ${counted(failures.length, 'test')}, so the check is incomplete. ${headline}`
+    : headline
+}
+
+export function describeFailedCalls({ failures }: TrialReport): string[] {
+  return failures.map(({ file, test, error }) => oneLine(`${file}: a call FAILED in "${test}": ${error}`))
+}
+
+export function notesOf({ notes, spent }: Pick<TrialReport, 'notes' | 'spent'>): string[] {
+  return [...notes, ...(spent === undefined ? [] : [`The trial cost ${dollars(spent)}.`])].map(oneLine)
+}
+
+export function formatTrial(report: TrialReport): string {
   return paragraphs(
-    ...files.map(describeFile),
-    failures.map(({ file, test, error }) => oneLine(`${file}: a call FAILED in "${test}": ${error}`)),
-    notes,
-    failures.length > 0
-      ? `Calls failed in ${counted(failures.length, 'test')}, so the check is incomplete. ${headline}`
-      : headline,
+    ...report.files.map(describeFile),
+    describeFailedCalls(report),
+    notesOf(report),
+    headlineOfTrial(report),
   )
 }

@@ -108,7 +108,8 @@ function refuses(output: Output): boolean {
   return declines(answerOf(output))
 }
 
-function answerDifferences(before: Output, after: Output): Difference[] {
+/** What differs in the answer itself, but for its wording. */
+export function answerDifferences(before: Output, after: Output): Difference[] {
   // Either of these explains whatever else differs.
   if (refuses(before) !== refuses(after)) {
     return difference(

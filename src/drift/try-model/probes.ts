@@ -9,8 +9,11 @@ import { listFiles } from '../../base/files/list-files.ts'
 import type { RecordedRequest } from '../../wire/message.ts'
 import { sha256 } from '../../base/sha256.ts'
 import { modelOf } from '../../providers/build-request.ts'
+import { familyOf } from '../../providers/family.ts'
 import { readOutput } from '../../providers/read-reply.ts'
 import type { Reply } from '../run/sender.ts'
+import { roleOf } from './call-role.ts'
+import type { Asked } from './choose-calls.ts'
 
 /** Where a request was recorded. */
 export interface Origin {
@@ -20,9 +23,10 @@ export interface Origin {
 }
 
 /** One distinct request in the cassettes, with every answer that they hold for it. */
-export interface Probe {
+export interface Probe extends Asked {
   id: string
-  model: string
+  /** A metric asked it, and not the application. */
+  isJudge: boolean
   request: RecordedRequest
   recorded: (Reply & Origin)[]
 }
@@ -68,7 +72,14 @@ export function readProbes(folder: string, only = ''): { probes: Probe[]; skippe
       const id = sha256(
         canonicalJson([new URL(request.url).pathname, request.headers ?? {}, request.json ?? null]),
       )
-      const probe = probes.get(id) ?? { id, model, request, recorded: [] }
+      const probe = probes.get(id) ?? {
+        id,
+        model,
+        family: familyOf(new URL(request.url)),
+        isJudge: roleOf(request, call.metadata.metric) === 'judge',
+        request,
+        recorded: [],
+      }
       probe.recorded.push({ ...reply, file, test })
       probes.set(id, probe)
     }

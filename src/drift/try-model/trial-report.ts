@@ -44,5 +44,9 @@ export interface TrialReport {
   files: TrialFile[]
   /** The calls that failed, by test. They are never compared. */
   failures: (Origin & { error: string })[]
+  /** What the calls cost, in US dollars. Absent where the model has no price. */
+  spent?: number
+  /** Some calls were not made, since they would have cost more than `maxCost`. */
+  stoppedBy?: 'max-cost'
   notes: string[]
 }

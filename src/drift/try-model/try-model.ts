@@ -8,15 +8,26 @@ import { distancesAmong } from '../distance.ts'
 import { criteriaOf, type DriftOptions } from '../measure-drift.ts'
 import { callEach, type CallOptions, policyOf } from '../run/call-each.ts'
 import { createSender, headersFor, type Reply } from '../run/sender.ts'
+import { sum } from '../stats/moments.ts'
 import { withAccount } from './account.ts'
-import { chooseProbes } from './choose-probes.ts'
+import { chooseCalls, isChosen } from './choose-calls.ts'
 import { addressed, providerOf } from './destination.ts'
 import { judgeFiles } from './judge-files.ts'
-import { readProbes } from './probes.ts'
+import { type Probe, readProbes } from './probes.ts'
 import { sparingRefused } from './refusals.ts'
+import {
+  chargeOf,
+  checkSpending,
+  dollars,
+  expectedCost,
+  type SpendingOptions,
+  unpricedError,
+} from './spending.ts'
+import { SpendingLimit } from './spending-limit.ts'
 import type { TrialReport } from './trial-report.ts'
 
-export interface TrialOptions extends CallOptions, Pick<DriftOptions, 'distance' | 'threshold'> {
+export interface TrialOptions
+  extends CallOptions, SpendingOptions, Pick<DriftOptions, 'distance' | 'threshold'> {
   /** Default: the config's. */
   cassettesDir?: string
   /** Default: the model of each recording, to see whether it has changed. */
@@ -34,6 +45,8 @@ export interface TrialOptions extends CallOptions, Pick<DriftOptions, 'distance'
 /** What a trial would do. Nothing is sent until `run`. */
 export interface Trial {
   plan: { calls: number; requests: number; samples: number; hosts: string[] }
+  /** In dollars, if the replies are as long as the recorded ones. Nothing where the model has no price. */
+  estimate(): Promise<number | undefined>
   run(onCall?: () => void): Promise<TrialReport>
 }
 
@@ -48,47 +61,78 @@ function renamedLimitNote(requests: number): string {
   return `The model refuses max_tokens, so ${counted(requests, 'request')} went with max_completion_tokens. Your code needs the same change.`
 }
 
+async function expectedCostOf(
+  probe: Probe,
+  { model = probe.model, price }: TrialOptions,
+): Promise<number | undefined> {
+  const [reply] = probe.recorded
+  const charge = reply && chargeOf(probe.request, reply.response, reply.output)
+  const listed = charge && (await expectedCost(charge, model, price))
+  return listed ?? (model === probe.model ? charge?.charged : undefined)
+}
+
 /** Plans to send the requests in the cassettes again, and to compare the replies with the recorded ones. */
 export function planTrial(options: TrialOptions): Trial {
-  const { cassettesDir = 'cassettes', model, only, samples = 3, distance, threshold } = options
+  const { cassettesDir = 'cassettes', model, only, samples = 3, distance, threshold, maxCost } = options
   checkCount('samples', samples, 100)
+  checkSpending(options)
   const criteria = criteriaOf({ distance, threshold })
   const policy = policyOf(options)
-  const { probes, skipped } = readProbes(cassettesDir, only)
+  const { probes: recorded, skipped } = readProbes(cassettesDir, only)
+  // A judge stays on its own model, and is asked again only where every call does.
+  const probes = recorded.filter(({ isJudge }) => model === undefined || !isJudge)
   if (probes.length === 0) {
     const fix =
       only === undefined
         ? 'Record your tests first, with LLMH_MODE=record.'
         : `Check --only "${printable(only)}".`
+    const but = recorded.length > 0 ? ", but for a judge's" : ''
     throw new LlmhError(
       'LLMH_NOTHING_TO_TRY',
-      `No recorded answer of a model was found in ${displayPath(cassettesDir)}. ${fix}`,
+      `No recorded answer of a model was found in ${displayPath(cassettesDir)}${but}. ${fix}`,
     )
   }
-  const tried = chooseProbes(probes, model, options.from).map((probe) => {
-    const request = addressed(
-      model === undefined ? probe.request : withModel(probe.request, model),
-      options.baseUrl,
-    )
-    return {
-      probe,
-      request,
-      url: request.url,
-      provider: providerOf(new URL(probe.request.url)),
-      sameModel: (model ?? probe.model) === probe.model,
-      replies: [] as Reply[],
-    }
-  })
+  const choice = chooseCalls(probes, model, options.from)
+  const tried = probes
+    .filter((probe) => isChosen(probe, choice))
+    .map((probe) => {
+      const request = addressed(
+        model === undefined ? probe.request : withModel(probe.request, model),
+        options.baseUrl,
+      )
+      return {
+        probe,
+        request,
+        url: request.url,
+        provider: providerOf(new URL(probe.request.url)),
+        sameModel: (model ?? probe.model) === probe.model,
+        replies: [] as Reply[],
+      }
+    })
   const notes = [
     skipped > 0 &&
       `Not sent: ${counted(skipped, 'recorded call')} with no answer to compare, such as embeddings and errors.`,
+    probes.length < recorded.length &&
+      `Not sent: ${counted(recorded.length - probes.length, 'request')} of judges and other metrics.`,
     tried.length < probes.length &&
       `Not sent: ${counted(probes.length - tried.length, 'request')} to other models.`,
     samples === 1 &&
       'With one sample, a difference cannot be told from noise, and texts are compared only over whole files.',
   ].filter((note) => note !== false)
 
+  const expectedCosts = (): Promise<(number | undefined)[]> =>
+    Promise.all(tried.map(({ probe }) => expectedCostOf(probe, options)))
+
+  async function estimate(): Promise<number | undefined> {
+    const costs = await expectedCosts()
+    const unpriced = tried.filter((_, at) => costs[at] === undefined).map(({ probe }) => model ?? probe.model)
+    if (unpriced.length === 0) return sum(costs as number[]) * samples
+    if (maxCost !== undefined) throw unpricedError([...new Set(unpriced)])
+    return undefined
+  }
+
   async function run(onCall?: () => void): Promise<TrialReport> {
+    const costs = maxCost === undefined ? [] : await estimate().then(expectedCosts)
     for (const each of tried) {
       each.request = withAccount(each.request)
       headersFor(each.request, each.provider)
@@ -96,25 +140,32 @@ export function planTrial(options: TrialOptions): Trial {
     // An embedding model that cannot load must fail now, and not once the calls are paid for.
     await distancesAmong(['one', 'other'], criteria.distance)
     const send = sparingRefused(createSender(policy.timeoutMs))
-    const jobs = tried.flatMap((each) =>
-      Array.from({ length: samples }, () => ({ ...each, promptId: each.probe.id })),
+    const limit = new SpendingLimit(maxCost, options.price)
+    const jobs = tried.flatMap((each, at) =>
+      Array.from({ length: samples }, () => ({ ...each, promptId: each.probe.id, expected: costs[at] ?? 0 })),
     )
     const failures = new Map<string, TrialReport['failures'][number]>()
     await callEach(
       jobs,
       policy,
-      ({ request, provider }) => send(request, provider),
+      ({ request, provider, expected }) => limit.within(request, expected, () => send(request, provider)),
       ({ probe, replies }, outcome) => {
         const fail = (error: string): void => {
           for (const { file, test } of probe.recorded) failures.set(`${file}\n${test}`, { file, test, error })
         }
         if ('error' in outcome) fail(outcome.error)
+        else if (outcome.result === undefined) return
         else if ('refused' in outcome.result) fail(printable(policy.scrub(outcome.result.refused)))
         else replies.push(scrubbed(outcome.result, policy.scrub))
         onCall?.()
       },
     )
     const answered = tried.filter(({ replies }) => replies.length > 0)
+    if (answered.length === 0 && failures.size === 0)
+      throw new LlmhError(
+        'LLMH_MAX_COST',
+        'The first call alone would cost more than --max-cost. Nothing was sent.',
+      )
     if (answered.length === 0)
       throw new LlmhError(
         'LLMH_CALL_FAILED',
@@ -128,10 +179,18 @@ export function planTrial(options: TrialOptions): Trial {
       samples,
       files,
       failures: [...failures.values()],
-      notes: renamed === 0 ? notes : [...notes, renamedLimitNote(renamed)],
+      spent: limit.spent,
+      ...(limit.refused > 0 && { stoppedBy: 'max-cost' }),
+      notes: [
+        ...notes,
+        ...(renamed > 0 ? [renamedLimitNote(renamed)] : []),
+        ...(limit.refused > 0
+          ? [`Not made: ${counted(limit.refused, 'call')}, which would have passed ${dollars(maxCost ?? 0)}.`]
+          : []),
+      ],
     }
   }
 
   const hosts = [...new Set(tried.map(({ url }) => new URL(url).host))]
-  return { plan: { calls: tried.length * samples, requests: tried.length, samples, hosts }, run }
+  return { plan: { calls: tried.length * samples, requests: tried.length, samples, hosts }, estimate, run }
 }

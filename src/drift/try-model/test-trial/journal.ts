@@ -1,0 +1,78 @@
+// Every process of a run appends to one file, a line an entry, so that a kill loses nothing.
+import { appendFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { readText } from '../../../base/files/read-text.ts'
+import { stringifyJson } from '../../../base/json/json.ts'
+import type { Outcome } from '../../../scope/scope-facts.ts'
+import type { Scope } from '../../../scope/scope.ts'
+import type { CallRole } from '../call-role.ts'
+import type { Asked } from '../choose-calls.ts'
+import type { Charge } from '../spending.ts'
+import type { Step } from './report.ts'
+
+/** An LLM call that has ended. `test`, here and below, is the path of a scope's cassette. */
+export interface CallEntry {
+  kind: 'call'
+  test: string
+  /** When it began, on a clock that all processes share. */
+  at: number
+  /** Equal for equal requests. */
+  key: string
+  /** A data set's case, or a child. */
+  run?: string
+  role: CallRole
+  /** As the application asked. Absent where it names no model. */
+  asked?: Asked
+  /** 0 where no connection came about. Absent where the client gave up first. */
+  status?: number
+  durationMs: number
+  step: Step
+  charge?: Charge
+}
+
+/** A test, a suite's hooks or a file's top level has ended. */
+export interface EndEntry {
+  kind: 'end'
+  test: string
+  parent?: string
+  /** Absent for a `withCassette`. */
+  path?: string
+  title: string
+  isShared: boolean
+  outcome: Outcome
+  message?: string
+}
+
+export type Entry =
+  | CallEntry
+  | EndEntry
+  /** A `withCassette` has ended, and the calls of its children are those of the test around it. */
+  | { kind: 'part'; test: string; owner: string }
+  /** A call was not sent. Without an `error` that ends the trial, the reason is the limit on cost. */
+  | { kind: 'refused'; test: string; error?: string }
+  /** The user has stopped the run, so a test that ends from here on says nothing. */
+  | { kind: 'stop' }
+
+/** The test that answers for a scope's calls. A `withCassette` is a test itself where none is around it. */
+export function ownerOf(scope: Scope): string {
+  const { outer } = scope
+  if (outer !== undefined && !outer.isShared) return ownerOf(outer)
+  return scope.starter?.cassettePath ?? scope.cassettePath
+}
+
+const journalIn = (folder: string): string => join(folder, 'journal.jsonl')
+
+export function appendEntry(folder: string, entry: Entry): void {
+  appendFileSync(journalIn(folder), `${stringifyJson(entry)}\n`)
+}
+
+export function readEntries(folder: string): Entry[] {
+  return (readText(journalIn(folder)) ?? '').split('\n').flatMap((line) => {
+    try {
+      return JSON.parse(line) as Entry
+    } catch {
+      // The last line is empty, and a kill may have cut one short.
+      return []
+    }
+  })
+}

@@ -1,0 +1,67 @@
+import type { CallEntry, EndEntry, Entry } from './journal.ts'
+
+export interface PricedCall extends CallEntry {
+  /** Absent where its model has no price. */
+  cost?: number
+}
+
+/** One go at a test. A runner that retries makes several in one run. */
+export interface Attempt {
+  /** Absent where its process was killed. */
+  end?: EndEntry
+  /** In the order in which they began, without errors that the client tried again after. */
+  calls: PricedCall[]
+  /** A call was not sent, for the limit on cost. */
+  wasRefused: boolean
+}
+
+/** One run of the command. */
+export interface Run {
+  /** From 1. The replay is 0. */
+  sample: number
+  passed: boolean
+  /** Neither the user nor the limit on cost has cut it short. */
+  isWhole: boolean
+  attempts: Map<string, Attempt[]>
+}
+
+function withoutRetried(calls: readonly PricedCall[]): PricedCall[] {
+  const sorted = calls.toSorted((a, b) => a.at - b.at)
+  const lastOf = new Map(sorted.map((call) => [`${call.run} ${call.key}`, call]))
+  return sorted.filter(
+    (call) => call.step.error === undefined || lastOf.get(`${call.run} ${call.key}`) === call,
+  )
+}
+
+function merge(into: Attempt, { calls, wasRefused, end }: Attempt): void {
+  into.calls = into.calls.concat(calls)
+  into.wasRefused ||= wasRefused
+  if (end !== undefined && into.end?.outcome !== 'failed') into.end = end
+}
+
+/** Sorts the entries of a journal by test. */
+export function attemptsIn(entries: readonly (Entry | PricedCall)[]): Run['attempts'] {
+  const attempts: Run['attempts'] = new Map()
+  const open = new Map<string, Attempt>()
+  const openFor = (test: string): Attempt =>
+    open.get(test) ?? (open.set(test, { calls: [], wasRefused: false }).get(test) as Attempt)
+  function close(test: string, attempt: Attempt): void {
+    open.delete(test)
+    const earlier = attempts.get(test) ?? []
+    const last = earlier.at(-1)
+    // Calls may outlive their test, and the uses of one `withCassette` name are one test.
+    if (last !== undefined && attempt.end?.path === undefined) merge(last, attempt)
+    else attempts.set(test, [...earlier, attempt])
+  }
+  for (const entry of entries) {
+    if (entry.kind === 'stop') break
+    const attempt = openFor(entry.test)
+    if (entry.kind === 'call') attempt.calls.push(entry)
+    else if (entry.kind === 'refused') attempt.wasRefused = true
+    else if (entry.kind === 'end') close(entry.test, { ...attempt, end: entry })
+    else if (open.delete(entry.test)) merge(openFor(entry.owner), attempt)
+  }
+  for (const [test, attempt] of open) close(test, attempt)
+  for (const attempt of [...attempts.values()].flat()) attempt.calls = withoutRetried(attempt.calls)
+  return attempts
+}

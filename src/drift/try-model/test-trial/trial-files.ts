@@ -1,0 +1,36 @@
+// What a trial leaves in the state folder: its report, and what the command printed in each run.
+import { rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { writeAtomically } from '../../../base/files/atomic-write.ts'
+import { displayPath } from '../../../base/files/display-path.ts'
+import { STATE_FOLDER, stateFolder } from '../../../base/files/state-folder.ts'
+import type { Settings } from '../../../config/settings.ts'
+import { warn } from '../../../scope/late-reports.ts'
+import { messageOf } from '../../../base/errors.ts'
+import { toJson } from '../../report/report-file.ts'
+import { LAST_TRIAL, type TestTrialReport } from './report.ts'
+
+const LOGS = 'trial-logs'
+
+/** A folder that cannot be written must not cost the report, whose calls are paid for. */
+function keep(root: string, name: string, text: string): void {
+  try {
+    writeAtomically(join(stateFolder(root), name), text)
+  } catch (error) {
+    warn(messageOf(error))
+  }
+}
+
+export function logsShown(root: string): string {
+  return displayPath(join(root, STATE_FOLDER, LOGS))
+}
+
+/** The logs of an earlier trial go once this one has a live run. */
+export function keepLog({ root, scrubText }: Settings, sample: number, output: string): void {
+  if (sample === 1) rmSync(join(root, STATE_FOLDER, LOGS), { recursive: true, force: true })
+  keep(root, join(LOGS, `run-${sample}.log`), scrubText(output))
+}
+
+export function keepReport(root: string, report: TestTrialReport): void {
+  keep(root, LAST_TRIAL, toJson(report))
+}
