@@ -82,7 +82,16 @@ export async function compareVersions(
  * const { hasRegression, files } = await tryModel({ model: 'gpt-4.1-mini' })
  */
 export async function tryModel(options: TrialOptions = {}): Promise<TrialReport> {
-  needOptions('tryModel', options, [...CALLING, 'cassettesDir', 'from', 'only', 'distance', 'threshold'])
+  needOptions('tryModel', options, [
+    ...CALLING,
+    'cassettesDir',
+    'from',
+    'only',
+    'distance',
+    'threshold',
+    'maxCost',
+    'price',
+  ])
   const { cassettesDir = currentSettings().cassettesDir, scrub = currentSettings().scrubText } = options
   return (await import('./try-model/try-model.ts')).planTrial({ ...options, cassettesDir, scrub }).run()
 }

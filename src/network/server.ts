@@ -1,4 +1,5 @@
 import { defineNetwork } from 'msw/experimental'
+import { trialHandler } from '../drift/try-model/test-trial/trial-handler.ts'
 import { cassetteHandler, version1Handler } from '../recording/cassette-handler.ts'
 import { faultHandler } from '../scripting/faults/fault-handler.ts'
 import { scriptHandler } from '../scripting/replies/script-handler.ts'
@@ -7,7 +8,8 @@ import { sideTrafficHandler } from './side-traffic/side-traffic-handler.ts'
 import type { Source } from './source.ts'
 import { serviceAt } from './traffic.ts'
 
-const ANSWERING = [scriptHandler, sideTrafficHandler, version1Handler, cassetteHandler]
+const RECORDING = [version1Handler, cassetteHandler]
+const ANSWERING = [scriptHandler, sideTrafficHandler, trialHandler(RECORDING), ...RECORDING]
 
 /** The first to give a response wins. Those of `server.use` come before them all. */
 const HANDLERS = [faultHandler(ANSWERING), ...ANSWERING, serviceHandler(serviceAt)]
