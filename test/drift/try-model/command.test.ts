@@ -1,0 +1,135 @@
+import assert from 'node:assert/strict'
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { setTimeout } from 'node:timers/promises'
+import { createProgram } from '../../../src/cli/program.ts'
+import { resolveSettings } from '../../../src/config/settings.ts'
+import { formatTestTrial } from '../../../src/drift/report/test-trial.ts'
+import { planTestTrial } from '../../../src/drift/try-model/test-trial/test-trial.ts'
+import { createProject, expectExit, repository } from '../../support/project.ts'
+import { PLAIN_CLIENT } from '../../support/runners.ts'
+import { sendJson, startUpstream } from '../../support/upstream.ts'
+import { NODE_TESTS } from './support.ts'
+
+const TESTS = `
+import assert from 'node:assert/strict'
+import { spawn } from 'node:child_process'
+import { writeFileSync } from 'node:fs'
+import { test } from 'node:test'
+import { ask } from './client.js'
+
+for (const name of ['one', 'two', 'three'])
+  test(name, async () => {
+    const answer = await ask(name)
+    if (answer === 'Hang') {
+      const stubborn = ['-e', 'process.on("SIGINT", () => {}); setInterval(() => {}, 1000); console.log()']
+      const children = [false, true].map((detached) => spawn(process.execPath, stubborn, { detached }))
+      writeFileSync('pids', [process.pid, ...children.map(({ pid }) => pid)].join())
+      await Promise.all(children.map(({ stdout }) => new Promise((resolve) => stdout.once('data', resolve))))
+      await ask('Hanging')
+    }
+    assert.equal(answer, 'Fine')
+  })`
+
+// Each call states 12 tokens in and 5 out, so at this price it costs a cent.
+const price = { input: 0, output: 2000 }
+const promptOf = ({ json }) => json.messages[0].content
+
+test('a trial of three tests', async (t) => {
+  const upstream = await startUpstream(t, () => 'Fine')
+  const project = createProject({ 'client.js': PLAIN_CLIENT, 'a.test.js': TESTS }, upstream.env)
+  expectExit(await project.node(NODE_TESTS.slice(1), { LLMH_MODE: 'record' }), 0)
+  process.env = { ...upstream.env }
+  process.chdir(project.dir)
+  t.after(() => process.chdir(repository))
+  const plan = (options) =>
+    planTestTrial({ command: NODE_TESTS, settings: resolveSettings(project.dir, {}), ...options })
+  const rates = ({ tests }) => tests.map(({ title, passed, runs }) => `${title} ${passed}/${runs}`)
+  t.beforeEach(() => void (upstream.requests.length = 0))
+
+  await t.test('estimates its cost with no call, and stops before it passes the limit', async () => {
+    const trial = await plan({ model: 'large', price, maxCost: 0.025 })
+    assert.deepEqual(
+      [trial.plan.calls, trial.plan.cost.toFixed(4), upstream.requests.length],
+      [9, '0.0900', 0],
+    )
+    const report = await trial.run()
+    assert.deepEqual([upstream.requests.length, report.spent, report.hasRegression], [2, 0.02, false])
+    assert.deepEqual(rates(report), ['three 0/0', 'one 1/1', 'two 1/1'])
+    assert.match(
+      formatTestTrial(report),
+      /Stopped at --max-cost after 0 of 3 runs, so the check is incomplete/,
+    )
+  })
+
+  await t.test('takes no limit for a model without a price', async () => {
+    await assert.rejects(plan({ model: 'large', maxCost: 1 }), /none is known for large.*--price IN,OUT/)
+  })
+
+  await t.test('with no model finds a flaky test, and blames no test for a 429', async () => {
+    upstream.answer = ({ number }, response) =>
+      number === 4
+        ? sendJson(response, 429, { error: { message: 'Slow down' } })
+        : number === 2
+          ? 'Odd'
+          : 'Fine'
+    const trial = await plan({ samples: 2 })
+    const report = await trial.run()
+    assert.deepEqual(new Set(upstream.requests.map(({ json }) => json.model)), new Set(['small']))
+    assert.deepEqual(rates(report), ['two 1/2', 'one 1/1', 'three 2/2'])
+    assert.match(formatTestTrial(report), /Not counted: 1 run in which the provider failed.*429.*Slow down/)
+    assert.deepEqual([report.hasRegression, report.isComplete], [true, false])
+
+    upstream.requests.length = 0
+    upstream.answer = (_, response) => sendJson(response, 404, { error: { message: 'No such model' } })
+    await assert.rejects(trial.run(), /Every call failed. Check the key.*No such model/)
+    assert.equal(upstream.requests.length, 3)
+  })
+
+  await t.test(
+    'gives the report so far on Ctrl-C, and leaves no process',
+    { skip: process.platform === 'win32' },
+    async () => {
+      const cli = project.start([join(repository, 'dist/cli.js'), 'try-model', 'large', '--', ...NODE_TESTS])
+      upstream.answer = (request) => {
+        if (promptOf(request) !== 'Hanging') return request.number === 5 ? 'Hang' : 'Fine'
+        return void cli.kill('SIGINT')
+      }
+      const { stdout } = expectExit(await cli.done, 130)
+      assert.match(stdout, /2\/2 .* one\n.* 1\/1 .* two\n.* 1\/1 .* three\n/)
+      assert.match(stdout, /Stopped after 1 of 3 runs, so the check is incomplete/)
+      await setTimeout(100)
+      assert.deepEqual(project.read('pids').split(',').filter(isRunning), [])
+    },
+  )
+
+  await t.test('says what is wrong with a command that is no test run', async () => {
+    await assert.rejects(plan({ command: ['npm test'] }), /Cannot run "npm test".*give its words apart/)
+    const failing = [process.execPath, '-e', 'console.log("Broken"); process.exit(1)']
+    await assert.rejects(plan({ command: failing }), /ran no test under llmh[^]*ended with:\n {2}Broken/)
+  })
+})
+
+/** In a container, nobody may collect an orphan that has ended. */
+function isRunning(pid) {
+  try {
+    process.kill(Number(pid), 0)
+    return !existsSync('/proc') || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'))
+  } catch {
+    return false
+  }
+}
+
+test('misuse is refused before anything runs', async () => {
+  const cases = [
+    [['large', 'npm', 'test'], /put the command after two dashes/],
+    [['large', '--'], /put the command after two dashes/],
+    [['', '--', 'x'], /name of the model is empty/],
+    [['--only', 'a', '--', 'x'], /--only does not apply.*runner's own filter/],
+    [['--out', 'a.pdf', '--', 'x'], /--out must be a name that ends in/],
+    [['--max-cost', '0'], /maxCost must be a number of dollars above 0/],
+  ] as const
+  for (const [args, message] of cases)
+    await assert.rejects(createProgram().parseAsync(['try-model', ...args], { from: 'user' }), message)
+})

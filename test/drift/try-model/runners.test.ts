@@ -1,0 +1,63 @@
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { createRunnerSuite, RUNNERS } from '../../support/runners.ts'
+import { echo } from '../../support/suite.ts'
+import { filesOf, trialOf } from './support.ts'
+
+const BODY = `
+test('holds', async () => assert.match(await ask('Holds'), /Holds/))
+test('breaks', async (t) => snapshot(t, await ask('Breaks')))
+test('asks nothing', () => {})
+test.skip('is skipped', () => {})
+describe('with a shared answer', () => {
+  let answer
+  beforeAll(async () => void (answer = await ask('Breaks for all')))
+  test('reads it', () => assert.match(answer, /Breaks/))
+})
+describe('with a hook that fails', () => {
+  beforeAll(async () => assert.match(await ask('Breaks the hook'), /Breaks/))
+  test('waits for it', () => ask('Never'))
+})`
+
+for (const runner of Object.keys(RUNNERS)) {
+  test(`under ${runner}, each test is judged by its own assertions and goldens`, async (t) => {
+    const { project, upstream, record } = await createRunnerSuite(t, runner, { 'a.test.js': BODY })
+    await record()
+    upstream.answer = (request) => (/^Breaks/.test(request.json.messages[0].content) ? 'No.' : echo(request))
+    const stored = () =>
+      Object.entries(filesOf(project)).filter(([name]) => /^(?:cassettes|golden)/.test(name))
+    const recorded = stored()
+    // With the runner's own flag for updating snapshots.
+    const command = [
+      process.execPath,
+      ...RUNNERS[runner].args(project.path('../node_modules')),
+      ...(runner === 'node' ? [] : ['-u']),
+    ]
+    const { report } = await trialOf(project, 1, ['large', '--samples', '1'], {}, command)
+    assert.deepEqual(
+      report.tests.map(({ file, title, passed, runs, failures: [failure] }) => [
+        `${file}: ${title} ${passed}/${runs}`,
+        failure?.divergence.kind,
+        failure?.divergence.hook,
+      ]),
+      [
+        ['a.test.js: breaks 0/1', 'text', undefined],
+        [
+          'a.test.js: with a shared answer > reads it 0/1',
+          'text',
+          'with a shared answer (before and after hooks)',
+        ],
+        [
+          'a.test.js: with a hook that fails > waits for it 0/1',
+          'text',
+          'with a hook that fails (before and after hooks)',
+        ],
+        ['a.test.js: holds 1/1', undefined, undefined],
+        ['a.test.js: asks nothing 1/1', undefined, undefined],
+      ],
+    )
+    assert.match(report.tests[0].failures[0].message, /does not match its golden/)
+    assert.match(report.tests[2].failures[0].message, /\/Breaks\/[^]*No\./)
+    assert.deepEqual(stored(), recorded)
+  })
+}
