@@ -83,7 +83,7 @@ function describeFailure({ samples, message, divergence }: TestFailure): string[
     '  Failed with:',
     [...said, ...(lines.length > LINES_SHOWN ? ['…'] : [])].join('\n'),
   )
-  if (divergence === undefined) return [`  ${which} did not diverge from the recording.`, failedWith]
+  if (divergence === undefined) return [`  ${which} got the same replies as the recording.`, failedWith]
   const { call, kind, detail, hook } = divergence
   const where = `${kind === 'judge' ? "the judge's call" : 'call'} ${call}${hook === undefined ? '' : ` of ${hook}`}`
   return [oneLine(`  ${which} first diverged at ${where}: ${detail}`), failedWith]
