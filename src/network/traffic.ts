@@ -61,8 +61,8 @@ function byAddress({ method, url, headers }: RequestHead, settings: Settings): S
   return hasLlmPath(method, url) ? 'llm-path' : undefined
 }
 
-export function offersPlaceholders({ mode }: Settings): boolean {
-  return mode === 'replay' || mode === 'hybrid'
+export function offersPlaceholders({ mode, trial }: Settings): boolean {
+  return mode === 'replay' || mode === 'hybrid' || trial !== undefined
 }
 
 /** The one place that says which requests concern llmh. `undefined` means: leave it untouched. */

@@ -41,7 +41,7 @@ export class FileUsage {
         ['golden', join(goldenDir, folder)],
       ] as const
     ).filter(([, path]) => existsSync(path))
-    if (places.length === 0) return
+    if (places.length === 0 || this.#settings.trial?.isLive) return
     try {
       const hash = hashOf(this.#path)
       if (hash === undefined || statSync(this.#path).mtimeMs > this.#startedAt) return
