@@ -8,7 +8,7 @@ import { createProject, expectExit } from '../support/project.ts'
 import { completion, RECORD, sendJson, startUpstream } from '../support/upstream.ts'
 import { corpusOf } from './samples.ts'
 
-const examples = examplesOf('docs/drift.md')
+const examples = { ...examplesOf('docs/drift.md'), ...examplesOf('docs/try-model.md') }
 const KEY = { OPENAI_API_KEY: RECORD.OPENAI_API_KEY }
 
 /** Runs each line of one of the page's scripts, and expects these exit codes. */
