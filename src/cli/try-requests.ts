@@ -3,6 +3,7 @@ import { startProgress } from '../base/terminal/progress.ts'
 import { settingsFor } from '../config/settings.ts'
 import { formatTrial } from '../drift/report/trial.ts'
 import { planTrial } from '../drift/try-model/try-model.ts'
+import { stopOnSignals } from './stop-on-signals.ts'
 import { describeEstimate, outputFor, type TrialFlags } from './try-model-output.ts'
 
 /** `llmh try-model [MODEL]` */
@@ -24,7 +25,14 @@ export async function tryRequests(model: string | undefined, flags: TrialFlags):
   if (flags.dryRun) return output.plan({ ...trial.plan, cost })
 
   const progress = startProgress('Calling', calls)
-  const report = await trial.run(() => progress.tick()).finally(() => progress.end())
-  if (report.hasRegression || report.failures.length > 0 || report.stoppedBy) process.exitCode = 1
+  const stop = stopOnSignals()
+  const report = await trial
+    .run(() => progress.tick(), stop)
+    .finally(() => progress.end())
+    .catch((error: unknown) => {
+      if (error !== stop.reason) throw error
+    })
+  if (report === undefined) return output.say('Stopped before any reply came.')
+  if (report.hasRegression || report.failures.length > 0 || report.stoppedBy) process.exitCode ||= 1
   await output.report(report, formatTrial(report))
 }

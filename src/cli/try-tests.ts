@@ -1,23 +1,10 @@
-import { constants } from 'node:os'
 import { counted } from '../base/terminal/printable.ts'
 import { settingsFor } from '../config/settings.ts'
 import { formatTestTrial } from '../drift/report/test-trial.ts'
 import { dollars } from '../drift/try-model/spending.ts'
 import { planTestTrial, type TestTrialPlan } from '../drift/try-model/test-trial/test-trial.ts'
-import { STOP_SIGNALS } from '../network/proxy/run-command.ts'
+import { stopOnSignals } from './stop-on-signals.ts'
 import { describeEstimate, outputFor, type TrialFlags } from './try-model-output.ts'
-
-/** The first signal ends the trial, and decides the exit code. */
-function stopOnSignals(): AbortSignal {
-  const stopping = new AbortController()
-  for (const name of STOP_SIGNALS) {
-    process.on(name, () => {
-      if (!stopping.signal.aborted) process.exitCode = 128 + constants.signals[name]
-      stopping.abort()
-    })
-  }
-  return stopping.signal
-}
 
 function describePlan({ tests, samples, calls, replaced }: TestTrialPlan, model: string | undefined): string {
   const on = model === undefined ? replaced.join(', ') : `${model} in place of ${replaced.join(', ')}`

@@ -51,7 +51,8 @@ export function headlineOfTrial({ files, failures, stoppedBy }: TrialReport): st
   const changed = files.filter(({ hasRegression }) => hasRegression).length
   const all = counted(files.length, 'test file')
   const headline = changed > 0 ? `Changed: ${changed} of ${all}.` : `No regression detected in ${all}.`
-  if (stoppedBy !== undefined) return `Stopped at --max-cost, so the check is incomplete. ${headline}`
+  if (stoppedBy !== undefined)
+    return `Stopped${stoppedBy === 'max-cost' ? ' at --max-cost' : ''}, so the check is incomplete. ${headline}`
   return failures.length > 0
     ? `Calls failed in ${counted(failures.length, 'test')}, so the check is incomplete. ${headline}`
     : headline

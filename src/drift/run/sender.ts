@@ -68,6 +68,7 @@ async function attempt(
   request: RecordedRequest,
   timeoutMs: number,
   provider: string,
+  stop?: AbortSignal,
 ): Promise<Reply | Setback> {
   const url = new URL(request.url)
   const headers = headersFor(request, provider)
@@ -81,7 +82,7 @@ async function attempt(
       method: request.method,
       headers,
       body: encodeBody(request),
-      signal,
+      signal: stop ? AbortSignal.any([signal, stop]) : signal,
       redirect: 'manual',
     })
     bytes = await readBody(live)
@@ -115,7 +116,8 @@ async function attempt(
     if (status === 408 || status === 429 || status >= 500)
       return { problem, waitMs: retryAfter(live.headers, response.json) }
     const renamed = status === 400 ? withRenamedLimit(request, problem) : undefined
-    if (renamed !== undefined) return { ...(await attempt(renamed, timeoutMs, provider)), limitRenamed: true }
+    if (renamed !== undefined)
+      return { ...(await attempt(renamed, timeoutMs, provider, stop)), limitRenamed: true }
     throw new CallError(
       `${problem} ${HOPELESS[status] ?? ''}`.trim(),
       status in HOPELESS,
@@ -131,13 +133,15 @@ async function attempt(
 /** Sends requests, and tries again what may pass. A wait that a reply asks for holds back all its calls, not one alone. */
 export function createSender(
   timeoutMs: number,
+  stop?: AbortSignal,
 ): (request: RecordedRequest, provider: string) => Promise<Reply> {
   let resumeAt = 0
   return async (request, provider) => {
     for (let count = 1; ; count++) {
-      while (elapsed() < resumeAt) await sleep(resumeAt - elapsed())
-      const result = await attempt(request, timeoutMs, provider)
+      while (elapsed() < resumeAt && !stop?.aborted) await sleep(resumeAt - elapsed(), stop)
+      const result = await attempt(request, timeoutMs, provider, stop)
       if ('output' in result) return result
+      stop?.throwIfAborted()
       const { problem, waitMs } = result
       if (waitMs !== undefined && waitMs > LONGEST_WAIT_MS) {
         throw new CallError(
@@ -147,7 +151,7 @@ export function createSender(
       }
       if (waitMs !== undefined) resumeAt = Math.max(resumeAt, elapsed() + waitMs)
       if (count === ATTEMPTS) throw new CallError(problem)
-      if (waitMs === undefined) await sleep(FIRST_WAIT_MS * 3 ** (count - 1))
+      if (waitMs === undefined) await sleep(FIRST_WAIT_MS * 3 ** (count - 1), stop)
     }
   }
 }

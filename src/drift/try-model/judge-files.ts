@@ -1,3 +1,4 @@
+import type { Price } from '../../eval/cost.ts'
 import type { Sample } from '../drift-report.ts'
 import { criteriaOf, type DriftOptions, measureDrift } from '../measure-drift.ts'
 import type { Reply } from '../run/sender.ts'
@@ -11,6 +12,7 @@ export interface Tried {
   probe: Probe
   url: string
   sameModel: boolean
+  price?: Price
   replies: Reply[]
 }
 
@@ -88,7 +90,11 @@ export async function judgeFiles(tried: readonly Tried[], options: DriftOptions)
       findings,
       ...(await compareUsage(
         requests.map((each) => ({
-          before: { url: each.probe.request.url, replies: each.recorded },
+          before: {
+            url: each.probe.request.url,
+            replies: each.recorded,
+            price: each.sameModel ? each.price : undefined,
+          },
           after: each,
         })),
       )),

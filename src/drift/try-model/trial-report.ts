@@ -46,7 +46,7 @@ export interface TrialReport {
   failures: (Origin & { error: string })[]
   /** What the calls cost, in US dollars. Absent where the model has no price. */
   spent?: number
-  /** Some calls were not made, since they would have cost more than `maxCost`. */
-  stoppedBy?: 'max-cost'
+  /** Why some calls were not made: they would have cost more than `maxCost`, or the user pressed Ctrl-C. */
+  stoppedBy?: 'max-cost' | 'signal'
   notes: string[]
 }

@@ -47,7 +47,8 @@ export interface Trial {
   plan: { calls: number; requests: number; samples: number; hosts: string[] }
   /** In dollars, if the replies are as long as the recorded ones. Nothing where the model has no price. */
   estimate(): Promise<number | undefined>
-  run(onCall?: () => void): Promise<TrialReport>
+  /** `stop` ends it with the replies so far, or rejects with its reason where there are none. */
+  run(onCall?: () => void, stop?: AbortSignal): Promise<TrialReport>
 }
 
 /** Recordings were scrubbed, so a new reply must be too, or each scrubbed word would be a change. */
@@ -106,6 +107,7 @@ export function planTrial(options: TrialOptions): Trial {
         url: request.url,
         provider: providerOf(new URL(probe.request.url)),
         sameModel: (model ?? probe.model) === probe.model,
+        price: options.price,
         replies: [] as Reply[],
       }
     })
@@ -131,7 +133,7 @@ export function planTrial(options: TrialOptions): Trial {
     return undefined
   }
 
-  async function run(onCall?: () => void): Promise<TrialReport> {
+  async function run(onCall?: () => void, stop?: AbortSignal): Promise<TrialReport> {
     const costs = maxCost === undefined ? [] : await estimate().then(expectedCosts)
     for (const each of tried) {
       each.request = withAccount(each.request)
@@ -139,7 +141,7 @@ export function planTrial(options: TrialOptions): Trial {
     }
     // An embedding model that cannot load must fail now, and not once the calls are paid for.
     await distancesAmong(['one', 'other'], criteria.distance)
-    const send = sparingRefused(createSender(policy.timeoutMs))
+    const send = sparingRefused(createSender(policy.timeoutMs, stop))
     const limit = new SpendingLimit(maxCost, options.price)
     const jobs = tried.flatMap((each, at) =>
       Array.from({ length: samples }, () => ({ ...each, promptId: each.probe.id, expected: costs[at] ?? 0 })),
@@ -148,7 +150,13 @@ export function planTrial(options: TrialOptions): Trial {
     await callEach(
       jobs,
       policy,
-      ({ request, provider, expected }) => limit.within(request, expected, () => send(request, provider)),
+      ({ request, provider, expected }) =>
+        limit
+          .within(request, expected, () => send(request, provider))
+          .catch((error: unknown) => {
+            if (!stop?.aborted) throw error
+            return undefined
+          }),
       ({ probe, replies }, outcome) => {
         const fail = (error: string): void => {
           for (const { file, test } of probe.recorded) failures.set(`${file}\n${test}`, { file, test, error })
@@ -161,6 +169,7 @@ export function planTrial(options: TrialOptions): Trial {
       },
     )
     const answered = tried.filter(({ replies }) => replies.length > 0)
+    if (answered.length === 0) stop?.throwIfAborted()
     if (answered.length === 0 && failures.size === 0)
       throw new LlmhError(
         'LLMH_MAX_COST',
@@ -171,6 +180,7 @@ export function planTrial(options: TrialOptions): Trial {
         'LLMH_CALL_FAILED',
         `Every call failed. The last: ${[...failures.values()].at(-1)?.error}`,
       )
+    const stoppedBy = stop?.aborted ? 'signal' : limit.refused > 0 ? 'max-cost' : undefined
     const files = await judgeFiles(answered, criteria)
     const renamed = answered.filter(({ replies }) => replies.some(({ limitRenamed }) => limitRenamed)).length
     return {
@@ -180,7 +190,7 @@ export function planTrial(options: TrialOptions): Trial {
       files,
       failures: [...failures.values()],
       spent: limit.spent,
-      ...(limit.refused > 0 && { stoppedBy: 'max-cost' }),
+      ...(stoppedBy && { stoppedBy }),
       notes: [
         ...notes,
         ...(renamed > 0 ? [renamedLimitNote(renamed)] : []),

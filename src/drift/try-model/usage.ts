@@ -1,4 +1,4 @@
-import { costOf } from '../../eval/cost.ts'
+import { costOf, type Price } from '../../eval/cost.ts'
 import { usageDetailsOf } from '../../providers/billing/usage-details.ts'
 import type { Reply } from '../run/sender.ts'
 import { mean, sum } from '../stats/moments.ts'
@@ -7,6 +7,7 @@ import type { TrialFile, Usage } from './trial-report.ts'
 /** The replies to one request from one model. */
 interface Side {
   url: string
+  price?: Price
   replies: readonly Reply[]
 }
 
@@ -17,10 +18,10 @@ async function usageOf(all: readonly Side[], counted: readonly Side[]): Promise<
     return Number.isNaN(found) ? undefined : found
   }
   const costs = await Promise.all(
-    counted.map(({ url, replies }) =>
+    counted.map(({ url, price, replies }) =>
       Promise.all(
         replies.map(({ output, response }) =>
-          costOf({ ...output, url, ...usageDetailsOf({ method: 'POST', url }, response) }),
+          costOf({ ...output, url, ...usageDetailsOf({ method: 'POST', url }, response) }, price),
         ),
       ),
     ),

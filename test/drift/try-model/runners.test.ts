@@ -19,14 +19,18 @@ describe('with a hook that fails', () => {
   test('waits for it', () => ask('Never'))
 })`
 
+// node:test comes first, and the slower runners take over its files.
+let recorded
+
 for (const runner of Object.keys(RUNNERS)) {
   test(`under ${runner}, each test is judged by its own assertions and goldens`, async (t) => {
     const { project, upstream, record } = await createRunnerSuite(t, runner, { 'a.test.js': BODY })
-    await record()
+    if (recorded === undefined) await record()
+    for (const [name, content] of recorded ?? []) project.write(name, content)
     upstream.answer = (request) => (/^Breaks/.test(request.json.messages[0].content) ? 'No.' : echo(request))
     const stored = () =>
       Object.entries(filesOf(project)).filter(([name]) => /^(?:cassettes|golden)/.test(name))
-    const recorded = stored()
+    recorded ??= stored()
     // With the runner's own flag for updating snapshots.
     const command = [
       process.execPath,

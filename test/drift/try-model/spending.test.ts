@@ -79,6 +79,15 @@ test('recorded requests stop at the limit, with the calls in flight counted', as
   )
 })
 
+test('a trial of recorded requests that is stopped reports on the replies so far', async (t) => {
+  const { upstream, trial } = await planOf(t, { model: 'large', concurrency: 1 })
+  const stopping = new AbortController()
+  upstream.answer = ({ number }) => (number < 3 ? 'Yes' : stopping.abort())
+  const report = await trial.run(undefined, stopping.signal)
+  assert.deepEqual([upstream.requests.length, report.files[0].requests, report.failures], [3, 1, []])
+  assert.match(formatTrial(report), /^Stopped, so the check is incomplete/m)
+})
+
 test('the ledger counts a call at its expected cost until its real one is known', () => {
   const { dir } = createProject()
   const take = () => reserve(dir, { left: 3, perCall: 1 })

@@ -102,6 +102,7 @@ test('a test that a crash kept from ending has failed, and one that was stopped 
 test("a provider's fault does not count, unless the recording has it too or the model refused the request", () => {
   const replay = [call('a', said('Yes')), end('a')]
   assert.deepEqual(verdicts(replay, [failed('a', 503), end('a', 'failed')]), ['a untried 0/0'])
+  assert.deepEqual(verdicts(replay, [failed('a', 503), end('a')]), ['a untried 0/0'])
   assert.deepEqual(verdicts(replay, [failed('a', 400), end('a', 'failed')]), ['a broken 0/1'])
   assert.deepEqual(verdicts([failed('a', 404), end('a')], [failed('a', 404), end('a', 'failed')]), [
     'a broken 0/1',

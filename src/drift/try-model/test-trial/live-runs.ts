@@ -18,7 +18,7 @@ export interface LiveOptions {
   /** The most that all runs may cost, and what a call is expected to cost. */
   limit?: { most: number; perCall: number }
   signal?: AbortSignal
-  onRun?: (runs: readonly Run[], spent: number | undefined) => void
+  onRun?: (soFar: LiveRuns) => void
 }
 
 export type LiveRuns = Pick<TestTrialReport, 'spent' | 'stoppedBy'> & { runs: Run[] }
@@ -73,13 +73,17 @@ export async function runLive({
   onRun,
 }: LiveOptions): Promise<LiveRuns> {
   const runs: Run[] = []
-  let spent: number | undefined
-  let [lastRun, perCall] = [0, limit?.perCall ?? 0]
+  let [paid, isPriced, lastRun, perCall] = [0, true, 0, limit?.perCall ?? 0]
+  const soFar = (stoppedBy?: LiveRuns['stoppedBy']): LiveRuns => ({
+    runs,
+    spent: isPriced ? paid : undefined,
+    stoppedBy,
+  })
   for (let sample = 1; sample <= samples; sample++) {
-    const left = (limit?.most ?? Infinity) - (spent ?? 0)
-    if (signal?.aborted) return { runs, spent, stoppedBy: 'signal' }
+    const left = (limit?.most ?? Infinity) - paid
+    if (signal?.aborted) return soFar('signal')
     // A run that cannot be finished would pay for halves of tests.
-    if (exceeds(lastRun, left)) return { runs, spent, stoppedBy: 'max-cost' }
+    if (exceeds(lastRun, left)) return soFar('max-cost')
     const raw = await runTests(command, { ...plan, limit: limit && { left, perCall } }, signal)
     keepLog(settings, sample, raw.output)
     const fatal = raw.entries.map((entry) => entry.kind === 'refused' && entry.error).find(Boolean)
@@ -90,9 +94,10 @@ export async function runLive({
     runs.push(run)
     lastRun = sum(calls.map(({ cost = 0 }) => cost))
     perCall = lastRun / calls.length || perCall
-    if (tried.every(({ cost }) => cost !== undefined)) spent = (spent ?? 0) + lastRun
-    if (!run.isWhole) return { runs, spent, stoppedBy: signal?.aborted ? 'signal' : 'max-cost' }
-    onRun?.(runs, spent)
+    paid += lastRun
+    isPriced &&= tried.every(({ cost }) => cost !== undefined)
+    if (!run.isWhole) return soFar(signal?.aborted ? 'signal' : 'max-cost')
+    onRun?.(soFar())
   }
-  return { runs, spent }
+  return soFar()
 }

@@ -102,7 +102,7 @@ export interface TestTrialReport {
   /** Of the tests that have live runs. */
   before: RunUsage
   after: RunUsage
-  /** What the whole trial cost in US dollars, judges included. Absent where no model in it has a price. */
+  /** What the whole trial cost in US dollars, judges included. Absent where the model under trial has no price. */
   spent?: number
   notes: string[]
 }

@@ -37,7 +37,8 @@ function failsItself(node: TestNode, { end }: Attempt, run: Run): boolean {
   return end?.outcome !== 'passed' && !(isGroup(node) && hasFailureBelow(node, run))
 }
 
-function failedResult(node: TestNode, attempt: Attempt, run: Run): Result[] {
+/** Nothing for an attempt that the limit on cost has cut short. */
+function resultOf(node: TestNode, attempt: Attempt, run: Run): Result[] {
   // What a hook was told may be why the test failed.
   const sides = lineageOf(node).map((each) => ({
     hook: each === node ? undefined : each.about.title,
@@ -50,7 +51,9 @@ function failedResult(node: TestNode, attempt: Attempt, run: Run): Result[] {
       (call) => isProviderFault(call) && recorded.every(({ status }) => status !== call.status),
     ),
   )
+  // A test that passes on a fallback has not tried the model either.
   if (fault !== undefined) return [{ providerError: fault.step.error ?? `Status ${fault.status}.` }]
+  if (!failsItself(node, attempt, run)) return [{ attempt, pass: true }]
   const found = sides.flatMap(({ hook, recorded, live }): Divergence[] => {
     const divergence = firstDivergence(recorded, live.calls)
     return divergence === undefined ? [] : [{ ...divergence, ...(hook && { hook }) }]
@@ -59,7 +62,7 @@ function failedResult(node: TestNode, attempt: Attempt, run: Run): Result[] {
   const message =
     attempt.end === undefined
       ? `It did not run to its end. ${said ?? 'Its process stopped early.'}`
-      : (attempt.end.message ?? 'It failed with no message.')
+      : (attempt.end.message ?? 'no message that llmh saw. See what the command printed.')
   // A test makes none of its calls where a hook before it has failed.
   const divergence = found.find(({ kind }) => kind !== 'fewer_calls') ?? found[0]
   const failure = {
@@ -73,12 +76,10 @@ function failedResult(node: TestNode, attempt: Attempt, run: Run): Result[] {
 
 function resultsOf(node: TestNode, run: Run): Result[] {
   const attempts = attemptsAt(node, run)
-  if (isMissing(node, run)) return run.isWhole ? failedResult(node, attempts[0] ?? NO_ATTEMPT, run) : []
+  if (isMissing(node, run)) return run.isWhole ? resultOf(node, attempts[0] ?? NO_ATTEMPT, run) : []
   return attempts
     .filter(({ end }) => end !== undefined && end.outcome !== 'skipped')
-    .flatMap((attempt) =>
-      failsItself(node, attempt, run) ? failedResult(node, attempt, run) : { attempt, pass: true },
-    )
+    .flatMap((attempt) => resultOf(node, attempt, run))
 }
 
 function grouped(failures: readonly TestFailure[]): TestFailure[] {

@@ -61,18 +61,12 @@ function nothingToTry({ entries, passed, output }: RawRun, settings: Settings): 
   return new LlmhError('LLMH_NOTHING_TO_TRY', problem + (passed ? '' : quoteOutput(output, settings)))
 }
 
-function hasFailedTest({ attempts }: Run): boolean {
-  return [...attempts.values()].flat().some(({ end }) => end?.outcome === 'failed' && !end.isShared)
-}
-
 /** The runs in which something that llmh does not see has failed, such as an assertion after a `withCassette`. */
 function unexplained(runs: readonly Run[], tests: readonly TriedTest[]): number[] {
   const explained = new Set(tests.flatMap(({ failures }) => failures.flatMap(({ samples }) => samples)))
   const isSpoiled = tests.some(({ providerErrors }) => providerErrors.length > 0)
   return runs
-    .filter(
-      (run) => run.isWhole && !run.passed && !explained.has(run.sample) && !hasFailedTest(run) && !isSpoiled,
-    )
+    .filter((run) => run.isWhole && !run.passed && !explained.has(run.sample) && !isSpoiled)
     .map(({ sample }) => sample)
 }
 
@@ -102,6 +96,9 @@ export async function planTestTrial(options: TestTrialOptions): Promise<TestTria
     model !== undefined && kept.length > 0 && `Calls to ${kept.join(', ')} keep their model.`,
     failing > 0 &&
       `Failing in replay already: ${counted(failing, 'test')}. Such a test runs live too, but decides nothing, and the estimate may lack its calls.`,
+    failing === 0 &&
+      !replay.passed &&
+      'The command fails in replay though no test does, so its exit code decides nothing.',
     unpriced.length > 0 &&
       `No price is known for ${unpriced.join(', ')}. Give one with --price IN,OUT, in dollars for a million tokens.`,
     uncounted.length > 0 && `No price is known for ${uncounted.join(', ')}, so those calls count as free.`,
@@ -115,7 +112,7 @@ export async function planTestTrial(options: TestTrialOptions): Promise<TestTria
       samples,
       limit: maxCost === undefined ? undefined : { most: maxCost, perCall: (cost ?? 0) / calls.length },
       signal,
-      onRun(done, spent) {
+      onRun({ runs: done, spent }) {
         const { tests } = tally(replay, done.slice(-1), root)
         const passed = tests.filter((test) => test.runs > 0 && test.passed === test.runs).length
         onRun?.({ sample: done.length, passed, tests: tests.length, spent })
