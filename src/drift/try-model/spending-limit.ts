@@ -28,8 +28,10 @@ export class SpendingLimit {
   ): Promise<Reply | Other | undefined> {
     // A model that says more than the recorded one is expected to go on doing so.
     const hold = expected * Math.max(1, this.#expected > 0 ? (this.spent ?? 0) / this.#expected : 1)
-    if (this.refused > 0 || exceeds((this.spent ?? 0) + this.#held + hold, this.#most))
-      return void this.refused++
+    if (this.refused > 0 || exceeds((this.spent ?? 0) + this.#held + hold, this.#most)) {
+      this.refused++
+      return undefined
+    }
     this.#held += hold
     try {
       const reply = await send()

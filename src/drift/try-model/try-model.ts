@@ -12,17 +12,11 @@ import { sum } from '../stats/moments.ts'
 import { withAccount } from './account.ts'
 import { chooseCalls, isChosen } from './choose-calls.ts'
 import { addressed, providerOf } from './destination.ts'
+import { expectedCosts } from './expected-costs.ts'
 import { judgeFiles } from './judge-files.ts'
-import { type Probe, readProbes } from './probes.ts'
+import { readProbes } from './probes.ts'
 import { sparingRefused } from './refusals.ts'
-import {
-  chargeOf,
-  checkSpending,
-  dollars,
-  expectedCost,
-  type SpendingOptions,
-  unpricedError,
-} from './spending.ts'
+import { checkSpending, dollars, type SpendingOptions } from './spending.ts'
 import { SpendingLimit } from './spending-limit.ts'
 import type { TrialReport } from './trial-report.ts'
 
@@ -60,16 +54,6 @@ function scrubbed(reply: Reply, scrub: (text: string) => string): Reply {
 
 function renamedLimitNote(requests: number): string {
   return `The model refuses max_tokens, so ${counted(requests, 'request')} went with max_completion_tokens. Your code needs the same change.`
-}
-
-async function expectedCostOf(
-  probe: Probe,
-  { model = probe.model, price }: TrialOptions,
-): Promise<number | undefined> {
-  const [reply] = probe.recorded
-  const charge = reply && chargeOf(probe.request, reply.response, reply.output)
-  const listed = charge && (await expectedCost(charge, model, price))
-  return listed ?? (model === probe.model ? charge?.charged : undefined)
 }
 
 /** Plans to send the requests in the cassettes again, and to compare the replies with the recorded ones. */
@@ -122,19 +106,19 @@ export function planTrial(options: TrialOptions): Trial {
       'With one sample, a difference cannot be told from noise, and texts are compared only over whole files.',
   ].filter((note) => note !== false)
 
-  const expectedCosts = (): Promise<(number | undefined)[]> =>
-    Promise.all(tried.map(({ probe }) => expectedCostOf(probe, options)))
+  const estimateEach = (): Promise<number[] | undefined> =>
+    expectedCosts(
+      tried.map(({ probe }) => probe),
+      options,
+    )
 
   async function estimate(): Promise<number | undefined> {
-    const costs = await expectedCosts()
-    const unpriced = tried.filter((_, at) => costs[at] === undefined).map(({ probe }) => model ?? probe.model)
-    if (unpriced.length === 0) return sum(costs as number[]) * samples
-    if (maxCost !== undefined) throw unpricedError([...new Set(unpriced)])
-    return undefined
+    const costs = await estimateEach()
+    return costs && sum(costs) * samples
   }
 
   async function run(onCall?: () => void, stop?: AbortSignal): Promise<TrialReport> {
-    const costs = maxCost === undefined ? [] : await estimate().then(expectedCosts)
+    const costs = maxCost === undefined ? undefined : await estimateEach()
     for (const each of tried) {
       each.request = withAccount(each.request)
       headersFor(each.request, each.provider)
@@ -144,7 +128,11 @@ export function planTrial(options: TrialOptions): Trial {
     const send = sparingRefused(createSender(policy.timeoutMs, stop))
     const limit = new SpendingLimit(maxCost, options.price)
     const jobs = tried.flatMap((each, at) =>
-      Array.from({ length: samples }, () => ({ ...each, promptId: each.probe.id, expected: costs[at] ?? 0 })),
+      Array.from({ length: samples }, () => ({
+        ...each,
+        promptId: each.probe.id,
+        expected: costs?.[at] ?? 0,
+      })),
     )
     const failures = new Map<string, TrialReport['failures'][number]>()
     await callEach(

@@ -27,7 +27,8 @@ for (const runner of Object.keys(RUNNERS)) {
     const { project, upstream, record } = await createRunnerSuite(t, runner, { 'a.test.js': BODY })
     if (recorded === undefined) await record()
     for (const [name, content] of recorded ?? []) project.write(name, content)
-    upstream.answer = (request) => (/^Breaks/.test(request.json.messages[0].content) ? 'No.' : echo(request))
+    upstream.answer = (request) =>
+      request.json.messages[0].content.startsWith('Breaks') ? 'No.' : echo(request)
     const stored = () =>
       Object.entries(filesOf(project)).filter(([name]) => /^(?:cassettes|golden)/.test(name))
     recorded ??= stored()

@@ -48,7 +48,7 @@ test("a judge's requests from llmh 0.1.0 are not sent to another model", async (
   assert.equal(
     upstream.requests
       .map(({ json }) => json.messages[0].content)
-      .sort()
+      .sort((a, b) => a.localeCompare(b))
       .join(''),
     'aabbccddee',
   )

@@ -10,17 +10,15 @@ let clock = 0
 const said = (text) => ({ text, toolCalls: [] })
 const used = (name, args = {}) => ({ text: '', toolCalls: [{ name, arguments: args }] })
 const call = (test, step, more = {}) => ({
-  ...{
-    kind: 'call',
-    test,
-    at: ++clock,
-    key: `${clock}`,
-    role: 'answer',
-    status: 200,
-    durationMs: 10,
-    cost: 1,
-    step,
-  },
+  kind: 'call',
+  test,
+  at: ++clock,
+  key: `${clock}`,
+  role: 'answer',
+  status: 200,
+  durationMs: 10,
+  cost: 1,
+  step,
   charge: { usage: { inputTokens: 2, outputTokens: 3 } },
   ...more,
 })
