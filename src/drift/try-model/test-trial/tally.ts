@@ -61,7 +61,7 @@ function resultOf(node: TestNode, attempt: Attempt, run: Run): Result[] {
   const said = sides.map(({ live }) => live.end?.message).find(Boolean)
   const message =
     attempt.end === undefined
-      ? `It did not run to its end. ${said ?? 'Its process stopped early.'}`
+      ? `It did not run to its end. ${said ?? 'A hook failed, or its process stopped early.'}`
       : (attempt.end.message ?? 'no message that llmh saw. See what the command printed.')
   // A test makes none of its calls where a hook before it has failed.
   const divergence = found.find(({ kind }) => kind !== 'fewer_calls') ?? found[0]
