@@ -1,3 +1,5 @@
+import type { PairwiseReport } from './pairwise/pairwise-report.ts'
+
 /** One answer of a model to one prompt. */
 export interface Sample {
   promptId: string
@@ -94,6 +96,8 @@ export interface DriftReport {
   tasks: TaskDrift[]
   /** Worst first: by drift, plus any fall in the share of correct answers. */
   prompts: PromptDrift[]
+  /** Where a judge was given. A task type that it finds worse sets `hasRegression`. */
+  judge?: PairwiseReport
   /** What was left out or could not be tested. */
   notes: string[]
 }
