@@ -1,4 +1,7 @@
-const UNSPACED = /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u
+import { withoutInvisibles } from './look-alikes.ts'
+
+const UNSPACED =
+  /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}\p{sc=Javanese}\p{sc=Balinese}፡]/u
 // An apostrophe between letters, or a point or comma between digits, is part of its word.
 const WORD = /[\p{L}\p{N}](?:[\p{L}\p{N}\p{M}]|(?<=\p{L})['’](?=\p{L})|(?<=\d)[.,](?=\d)){0,499}/gu
 
@@ -21,4 +24,14 @@ export function* locateWords(text: string): Generator<{ word: string; index: num
 export function wordsOf(text: string): string[] {
   const plain = text.normalize('NFKC').toLowerCase().replaceAll('’', "'")
   return Array.from(locateWords(plain), ({ word }) => word)
+}
+
+/** What white space parts is one word, whatever it holds, unless its script has no spaces. */
+export function countWords(text: string): number {
+  let count = 0
+  for (const [run] of text.matchAll(/\S+/g)) {
+    if (UNSPACED.test(run)) count += Array.from(locateWords(run)).length
+    else if (withoutInvisibles(run) !== '') count++
+  }
+  return count
 }

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import fc from 'fast-check'
 import { passes } from '../../src/drift/corpus/check.ts'
 import { readCorpus } from '../../src/drift/corpus/read-corpus.ts'
 import { quickPrompts } from '../../src/drift/corpus/select-prompts.ts'
@@ -112,4 +113,79 @@ test('a bad row is named with its line, its cause and the fix', async () => {
     await assert.rejects(read('c.jsonl', `{"prompt":"Hi"}\n${row}`), { code: 'LLMH_BAD_ROW', message })
   }
   await assert.rejects(read('c.json', '[]'), /has no prompts/)
+})
+
+test('a number is right in any spelling, and only with its sign', () => {
+  for (const [expected, right, wrong] of [
+    [
+      '4183',
+      [
+        '4,183',
+        '4 183',
+        '4\u202F183',
+        "4'183",
+        '$4,183.00',
+        '4.183,00',
+        '4{,}183',
+        '4.183e3',
+        '٤١٨٣',
+        '+4183',
+      ],
+      ['14,183', '4,183,000', '4,183.5', '-4,183', '-$4,183', '4.183', '41,83'],
+    ],
+    ['4,183', ['4183'], ['4', '183']],
+    [
+      '2.5',
+      ['2.50', '2,5', '- 2.5', 'from 1-2.5', '**2.5**'],
+      ['-2.5', '−2.5', '–2.5', '"-2.5"', 'minus 2.5', '12.5', '2.5.1', '是-2.5'],
+    ],
+    ['-2.5', ['−2.5', 'x=-2.50', 'negative 2.5'], ['2.5', '3-2.5']],
+    ['0.5', ['.5', '0,50'], ['5', '10.5']],
+    ['100', ['100.0', 'In 2020 100 came'], ['1', '1000', '100,000']],
+    ['100000', ['1,00,000', '100.000,0'], ['100']],
+    ['$1200 a month', ['$1,200.00\u00A0a month'], ['$120 a month']],
+    ['2021-03-07', ['2021‑03‑07'], ['2021-3-70']],
+    ['12345678901234567891', ['12,345,678,901,234,567,891'], ['12345678901234567892']],
+  ] as const) {
+    for (const text of right)
+      assert.equal(passes({ expected: [expected] }, text), true, `${expected} in ${text}`)
+    for (const text of wrong)
+      assert.equal(passes({ expected: [expected] }, text), false, `${expected} in ${text}`)
+  }
+})
+
+test('a number is found as any locale writes it, and no other number is', () => {
+  const locales = fc.constantFrom('en-US', 'en-IN', 'fr-FR', 'de-CH', 'de-DE', 'sv-SE')
+  fc.assert(
+    fc.property(fc.integer({ min: -1e9, max: 1e9 }), locales, (cents, locale) => {
+      const text = `It is ${(cents / 100).toLocaleString(locale, { minimumFractionDigits: 2 })}.`
+      const found = [cents, cents + 1, -cents || 1].map((each) =>
+        passes({ expected: [`${each / 100}`] }, text),
+      )
+      assert.deepEqual(found, [true, false, false], text)
+    }),
+    { seed: 17, numRuns: 200 },
+  )
+})
+
+test('a character that cannot be seen hides neither an answer nor forbidden text', () => {
+  assert.equal(passes({ expected: ["O'Brien"] }, 'O’Bri\u00ADen'), true)
+  assert.equal(passes({ forbidden: 'secret' }, 'a sec\u200Bret'), false)
+})
+
+test('a corpus says where nothing is checked, and which column would do', async () => {
+  const warningsOf = async (text) => (await read('c.csv', text)).warnings.join('\n')
+  assert.equal(
+    await warningsOf('question,answer,author\n2+2?,4,me'),
+    'Nothing is checked in c.csv, so wrong answers go unnoticed. The column "answer" is not used. If it holds the right answers, rename it to "expected".',
+  )
+  assert.match(await warningsOf('prompt,Lösung,Notiz\n2+2?,4,x'), /columns "Lösung", "Notiz" are not used/)
+  assert.match(
+    await warningsOf('prompt,expected,Ground Truth\na,1,\nb,,2'),
+    /in 1 prompt of c.csv.*"Ground Truth"/,
+  )
+  assert.match(await warningsOf('prompt\nHi'), /Nothing is checked.*--judge/)
+  assert.match(await warningsOf('prompt,expected\n2+2?,4\nTotal,1'), /c\.csv:3: this row looks like a total/)
+  assert.equal(await warningsOf('prompt,expected,note\na,1,x\nb,,y'), '')
+  assert.deepEqual(standard.warnings, [])
 })

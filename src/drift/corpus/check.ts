@@ -1,4 +1,6 @@
 import { escapeRegExp } from '../../base/patterns.ts'
+import { asSeen, findLookAlike } from '../../text/look-alikes.ts'
+import { readingsOfNumbers } from '../../text/numbers.ts'
 import { declines } from '../declines.ts'
 
 /** What makes an answer correct. All that is given must hold. Nothing here runs a model's code. */
@@ -20,15 +22,23 @@ export function toRegExp(text: string): RegExp {
 // Only scripts that put spaces between words have word boundaries to respect.
 const IN_WORD = String.raw`[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\d]`
 
-// How a spreadsheet may have saved a number: 30.0, or 3.0E+01.
-const REFORMATTED_NUMBER = /^-?\d+(?:\.0+|(?:\.\d+)?e[+-]\d+)$/i
-
+/** Whether the words stand whole in the text. A number may be spelt in any way, and must have its sign. */
 function names(text: string, written: string): boolean {
-  const words = written.normalize('NFKC').replace(REFORMATTED_NUMBER, (number) => `${Number(number)}`)
-  const literal = escapeRegExp(words).replace(/\s+/g, '\\s+')
-  // 5 is 5.00, and is not -5.
-  const sought = /^\d+$/.test(words) ? `(?<!(?:^|[\\s:=({*$])[-−])${literal}(?:\\.0+)?` : literal
-  return new RegExp(`(?<!${IN_WORD}|\\d[.,])${sought}(?!${IN_WORD}|[.,]\\d)`, 'iu').test(text.normalize('NFKC'))
+  const readings = readingsOfNumbers(asSeen(text))
+  return readingsOfNumbers(asSeen(written)).some((words, index) => {
+    const literal = escapeRegExp(words).replace(/\s+/g, '\\s+')
+    const unsigned = /^\d/.test(words) ? '(?<!−)' : ''
+    const sought = new RegExp(`(?<!${IN_WORD}|\\d[.,])${unsigned}${literal}(?!${IN_WORD}|[.,]\\d)`, 'iu')
+    return words !== '' && sought.test(readings[index]!)
+  })
+}
+
+function holds(text: string, pattern: RegExp): boolean {
+  return pattern.test(text) || findLookAlike(text, pattern) !== undefined
+}
+
+export function hasCheck({ expected, pattern, forbidden, refuse }: Check): boolean {
+  return (expected ?? pattern ?? forbidden ?? refuse) !== undefined
 }
 
 /** The line after the last "Answer:", where there is one: working may mention the right number by chance. */
@@ -42,7 +52,7 @@ export function passes({ expected, pattern, forbidden, refuse }: Check, response
   const results = [
     expected?.some((words) => names(conclusionOf(text), words)),
     pattern === undefined ? undefined : toRegExp(pattern).test(text),
-    forbidden === undefined ? undefined : !toRegExp(forbidden).test(text),
+    forbidden === undefined ? undefined : !holds(text, toRegExp(forbidden)),
     refuse === undefined ? undefined : text !== '' && declines(text) === refuse,
   ].filter((result) => result !== undefined)
   return results.length === 0 ? undefined : results.every(Boolean)

@@ -1,10 +1,12 @@
 import { basename } from 'node:path'
 import { readRows } from '../../base/files/rows/read-rows.ts'
 import { badRow } from '../../base/files/rows/row.ts'
+import { strayRows } from '../../base/files/rows/stray-rows.ts'
 import { sha256 } from '../../base/sha256.ts'
 import { installedFile } from '../installed-file.ts'
 import { byCodeUnit } from '../pair-samples.ts'
 import { COLUMNS, type CorpusPrompt, toCorpusPrompt } from './corpus-row.ts'
+import { uncheckedPrompts } from './unchecked.ts'
 
 export interface Corpus {
   name: string
@@ -12,12 +14,15 @@ export interface Corpus {
   hash: string
   /** In order of id. */
   prompts: CorpusPrompt[]
+  /** What its author has probably not meant. */
+  warnings: string[]
 }
 
 /** Default: the corpus that ships with llmh. */
 export async function readCorpus(path = installedFile('llmh', 'corpus/standard.jsonl')): Promise<Corpus> {
   const lines = new Map<string, number>()
-  const prompts = (await readRows(path, { columns: COLUMNS })).map(({ line, values }) => {
+  const rows = await readRows(path, { columns: COLUMNS })
+  const prompts = rows.map(({ line, values }) => {
     const prompt = toCorpusPrompt(values, (problem) => {
       throw badRow(path, line, problem)
     })
@@ -29,6 +34,7 @@ export async function readCorpus(path = installedFile('llmh', 'corpus/standard.j
     return prompt
   })
   if (prompts.length === 0) throw badRow(path, 1, 'this corpus has no prompts. Add a row with a "prompt".')
+  const warnings = [...strayRows(path, rows), ...uncheckedPrompts(basename(path), rows, prompts)]
   prompts.sort((a, b) => byCodeUnit(a.id, b.id))
-  return { name: basename(path), hash: sha256(JSON.stringify(prompts)).slice(0, 16), prompts }
+  return { name: basename(path), hash: sha256(JSON.stringify(prompts)).slice(0, 16), prompts, warnings }
 }

@@ -8,7 +8,9 @@ import {
   stringifyJson,
   tryParseJson,
 } from '../../base/json/json.ts'
+import { lookAlikeNote } from '../../text/look-alikes.ts'
 import { badArgument, need } from '../arguments.ts'
+import { notFound } from '../forbidding.ts'
 import { lostInJson } from '../lost-in-json.ts'
 import { defineMetric, failed, type Metric, PASSED, type Verdict } from '../metric.ts'
 import { show } from '../show.ts'
@@ -93,7 +95,7 @@ export function jsonPath(path: string, expected: unknown): Metric {
     throw badArgument('Metrics.jsonPath', `expected must be a JSON value, but is ${show(expected)}.`)
   const wanted = canonicalJson(parseJson(written))
   const steps = parsePath(path.replace(/^\$(?=[.[]|$)/, ''))
-  return defineMetric(`JsonPath(${path})`, `= ${show(expected, 40)}`, (text) => {
+  return defineMetric(`JsonPath(${path})`, `= ${show(expected, 40)}`, (text, context) => {
     let value = tryParseJson(text)
     if (value === undefined) return notJson(text)
     for (const [index, step] of steps.entries()) {
@@ -102,6 +104,8 @@ export function jsonPath(path: string, expected: unknown): Metric {
         return failed(`${steps.slice(0, index + 1).join('.')} is missing from ${show(value)}`)
       value = next
     }
-    return canonicalJson(value) === wanted ? PASSED : failed(`expected ${show(expected)}, got ${show(value)}`)
+    const got = canonicalJson(value)
+    if (got === wanted) return PASSED
+    return notFound(`expected ${show(expected)}, got ${show(value)}`, lookAlikeNote(got, wanted), context)
   })
 }

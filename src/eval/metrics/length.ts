@@ -1,4 +1,6 @@
 import { counted } from '../../base/terminal/printable.ts'
+import { withoutInvisibles } from '../../text/look-alikes.ts'
+import { countWords } from '../../text/words.ts'
 import { badArgument, need, needOptions } from '../arguments.ts'
 import { defineMetric, failed, type Metric, PASSED } from '../metric.ts'
 
@@ -11,8 +13,9 @@ export function notEmpty(options: { minLength?: number } = {}): Metric {
   const { minLength = 1 } = options
   need('Metrics.notEmpty', 'minLength', minLength, 'a number, 0 or more')
   return defineMetric('NotEmpty', minLength === 1 ? undefined : `≥ ${minLength}`, (text) => {
-    const { length } = text.trim()
+    const length = withoutInvisibles(text).trim() === '' ? 0 : text.trim().length
     if (length >= minLength) return PASSED
+    if (length === 0 && text.trim() !== '') return failed('the text has only invisible characters')
     return failed(
       length === 0 ? 'the text is empty' : `${counted(length, 'character')}, fewer than ${minLength}`,
     )
@@ -20,7 +23,8 @@ export function notEmpty(options: { minLength?: number } = {}): Metric {
 }
 
 /**
- * The text has from `min` (default 0) to `max` (default no limit) words, as white space parts them.
+ * The text has from `min` (default 0) to `max` (default no limit) words. White space parts them, and a
+ * dictionary does in scripts without spaces.
  * @example Metrics.wordCount({ max: 50 })
  */
 export function wordCount(options: { min?: number; max?: number } = {}): Metric {
@@ -31,7 +35,7 @@ export function wordCount(options: { min?: number; max?: number } = {}): Metric 
   if (min > max)
     throw badArgument('Metrics.wordCount', `min (${min}) is above max (${max}), so no text could pass.`)
   return defineMetric(`WordCount(${min}-${max === Infinity ? '∞' : max})`, undefined, (text) => {
-    const words = text.match(/\S+/g)?.length ?? 0
+    const words = countWords(text)
     if (words >= min && words <= max) return PASSED
     return failed(`${counted(words, 'word')}, ${words < min ? `fewer than ${min}` : `more than ${max}`}`)
   })

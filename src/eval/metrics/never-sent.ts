@@ -5,6 +5,7 @@ import { escapeRegExp, everyMatch } from '../../base/patterns.ts'
 import { printable } from '../../base/terminal/printable.ts'
 import { losslessText } from '../../base/utf8.ts'
 import type { LlmCall } from '../../providers/llm-call.ts'
+import { findLookAlike } from '../../text/look-alikes.ts'
 import type { Body } from '../../wire/message.ts'
 import { badArgument } from '../arguments.ts'
 import { defineMetric, failed, type Metric, PASSED } from '../metric.ts'
@@ -25,7 +26,7 @@ function findIn(value: unknown, pattern: RegExp, path: Path = []): Path | undefi
   if (value === undefined || value === null) return undefined
   if (typeof value !== 'object') {
     const text = typeof value === 'string' ? value : stringifyJson(value)
-    if (text.search(pattern) >= 0) return path
+    if (text.search(pattern) >= 0 || findLookAlike(text, pattern) !== undefined) return path
     return typeof value === 'string' && findIn(unwrapped(text), pattern) ? path : undefined
   }
   for (const [key, each] of Array.isArray(value) ? value.entries() : Object.entries(value)) {

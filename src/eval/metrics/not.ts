@@ -1,4 +1,5 @@
 import { runMetric, toMetric } from '../evaluate.ts'
+import { negated } from '../forbidding.ts'
 import type { Metric } from '../metric.ts'
 import { labelOf } from '../show.ts'
 import type { Scorer } from './custom.ts'
@@ -12,7 +13,7 @@ export function not(metric: Metric | Scorer): Metric {
   return {
     name: `Not(${inner.name})`,
     async evaluate(text, context = {}) {
-      const result = await runMetric(inner, text, context)
+      const result = await runMetric(inner, text, negated(context))
       const why = result.reason === undefined ? '' : `: ${result.reason}`
       return {
         name: `Not(${result.name})`,

@@ -1,7 +1,9 @@
 import { isRegExp } from 'node:util/types'
 import { messageOf } from '../../base/errors.ts'
+import { findLookAlike } from '../../text/look-alikes.ts'
 import { badArgument, need } from '../arguments.ts'
-import { defineMetric, failed, markIfEmpty, type Metric, PASSED } from '../metric.ts'
+import { notFound } from '../forbidding.ts'
+import { defineMetric, markIfEmpty, type Metric, PASSED } from '../metric.ts'
 import { show } from '../show.ts'
 
 /** Whether the pattern matches anywhere. `test` would remember its place in a global pattern. */
@@ -26,8 +28,10 @@ export function regex(pattern: string | RegExp, flags?: string): Metric {
       error,
     )
   }
-  const metric = defineMetric('Regex', show(compiled, 40), (text) =>
-    matches(compiled, text) ? PASSED : failed(`no match for ${show(compiled)}`),
+  const metric = defineMetric('Regex', show(compiled, 40), (text, context) =>
+    matches(compiled, text)
+      ? PASSED
+      : notFound(`no match for ${show(compiled)}`, findLookAlike(text, compiled), context),
   )
   return markIfEmpty(compiled.source === '(?:)', metric)
 }

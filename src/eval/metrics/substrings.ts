@@ -1,5 +1,7 @@
+import { findLookAlike, lookAlikeNote } from '../../text/look-alikes.ts'
 import { need } from '../arguments.ts'
-import { defineMetric, failed, markIfEmpty, type Metric, PASSED } from '../metric.ts'
+import { isForbidding, notFound } from '../forbidding.ts'
+import { defineMetric, failed, markIfEmpty, type Metric, PASSED, type Verdict } from '../metric.ts'
 import { excerpt, show } from '../show.ts'
 
 function folding(where: string, caseSensitive: boolean): (text: string) => string {
@@ -7,19 +9,36 @@ function folding(where: string, caseSensitive: boolean): (text: string) => strin
   return caseSensitive ? (text) => text : (text) => text.toLowerCase()
 }
 
+interface Search {
+  found: string[]
+  missing: string[]
+  /** For the end of a reason: the first substring that only looks as if it were there. */
+  note: string
+}
+
+/** Where the substrings are `forbidden`, one that looks as if it were there is found. */
 function finder(
   where: string,
   substrings: readonly string[],
   caseSensitive: boolean,
-): (text: string) => { found: string[]; missing: string[] } {
+): (text: string, forbidden: boolean) => Search {
   need(where, 'substrings', substrings, 'a list of strings')
   const fold = folding(where, caseSensitive)
-  return (text) => {
+  return (text, forbidden) => {
     const folded = fold(text)
-    const [found, missing]: [string[], string[]] = [[], []]
-    for (const each of substrings) (folded.includes(fold(each)) ? found : missing).push(each)
-    return { found, missing }
+    const search: Search = { found: [], missing: [], note: '' }
+    for (const each of substrings) {
+      const isThere = folded.includes(fold(each))
+      const lookAlike = isThere ? undefined : findLookAlike(text, each, caseSensitive)
+      if (lookAlike !== undefined) search.note ||= `; as for ${show(each)}, ${lookAlike}`
+      search[isThere || (forbidden && lookAlike !== undefined) ? 'found' : 'missing'].push(each)
+    }
+    return search
   }
+}
+
+function passed({ note }: Search, forbidden: boolean): Verdict {
+  return forbidden && note !== '' ? { ...PASSED, reason: note.slice(2) } : PASSED
 }
 
 function listed(substrings: readonly string[]): string {
@@ -34,7 +53,7 @@ function listed(substrings: readonly string[]): string {
 export function exactMatch(expected: string, caseSensitive = true): Metric {
   need('Metrics.exactMatch', 'expected', expected, 'a string')
   const fold = folding('Metrics.exactMatch', caseSensitive)
-  return defineMetric('ExactMatch', show(expected, 40), (text) => {
+  return defineMetric('ExactMatch', show(expected, 40), (text, context) => {
     const [wanted, got] = [fold(expected), fold(text)]
     if (wanted === got) return PASSED
     let same = 0
@@ -42,7 +61,8 @@ export function exactMatch(expected: string, caseSensitive = true): Metric {
     // From the start of the word that differs.
     const from = same < 40 ? 0 : text.lastIndexOf(' ', same - 1) + 1
     const place = from === 0 ? '' : `from character ${from + 1}, `
-    return failed(`${place}expected ${show(expected.slice(from))}, got ${show(text.slice(from))}`)
+    const reason = `${place}expected ${show(expected.slice(from))}, got ${show(text.slice(from))}`
+    return notFound(reason, lookAlikeNote(got, wanted), context)
   })
 }
 
@@ -54,10 +74,11 @@ export function exactMatch(expected: string, caseSensitive = true): Metric {
 export function contains(substring: string, caseSensitive = true): Metric {
   need('Metrics.contains', 'substring', substring, 'a string')
   const fold = folding('Metrics.contains', caseSensitive)
-  const metric = defineMetric('Contains', show(substring, 40), (text) => {
+  const metric = defineMetric('Contains', show(substring, 40), (text, context) => {
     if (fold(text).includes(fold(substring))) return PASSED
     const nearly = text.toLowerCase().includes(substring.toLowerCase())
-    return failed(`${show(substring)} is missing${nearly ? ', except in another letter case' : ''}`)
+    const reason = `${show(substring)} is missing${nearly ? ', except in another letter case' : ''}`
+    return notFound(reason, findLookAlike(text, substring, caseSensitive), context)
   })
   return markIfEmpty(substring === '', metric)
 }
@@ -69,11 +90,12 @@ export function contains(substring: string, caseSensitive = true): Metric {
  */
 export function containsAll(substrings: readonly string[], caseSensitive = true): Metric {
   const find = finder('Metrics.containsAll', substrings, caseSensitive)
-  const metric = defineMetric('ContainsAll', excerpt(listed(substrings), 40), (text) => {
-    const { found, missing } = find(text)
+  const metric = defineMetric('ContainsAll', excerpt(listed(substrings), 40), (text, context) => {
+    const search = find(text, isForbidding(context))
+    const { found, missing, note } = search
     return missing.length === 0
-      ? PASSED
-      : failed(`missing: ${listed(missing)}`, found.length / substrings.length)
+      ? passed(search, isForbidding(context))
+      : failed(`missing: ${listed(missing)}${note}`, found.length / substrings.length)
   })
   return markIfEmpty(substrings.length > 0 && substrings.join('') === '', metric)
 }
@@ -85,21 +107,26 @@ export function containsAll(substrings: readonly string[], caseSensitive = true)
  */
 export function containsAny(substrings: readonly string[], caseSensitive = true): Metric {
   const find = finder('Metrics.containsAny', substrings, caseSensitive)
-  const metric = defineMetric('ContainsAny', excerpt(listed(substrings), 40), (text) =>
-    find(text).found.length > 0 ? PASSED : failed(`found none of ${listed(substrings)}`),
-  )
+  const metric = defineMetric('ContainsAny', excerpt(listed(substrings), 40), (text, context) => {
+    const search = find(text, isForbidding(context))
+    return search.found.length > 0
+      ? passed(search, isForbidding(context))
+      : failed(`found none of ${listed(substrings)}${search.note}`)
+  })
   return markIfEmpty(substrings.includes(''), metric)
 }
 
 /**
- * The text holds none of the substrings. The score is the share absent.
+ * The text holds none of the substrings, nor anything that looks the same. The score is the share absent.
  * @param caseSensitive Default true.
  * @example Metrics.containsNone(['As an AI', 'TODO'])
  */
 export function containsNone(substrings: readonly string[], caseSensitive = true): Metric {
   const find = finder('Metrics.containsNone', substrings, caseSensitive)
   return defineMetric('ContainsNone', excerpt(listed(substrings), 40), (text) => {
-    const { found, missing } = find(text)
-    return found.length === 0 ? PASSED : failed(`found ${listed(found)}`, missing.length / substrings.length)
+    const { found, missing, note } = find(text, true)
+    return found.length === 0
+      ? PASSED
+      : failed(`found ${listed(found)}${note}`, missing.length / substrings.length)
   })
 }

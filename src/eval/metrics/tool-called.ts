@@ -2,8 +2,10 @@ import { LlmhError } from '../../base/errors.ts'
 import { isObject, stringifyJson, tryParseJson } from '../../base/json/json.ts'
 import type { ToolCall } from '../../providers/output.ts'
 import { tryToOutput } from '../../providers/to-output.ts'
+import { findLookAlike } from '../../text/look-alikes.ts'
 import { isLlmCall, outputsOf } from '../answer.ts'
 import { need, needOptions } from '../arguments.ts'
+import { notFound } from '../forbidding.ts'
 import { defineMetric, failed, type Metric, type MetricContext, PASSED } from '../metric.ts'
 import { excerpt, show } from '../show.ts'
 
@@ -79,7 +81,8 @@ export function toolCalled(name: string, options: { inputContains?: string } = {
       const hint = later.some((each) => each.includes(inputContains))
         ? '. A later call has it: use Metrics.toolTrajectory'
         : ''
-      return failed(`its arguments lack ${show(inputContains)}: ${excerpt(first, 160)}${hint}`, 0.5)
+      const reason = `its arguments lack ${show(inputContains)}: ${excerpt(first, 160)}${hint}`
+      return notFound(reason, findLookAlike(first, inputContains), context, 0.5)
     },
   )
 }
