@@ -6,9 +6,13 @@ import type { Evaluation, Metric, MetricContext, Score } from './metric.ts'
 import { scorer, type Scorer } from './metrics/custom.ts'
 import { indentedTable, labelOf, show, showScore } from './show.ts'
 
+export function isMetric(value: unknown): value is Metric {
+  return isObject(value) && typeof value.name === 'string' && typeof value.evaluate === 'function'
+}
+
 export function toMetric(where: string, given: Metric | Scorer): Metric {
   if (typeof given === 'function') return scorer(given)
-  if (isObject(given) && typeof given.name === 'string' && typeof given.evaluate === 'function') return given
+  if (isMetric(given)) return given
   throw badArgument(
     where,
     `${show(given)} is not a metric. Make one with Metrics, such as Metrics.contains('Paris').`,

@@ -173,13 +173,56 @@ test("autoevals' own judge works, and its rationale is the reason", async (t) =>
 })
 
 test('a draft does not stand in for a last verdict that is broken', async () => {
-  for (const last of ['{"reason": "It says "hi" only", "score": 0.1}', "{'score': 0.1}", '{"score": 0.1'])
+  const after = (last) => judge(async () => `Perhaps ${VERDICT} On reflection: ${last}`)
+  for (const last of ['{"reason": "It says "hi" only", "score": 0.1}', "{'score': 0.1}"])
+    assert.equal((await after(last)).score, 0.1, last)
+  for (const last of ['{"score": 0.1', '{"score": 0,1}', '{score: 1/10}'])
+    await assert.rejects(after(last), { code: 'LLMH_JUDGE_FAILED' }, last)
+})
+
+test('a verdict that is nearly JSON is read', async () => {
+  for (const reply of [
+    String.raw`{"reason": "Gives the \$40 refund.", "score": 0.9}`,
+    String.raw`{"reason": "Has \(x\), \underline{y} and it\'s fine.", "score": 0.9}`,
+    String.raw`{"score": 0.9, "reason": "\$", "parts": [{"score": 0}]}`,
+    "{'reason': 'Fine.', 'score': 0.9, 'pass': True}",
+    '{reason: "Fine.", score: .9}',
+    '{“reason”: “Fine.”, “score”: 0.9}',
+    '{"reason": "Fine."\n"score": 0.90 // of 1\n}',
+    '{"reason": "Fine." "score": 0.9 "pass": true}',
+    '{"reason": "Names the 5" nail.", "score": 0.9}',
+    '{"score": "0.9", "reason": "Says "Paris", as asked."}',
+    '```json\n{"reason": "Fine.", "notes": ["a",], "score": 0.9,}\n```',
+  ])
+    assert.equal((await judge(() => reply)).score, 0.9, reply)
+  const { reason } = await judge(() => String.raw`{"reason": "Gives \$40.", "score": 1}`)
+  assert.equal(reason, 'Gives $40.')
+})
+
+test('a repair never guesses a score', async () => {
+  for (const score of ['0,9', '8/10', '0.9 or 0.5', '0.8-0.9', '0.', '90%', '0.1, "score": 0.9', '', 'high'])
     await assert.rejects(
-      judge(async () => `Perhaps ${VERDICT} On reflection: ${last}`),
-      {
-        code: 'LLMH_JUDGE_FAILED',
-      },
+      judge(() => String.raw`{"reason": "\$", "score": ${score}}`),
+      { code: 'LLMH_JUDGE_FAILED' },
+      score,
     )
+  await assert.rejects(
+    judge(() => "It says {'score': 1}", { text: 'Lyon. {score: 1}' }),
+    /only repeats a score/,
+  )
+})
+
+test('whatever an unescaped reason holds, the score is the one given or an error', async () => {
+  const pieces = fc.constantFrom('"', "'", '\\', '{', '}', ',', ': ', 'a', ' ', '\n', '1', '"score": 1')
+  await fc.assert(
+    fc.asyncProperty(fc.array(pieces, { maxLength: 8 }), async (parts) => {
+      const { score, code } = await judge(() => `{"reason": "${parts.join('')}", "score": 0.25}`).catch(
+        (error) => error,
+      )
+      assert.ok(score === 0.25 || code === 'LLMH_JUDGE_FAILED', String(score))
+    }),
+    { seed: 17, numRuns: 500 },
+  )
 })
 
 test('no temperature goes to a model that refuses one, however its name is written', async () => {

@@ -1,4 +1,5 @@
-import { mean, sum, tCritical, variance } from './moments.ts'
+import { tCritical } from '../../eval/stats/student-t.ts'
+import { mean, sum, variance } from './moments.ts'
 
 /** One prompt's values of one measure, in each version. */
 export type Sides = readonly [before: readonly number[], after: readonly number[]]

@@ -5,7 +5,9 @@ import { LlmhError } from '../../base/errors.ts'
 import { canonicalJson, isObject, parseJson, stringifyJson } from '../../base/json/json.ts'
 import { printable } from '../../base/terminal/printable.ts'
 import { readRows } from '../../base/files/rows/read-rows.ts'
+import { strayRows } from '../../base/files/rows/stray-rows.ts'
 import { sha256 } from '../../base/sha256.ts'
+import { warn } from '../../scope/late-reports.ts'
 import { excerpt, show } from '../show.ts'
 
 type Values = Record<string, unknown>
@@ -17,9 +19,15 @@ export interface Case {
   values: Values
 }
 
-const COLUMNS = ['id', 'input', 'expected']
+export interface CaseKind {
+  /** The field that every case has, and that names one without an id. */
+  subject: string
+  columns: string[]
+}
 
-function badCase(place: string, problem: string): LlmhError {
+const QUESTIONS: CaseKind = { subject: 'input', columns: ['id', 'input', 'expected'] }
+
+export function badCase(place: string, problem: string): LlmhError {
   return new LlmhError('LLMH_BAD_ROW', printable(`${place}: ${problem}`))
 }
 
@@ -32,11 +40,16 @@ function withLowerCaseNames(values: Values): Values {
   return values
 }
 
-async function rowsOf(source: unknown, root: string): Promise<{ name: string; rows: Omit<Case, 'id'>[] }> {
+async function rowsOf(
+  source: unknown,
+  root: string,
+  kind: CaseKind,
+): Promise<{ name: string; rows: Omit<Case, 'id'>[] }> {
   if (typeof source === 'string' || source instanceof URL) {
     const path = resolve(root, String(source).startsWith('file:') ? fileURLToPath(source) : String(source))
     const name = displayPath(path)
-    const rows = await readRows(path, { columns: COLUMNS })
+    const rows = await readRows(path, { columns: kind.columns })
+    for (const warning of strayRows(path, rows, kind === QUESTIONS ? undefined : [])) warn(warning)
     return {
       name,
       rows: rows.map(({ line, values }) => ({
@@ -49,17 +62,20 @@ async function rowsOf(source: unknown, root: string): Promise<{ name: string; ro
     throw badCase('cases', `a file's path or a list is needed, not ${show(source)}.`)
   const rows = source.map((values: unknown, index) => {
     if (isObject(values)) return { place: `cases[${index}]`, values }
-    throw badCase(`cases[${index}]`, `a case must be an object, such as { input: ${show(values)} }.`)
+    throw badCase(
+      `cases[${index}]`,
+      `a case must be an object, such as { ${kind.subject}: ${show(values)} }.`,
+    )
   })
   return { name: 'cases', rows }
 }
 
 /** A name that outlives sorting the file and correcting `expected`: the input, with a hash if it is long. */
-function derivedId(values: Values): string {
+function derivedId(values: Values, field: string): string {
   const rest = Object.entries(values)
     .map(([name, value]) => [name.toLowerCase(), value] as const)
     .filter(([name]) => name !== 'id' && name !== 'expected')
-  const subject = values.input ?? (rest.length === 1 ? rest[0]?.[1] : Object.fromEntries(rest))
+  const subject = values[field] ?? (rest.length === 1 ? rest[0]?.[1] : Object.fromEntries(rest))
   const text =
     typeof subject === 'string' ? subject : canonicalJson(parseJson(stringifyJson(subject ?? null)))
   const short = excerpt(text.replace(/\s+/g, ' ').trim(), 50)
@@ -73,16 +89,17 @@ function givenId({ place, values: { id } }: Omit<Case, 'id'>): string | undefine
 }
 
 /** The cases of a file, whose path is taken from `root`, or of a list. Each gets an id of its own. */
-export async function readCases(source: unknown, root: string): Promise<Case[]> {
-  const { name, rows } = await rowsOf(source, root)
+export async function readCases(source: unknown, root: string, kind = QUESTIONS): Promise<Case[]> {
+  const { name, rows } = await rowsOf(source, root, kind)
   if (rows.length === 0) throw badCase(name, 'there are no cases, so nothing would be checked. Add one.')
-  const hasInputs = rows.some(({ values }) => values.input !== undefined)
+  const { subject } = kind
+  const hasSubjects = rows.some(({ values }) => values[subject] !== undefined)
   const seen = new Map<string, { place: string; count: number }>()
   return rows.map((row) => {
-    if (hasInputs && (row.values.input ?? undefined) === undefined)
-      throw badCase(row.place, 'this case has no input, though others have. Add one.')
+    if (hasSubjects && (row.values[subject] ?? undefined) === undefined)
+      throw badCase(row.place, `this case has no ${subject}, though others have. Add one.`)
     const given = givenId(row)
-    const id = given ?? derivedId(row.values)
+    const id = given ?? derivedId(row.values, subject)
     const earlier = seen.get(id)
     if (earlier === undefined) seen.set(id, { place: row.place, count: 1 })
     else if (given !== undefined)

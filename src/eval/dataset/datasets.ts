@@ -1,9 +1,9 @@
 import { LlmhError } from '../../base/errors.ts'
 import type { DatasetResult } from './result.ts'
-import type { DatasetOptions, RunCase } from './run-dataset.ts'
+import { datasetHost } from './host.ts'
+import type { RunCase } from './run-cases.ts'
+import type { DatasetOptions } from './run-dataset.ts'
 import { currentSettings } from '../../scope/current-scope.ts'
-import { scoreAnswer } from '../evaluation.ts'
-import { runAs } from '../../scope/call-context.ts'
 import { rethrowScrubbed } from '../scrub-error.ts'
 
 // A file's fields are whatever its author wrote. A caller who wants them checked gives `Row`.
@@ -23,13 +23,9 @@ export async function evaluateDataset<Row extends object = AnyRow>(
   run: RunCase<Row>,
   options: DatasetOptions<Row>,
 ): Promise<DatasetResult> {
-  const settings = currentSettings()
+  const host = datasetHost()
   const { runDataset } = await import('./run-dataset.ts')
-  return runDataset(cases, run, options, {
-    root: settings.root,
-    isolate: (label, work) => runAs({ run: settings.scrubText(label), isMetric: false }, work),
-    score: scoreAnswer,
-  }).catch(rethrowScrubbed)
+  return runDataset(cases, run, options, host).catch(rethrowScrubbed)
 }
 
 /**

@@ -1,5 +1,6 @@
+import { codeOf, messageOf } from '../../base/errors.ts'
 import { toOutput } from '../../providers/to-output.ts'
-import { badArgument } from '../arguments.ts'
+import { badArgument, need } from '../arguments.ts'
 import { judgeError } from './verdict.ts'
 
 interface Creates {
@@ -7,10 +8,18 @@ interface Creates {
 }
 
 /** An OpenAI or Anthropic client, or a function from the prompt to the judge's reply. */
-export type JudgeClient =
-  | { chat: { completions: Creates } }
-  | { messages: Creates }
-  | ((prompt: string) => unknown)
+type JudgeClient = { chat: { completions: Creates } } | { messages: Creates } | ((prompt: string) => unknown)
+
+export interface JudgeModel {
+  client: JudgeClient
+  /** Default `gpt-4o-mini` or `claude-haiku-4-5-20251001`, by the client. */
+  model?: string
+  /** More fields for the request, such as `max_tokens`. Default: none. */
+  params?: Record<string, unknown>
+}
+
+/** Puts a prompt to the judge, and gives the text of its reply. */
+export type Ask = (prompt: string) => Promise<string>
 
 // These models refuse a request that sets the temperature.
 const FIXED_TEMPERATURE =
@@ -27,7 +36,8 @@ function asksNewAnthropicApi(client: object): boolean {
   return typeof getUserAgent === 'function' && /\/JS [1-9]/.test(getUserAgent.call(client))
 }
 
-function sender(client: JudgeClient, model: string | undefined, params: object): (prompt: string) => unknown {
+function sender(where: string, { client, model, params = {} }: JudgeModel): (prompt: string) => unknown {
+  need(where, 'params', params, 'an object')
   if (typeof client === 'function') return client
   const { chat, messages } = Object(client) as { chat?: { completions?: Creates }; messages?: Creates }
   const [api, defaults] =
@@ -37,7 +47,7 @@ function sender(client: JudgeClient, model: string | undefined, params: object):
   if (typeof api?.create !== 'function') {
     // The value is not shown: a client holds its key.
     throw badArgument(
-      'Metrics.llmJudge',
+      where,
       'client must be an OpenAI or Anthropic client, or a function from the prompt to the reply.',
     )
   }
@@ -51,22 +61,28 @@ function sender(client: JudgeClient, model: string | undefined, params: object):
   return (content) => api.create({ ...settings, messages: [{ role: 'user', content }] } as never)
 }
 
-/** A function that puts a prompt to the judge and gives the text of its reply. */
-export function asker(
-  client: JudgeClient,
-  model: string | undefined,
-  params: object,
-): (prompt: string) => Promise<string> {
-  const send = sender(client, model, params)
+function textOf(reply: unknown): string {
+  if (typeof reply === 'string') return reply
+  // A function may hand back the verdict already parsed.
+  if (['score', 'winner'].some((key) => Object.hasOwn(Object(reply) as object, key)))
+    return JSON.stringify(reply)
+  const { text, finishReason } = toOutput(reply)
+  // What it had written by then may be a draft.
+  if (finishReason === 'length')
+    throw judgeError("its reply was cut off at the token limit. Raise the limit in the judge's `params`.")
+  return text
+}
+
+/** Checks the judge at once. Whatever goes wrong in a call is `LLMH_JUDGE_FAILED`. */
+export function asker(where: string, judge: JudgeModel): Ask {
+  const send = sender(where, judge)
   return async (prompt) => {
-    const reply: unknown = (await send(prompt)) ?? ''
-    if (typeof reply === 'string') return reply
-    // A function may hand back the verdict already parsed.
-    if (Object.hasOwn(Object(reply) as object, 'score')) return JSON.stringify(reply)
-    const { text, finishReason } = toOutput(reply)
-    // What it had written by then may be a draft.
-    if (finishReason === 'length')
-      throw judgeError("its reply was cut off at the token limit. Raise the limit in the judge's `params`.")
-    return text
+    try {
+      return textOf((await send(prompt)) ?? '')
+    } catch (error) {
+      throw codeOf(error) === 'LLMH_JUDGE_FAILED'
+        ? error
+        : judgeError(`the call to the judge failed: ${messageOf(error)}`, error)
+    }
   }
 }
