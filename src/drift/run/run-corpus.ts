@@ -1,5 +1,6 @@
 import { RealDate } from '../../base/clock.ts'
 import { LlmhError } from '../../base/errors.ts'
+import { warn } from '../../scope/late-reports.ts'
 import { checkCount } from '../check-option.ts'
 import { passes } from '../corpus/check.ts'
 import type { CorpusPrompt } from '../corpus/corpus-row.ts'
@@ -78,6 +79,7 @@ export async function runCorpus(options: RunCorpusOptions): Promise<RunCorpusRes
   const chosen = chooseModel(options)
   const { provider, model } = chosen
   const corpus = await readCorpus(options.corpus)
+  for (const warning of corpus.warnings) warn(warning)
   const all = quick ? quickPrompts(corpus.prompts) : corpus.prompts
   const rows = shard === undefined ? all : shardOf(all, shard)
   const timestamp = new RealDate().toISOString()
