@@ -4,12 +4,22 @@ import { displayPath } from '../base/files/display-path.ts'
 import { type Progress, startProgress } from '../base/terminal/progress.ts'
 import { checkOption } from '../drift/check-option.ts'
 import type { CompareVersionsOptions } from '../drift/compare-versions.ts'
-import { databaseFor, dbOption, distanceOption, numberOption, thresholdOption } from './drift-options.ts'
+import {
+  concurrencyOption,
+  databaseFor,
+  dbOption,
+  distanceOption,
+  numberOption,
+  thresholdOption,
+  timeoutOption,
+} from './drift-options.ts'
+import { judgeOption, judgingProgress, rubricOption } from './judge-options.ts'
 
 type Flags = CompareVersionsOptions & { out?: string[]; json?: boolean }
 
 async function compare(before: string, after: string, { out = [], json, ...flags }: Flags): Promise<void> {
   const { compareVersions } = await import('../drift/compare-versions.ts')
+  const { settingsFor } = await import('../config/settings.ts')
   const { reportWriter, toJson } = await import('../drift/report/report-file.ts')
   const { formatScorecard } = await import('../drift/report/terminal.ts')
   const inputs = [resolve(before), resolve(after)]
@@ -20,6 +30,8 @@ async function compare(before: string, after: string, { out = [], json, ...flags
   const report = await compareVersions(before, after, {
     ...flags,
     db: await databaseFor(flags),
+    scrub: flags.judge === undefined ? undefined : settingsFor().scrubText,
+    onJudged: judgingProgress(),
     onProgress: (_done, total) => (progress ??= startProgress('Measuring', total)).tick(),
   }).finally(() => progress?.end())
 
@@ -28,8 +40,9 @@ async function compare(before: string, after: string, { out = [], json, ...flags
     await write(report)
     if (!json) console.log(`Wrote ${displayPath(path)}.`)
   }
-  // A lost shard, or a task type whose every call failed, must not leave CI green.
-  if (report.hasRegression || report.tasks.some(({ prompts }) => prompts === 0)) process.exitCode = 1
+  // A lost shard, a task type whose every call failed, or a judge that broke must not leave CI green.
+  const isIncomplete = report.tasks.some(({ prompts }) => prompts === 0) || report.judge?.failures.length
+  if (report.hasRegression || isIncomplete) process.exitCode = 1
 }
 
 export function addCompareCommand(program: Command): void {
@@ -53,6 +66,11 @@ export function addCompareCommand(program: Command): void {
     )
     .addOption(numberOption('--alpha <chance>', 'the chance of any false finding (default: 0.05)'))
     .addOption(numberOption('--seed <n>', 'seeds the permutations (default: 1)'))
+    .addOption(judgeOption())
+    .addOption(rubricOption())
+    .option('--judge-all', 'have the judge compare also the prompts that have a check')
+    .addOption(concurrencyOption())
+    .addOption(timeoutOption())
     .addOption(dbOption())
     .option('--json', 'print the report as JSON')
     .action(compare)

@@ -1,6 +1,6 @@
 import { LlmhError } from '../base/errors.ts'
-import { printable } from '../base/terminal/printable.ts'
-import type { Comparison } from './drift-report.ts'
+import { counted, printable } from '../base/terminal/printable.ts'
+import type { Comparison, DriftReport } from './drift-report.ts'
 import { type DriftOptions, measureDrift } from './measure-drift.ts'
 import { loadRun } from './store/load-run.ts'
 import { answeringModels, type Run } from './store/run.ts'
@@ -20,6 +20,23 @@ function gapsOf({ version, answers, prompts, samples }: Run): string[] {
 function otherModelsOf({ version, model, answers }: Run): string[] {
   const models = answeringModels(model, answers)
   return models ? [`The run "${version}" asked for ${model}, and was answered by ${models.join(', ')}.`] : []
+}
+
+/** An answer is checked when it is stored, and an older llmh read some numbers and characters otherwise. */
+function checkNotes({ prompts, judge }: DriftReport): string[] {
+  if (prompts.every(({ after }) => after[0]?.passed === undefined) && judge === undefined)
+    return [
+      'No prompt has a check, so wrong answers go unnoticed. Give the corpus a column "expected", or add --judge.',
+    ]
+  const disputed = prompts.filter(({ before, after }) =>
+    before.some((old) =>
+      after.some(({ response, passed }) => response === old.response && passed !== old.passed),
+    ),
+  )
+  if (disputed.length === 0) return []
+  return [
+    `In ${counted(disputed.length, 'prompt')}, the same answer is right in one run and wrong in the other. If different versions of llmh made the runs, repeat the older one.`,
+  ]
 }
 
 export async function compareVersions(
@@ -55,6 +72,7 @@ export async function compareVersions(
       ...gapsOf(second),
       ...[first, second].flatMap(otherModelsOf),
       ...limits,
+      ...checkNotes(report),
       ...report.notes,
     ],
   }

@@ -9,7 +9,21 @@ import type { TrialOptions } from './try-model/try-model.ts'
 import { need, needOptions } from '../eval/arguments.ts'
 import { currentSettings } from '../scope/current-scope.ts'
 
-const MEASURING = ['distance', 'model', 'threshold', 'rule', 'alpha', 'seed', 'onProgress']
+const JUDGING = ['judge', 'rubric', 'onJudged']
+const MEASURING = [
+  'distance',
+  'model',
+  'threshold',
+  'rule',
+  'alpha',
+  'seed',
+  'onProgress',
+  ...JUDGING,
+  'judgeAll',
+  'concurrency',
+  'timeout',
+  'scrub',
+]
 const CALLING = ['model', 'baseUrl', 'samples', 'concurrency', 'timeout', 'scrub']
 const RUNNING = [
   'version',
@@ -27,8 +41,16 @@ async function databaseOr(db: string | undefined): Promise<string> {
   return db ?? (await import('./store/database.ts')).defaultDatabase(currentSettings().root)
 }
 
+/** A judge's reasons are reported and kept. Without one, the config is not even read. */
+function scrubbing<Options extends DriftOptions>(options: Options | undefined): Options | undefined {
+  return options?.judge === undefined
+    ? options
+    : { ...options, scrub: options.scrub ?? currentSettings().scrubText }
+}
+
 /**
- * Says which task types changed between two sets of answers to the same prompts. It uses no files.
+ * Says which task types changed between two sets of answers to the same prompts. Without a judge it uses
+ * no files and makes no call.
  *
  * @example
  * const { hasRegression, tasks } = await measureDrift(lastWeek, today, { distance: 'lexical' })
@@ -39,7 +61,7 @@ export async function measureDrift(
   options?: DriftOptions,
 ): Promise<DriftReport> {
   needOptions('measureDrift', options ?? {}, MEASURING)
-  return (await import('./measure-drift.ts')).measureDrift(before, after, options)
+  return (await import('./measure-drift.ts')).measureDrift(before, after, scrubbing(options))
 }
 
 /**
@@ -72,7 +94,7 @@ export async function compareVersions(
   for (const tag of [before, after]) need('compareVersions', 'each tag', tag, 'a string that is not empty')
   needOptions('compareVersions', options ?? {}, [...MEASURING, 'db'])
   const db = await databaseOr(options?.db)
-  return (await import('./compare-versions.ts')).compareVersions(before, after, { ...options, db })
+  return (await import('./compare-versions.ts')).compareVersions(before, after, { ...scrubbing(options), db })
 }
 
 /**
@@ -84,6 +106,7 @@ export async function compareVersions(
 export async function tryModel(options: TrialOptions = {}): Promise<TrialReport> {
   needOptions('tryModel', options, [
     ...CALLING,
+    ...JUDGING,
     'cassettesDir',
     'from',
     'only',

@@ -7,9 +7,13 @@ import { type Criteria, judgeTasks } from './judge-tasks.ts'
 import { type MeasuredPrompt, measurePrompt } from './measured-prompt.ts'
 import { ACCURACY } from './measures.ts'
 import { isPaired, pairSamples } from './pair-samples.ts'
+import { chooseJudge, type JudgeOptions } from './pairwise/choose-judge.ts'
+import { judgeDrift } from './pairwise/judge-drift.ts'
 import { mean } from './stats/moments.ts'
 
-export interface DriftOptions {
+export interface DriftOptions extends JudgeOptions {
+  /** Have the judge compare also the prompts that have a check. Default false. */
+  judgeAll?: boolean
   /** Default `embedding` where Transformers.js is installed or `model` is given, and else `lexical`. */
   distance?: DriftReport['distance']
   /** The embedding model: a name, a folder or a function. Default `Xenova/all-MiniLM-L6-v2`. */
@@ -69,6 +73,7 @@ export async function measureDrift(
 ): Promise<DriftReport> {
   const criteria = criteriaOf(options)
   const { distance, threshold, rule, alpha } = criteria
+  const judge = chooseJudge(options)
   const pairs = pairSamples({ before, after })
   const paired = pairs.filter(isPaired)
   // A task type that one version never answered keeps its row, so that it cannot pass unseen.
@@ -95,7 +100,7 @@ export async function measureDrift(
     )
   }
   const hasRegression = tasks.some(({ regression }) => regression)
-  return {
+  const report = {
     hasRegression,
     distance,
     threshold,
@@ -105,4 +110,5 @@ export async function measureDrift(
     prompts: worstFirst([...byTask.values()].flat()),
     notes,
   }
+  return judge === undefined ? report : judgeDrift(report, paired, judge, options.judgeAll)
 }

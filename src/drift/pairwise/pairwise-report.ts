@@ -38,6 +38,8 @@ export interface PairwiseReport {
   model: string
   rubric: string
   tasks: JudgedTask[]
+  /** All the task types together, where there are several. */
+  overall?: JudgedTask
   /** The losses first, then the wins, then the ties. */
   pairs: JudgedPair[]
   /** The pairs that got no verdict. They are not counted, and leave the report incomplete. */

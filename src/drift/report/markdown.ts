@@ -1,6 +1,8 @@
 import { oneLine, paragraphs, truncate } from '../../base/terminal/plain-text.ts'
 import { printable } from '../../base/terminal/printable.ts'
 import type { Comparison, PromptDrift } from '../drift-report.ts'
+import type { PairwiseReport } from '../pairwise/pairwise-report.ts'
+import { lossesOf, remarksOn, rowsOf, VERDICT_COLUMNS, verdictCellsOf } from './verdicts.ts'
 import { cellsOf, COLUMNS, headlineOf, methodOf, reasonsOf } from './wording.ts'
 
 // A comment on a pull request holds 65,536 characters.
@@ -38,6 +40,30 @@ function example({ promptId, drift, prompt, before, after }: PromptDrift): strin
   )
 }
 
+/** The judge's part of a report. `noun` is what a task is called. */
+function verdictsInMarkdown(judge: PairwiseReport | undefined, noun: string): string {
+  if (judge === undefined) return ''
+  const columns = [noun, ...VERDICT_COLUMNS]
+  const losses = lossesOf(judge).map(({ promptId, prompt, before, after, reasons }) =>
+    paragraphs(
+      block(`#### ${span(promptId)}`, prompt),
+      block('Before, shown first:', before),
+      block('After:', after),
+      block('The judge:', reasons[0]),
+    ),
+  )
+  return paragraphs(
+    `Judged by ${span(judge.model)}:`,
+    [
+      row(columns),
+      row(columns.map(() => '---')),
+      ...rowsOf(judge).map((task) => row([span(task.taskType), ...verdictCellsOf(task)])),
+    ],
+    remarksOn(judge),
+    losses.length === 0 ? '' : paragraphs('<details><summary>Some losses</summary>', ...losses, '</details>'),
+  )
+}
+
 export function toMarkdown(report: Comparison): string {
   const { before, after, tasks, prompts, notes } = report
   const worst = prompts.filter(({ drift }) => drift > 0).slice(0, PROMPTS_SHOWN)
@@ -50,6 +76,7 @@ export function toMarkdown(report: Comparison): string {
       ...tasks.map((task) => row([span(task.taskType), ...cellsOf(task)])),
     ],
     tasks.flatMap((task) => reasonsOf(task).map((reason) => `- ${span(task.taskType)} ${reason}`)),
+    verdictsInMarkdown(report.judge, 'task type'),
     methodOf(report),
     notes.map((note) => `- ${span(note)}`),
     worst.length === 0

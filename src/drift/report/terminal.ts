@@ -1,5 +1,6 @@
 import { oneLine, paragraphs, table } from '../../base/terminal/plain-text.ts'
 import type { Comparison } from '../drift-report.ts'
+import { formatVerdicts } from './verdicts.ts'
 import { cellsOf, COLUMNS, headlineOf, methodOf, reasonsOf } from './wording.ts'
 
 export function formatScorecard(report: Comparison): string {
@@ -11,6 +12,7 @@ export function formatScorecard(report: Comparison): string {
       const reasons = reasonsOf(task).map((reason) => `  ${reason}`)
       return reasons.length === 0 ? [] : [oneLine(task.taskType), ...reasons]
     }),
+    formatVerdicts(report.judge, 'task type'),
     [methodOf(report), ...notes.map(oneLine)],
     headlineOf(report),
   )

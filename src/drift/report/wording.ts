@@ -3,6 +3,7 @@ import { counted } from '../../base/terminal/printable.ts'
 import type { DriftReport, Finding, MeasureName, TaskDrift } from '../drift-report.ts'
 import { lengthChange } from '../fixed-rule.ts'
 import { ENOUGH_ANSWERS } from '../judge-tasks.ts'
+import { withJudgeHeadline } from './verdicts.ts'
 
 export type Tone = 'regression' | 'changed' | 'unconfirmed' | 'quiet'
 
@@ -107,7 +108,11 @@ export function reasonsOf(task: TaskDrift): string[] {
   ]
 }
 
-export function headlineOf({ tasks }: DriftReport): string {
+export function headlineOf({ tasks, judge }: DriftReport): string {
+  return withJudgeHeadline(measuredHeadline(tasks), judge, 'task type')
+}
+
+function measuredHeadline(tasks: TaskDrift[]): string {
   const count = (test: (task: TaskDrift) => boolean): number => tasks.filter(test).length
   const all = counted(tasks.length, 'task type')
   const regressed = count(({ regression }) => regression)
