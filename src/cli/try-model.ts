@@ -9,6 +9,7 @@ import {
   thresholdOption,
   timeoutOption,
 } from './drift-options.ts'
+import { judgeOption, rubricOption } from './judge-options.ts'
 import type { TrialFlags } from './try-model-output.ts'
 
 /** The flags that are only for recorded requests, and what takes their place where the tests run. */
@@ -17,6 +18,8 @@ const FOR_REQUESTS: [key: keyof TrialFlags, flag: string, instead: string][] = [
   ['baseUrl', '--base-url', "Set the SDK's variable, such as OPENAI_BASE_URL."],
   ['threshold', '--threshold', 'Their own assertions and goldens judge the answers.'],
   ['distance', '--distance', 'Their own assertions and goldens judge the answers.'],
+  ['judge', '--judge', 'Call a judge in the tests, with Metrics.llmJudge.'],
+  ['rubric', '--rubric', 'Call a judge in the tests, with Metrics.llmJudge.'],
   ['concurrency', '--concurrency', "Use the runner's own option."],
   ['timeout', '--timeout', "Use the runner's own option."],
 ]
@@ -83,6 +86,8 @@ export function addTryModelCommand(program: Command): void {
     .optionsGroup('Only without a command:')
     .option('--only <text>', 'only the tests whose file or title holds this text')
     .option('--base-url <url>', "where the calls go (default: the SDK's variable, else the provider's host)")
+    .addOption(judgeOption())
+    .addOption(rubricOption())
     .addOption(thresholdOption())
     .addOption(distanceOption())
     .addOption(concurrencyOption())

@@ -3,6 +3,7 @@ import { startProgress } from '../base/terminal/progress.ts'
 import { settingsFor } from '../config/settings.ts'
 import { formatTrial } from '../drift/report/trial.ts'
 import { planTrial } from '../drift/try-model/try-model.ts'
+import { judgingProgress } from './judge-options.ts'
 import { stopOnSignals } from './stop-on-signals.ts'
 import { describeEstimate, outputFor, type TrialFlags } from './try-model-output.ts'
 
@@ -10,7 +11,7 @@ import { describeEstimate, outputFor, type TrialFlags } from './try-model-output
 export async function tryRequests(model: string | undefined, flags: TrialFlags): Promise<void> {
   const output = outputFor(flags)
   const { cassettesDir, scrubText } = settingsFor()
-  const trial = planTrial({ ...flags, model, cassettesDir, scrub: scrubText })
+  const trial = planTrial({ ...flags, model, cassettesDir, scrub: scrubText, onJudged: judgingProgress() })
   const { calls, requests, samples, hosts } = trial.plan
   const cost = await trial.estimate()
   const target = `${model ?? 'the recorded models'} at ${hosts.join(', ')}`
@@ -22,6 +23,7 @@ export async function tryRequests(model: string | undefined, flags: TrialFlags):
       ? 'The cost is unknown. Give a price with --price IN,OUT, in dollars for a million tokens.'
       : describeEstimate(cost, flags.maxCost),
   )
+  if (flags.judge !== undefined) output.say(`The judge takes up to ${2 * calls} calls more.`)
   if (flags.dryRun) return output.plan({ ...trial.plan, cost })
 
   const progress = startProgress('Calling', calls)
@@ -33,6 +35,7 @@ export async function tryRequests(model: string | undefined, flags: TrialFlags):
       if (error !== stop.reason) throw error
     })
   if (report === undefined) return output.say('Stopped before any reply came.')
-  if (report.hasRegression || report.failures.length > 0 || report.stoppedBy) process.exitCode ||= 1
+  const incomplete = report.failures.length > 0 || report.judge?.failures.length || report.stoppedBy
+  if (report.hasRegression || incomplete) process.exitCode ||= 1
   await output.report(report, formatTrial(report))
 }

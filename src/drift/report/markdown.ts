@@ -41,7 +41,7 @@ function example({ promptId, drift, prompt, before, after }: PromptDrift): strin
 }
 
 /** The judge's part of a report. `noun` is what a task is called. */
-function verdictsInMarkdown(judge: PairwiseReport | undefined, noun: string): string {
+export function verdictsInMarkdown(judge: PairwiseReport | undefined, noun: string): string {
   if (judge === undefined) return ''
   const columns = [noun, ...VERDICT_COLUMNS]
   const losses = lossesOf(judge).map(({ promptId, prompt, before, after, reasons }) =>

@@ -1,7 +1,7 @@
 import { paragraphs } from '../../base/terminal/plain-text.ts'
 import type { TestTrialReport } from '../try-model/test-trial/report.ts'
 import type { TrialReport } from '../try-model/trial-report.ts'
-import { block, row, span } from './markdown.ts'
+import { block, row, span, verdictsInMarkdown } from './markdown.ts'
 import {
   cellsOfTest,
   detailsOf,
@@ -61,6 +61,7 @@ function ofRequests(report: TrialReport): (string | string[])[] {
   return [
     `**${headlineOfTrial(report)}**`,
     ...fitting(files).flat(),
+    verdictsInMarkdown(report.judge, 'test file'),
     ...fitting([...describeFailedCalls(report), ...notesOf(report)].map((note) => `- ${span(note)}`)),
   ]
 }

@@ -2,6 +2,7 @@ import { oneLine, paragraphs } from '../../base/terminal/plain-text.ts'
 import { counted } from '../../base/terminal/printable.ts'
 import { dollars } from '../try-model/spending.ts'
 import type { TrialChange, TrialFile, TrialReport, Usage } from '../try-model/trial-report.ts'
+import { formatVerdicts, withJudgeHeadline } from './verdicts.ts'
 import { describeFinding } from './wording.ts'
 
 const TESTS_NAMED = 10
@@ -47,10 +48,11 @@ export function describeFile({
   ].map(oneLine)
 }
 
-export function headlineOfTrial({ files, failures, stoppedBy }: TrialReport): string {
+export function headlineOfTrial({ files, failures, judge, stoppedBy }: TrialReport): string {
   const changed = files.filter(({ hasRegression }) => hasRegression).length
   const all = counted(files.length, 'test file')
-  const headline = changed > 0 ? `Changed: ${changed} of ${all}.` : `No regression detected in ${all}.`
+  const measured = changed > 0 ? `Changed: ${changed} of ${all}.` : `No regression detected in ${all}.`
+  const headline = withJudgeHeadline(measured, judge, 'test file')
   if (stoppedBy !== undefined)
     return `Stopped${stoppedBy === 'max-cost' ? ' at --max-cost' : ''}, so the check is incomplete. ${headline}`
   return failures.length > 0
@@ -69,6 +71,7 @@ export function notesOf({ notes, spent }: Pick<TrialReport, 'notes' | 'spent'>):
 export function formatTrial(report: TrialReport): string {
   return paragraphs(
     ...report.files.map(describeFile),
+    formatVerdicts(report.judge, 'test file'),
     describeFailedCalls(report),
     notesOf(report),
     headlineOfTrial(report),

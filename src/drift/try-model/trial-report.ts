@@ -1,4 +1,5 @@
 import type { Finding } from '../drift-report.ts'
+import type { PairwiseReport } from '../pairwise/pairwise-report.ts'
 import type { Difference } from './differences.ts'
 import type { Origin } from './probes.ts'
 
@@ -48,5 +49,7 @@ export interface TrialReport {
   spent?: number
   /** Why some calls were not made: they would have cost more than `maxCost`, or the user pressed Ctrl-C. */
   stoppedBy?: 'max-cost' | 'signal'
+  /** Where a judge was given. Its task types are the test files. */
+  judge?: PairwiseReport
   notes: string[]
 }

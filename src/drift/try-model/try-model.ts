@@ -6,7 +6,9 @@ import { withModel } from '../../providers/build-request.ts'
 import { checkCount } from '../check-option.ts'
 import { distancesAmong } from '../distance.ts'
 import { criteriaOf, type DriftOptions } from '../measure-drift.ts'
-import { callEach, type CallOptions, policyOf } from '../run/call-each.ts'
+import { chooseJudge, type JudgeOptions } from '../pairwise/choose-judge.ts'
+import { judgeTrial } from '../pairwise/judge-trial.ts'
+import { callEach, policyOf } from '../run/call-each.ts'
 import { createSender, headersFor, type Reply } from '../run/sender.ts'
 import { sum } from '../stats/moments.ts'
 import { withAccount } from './account.ts'
@@ -21,7 +23,7 @@ import { SpendingLimit } from './spending-limit.ts'
 import type { TrialReport } from './trial-report.ts'
 
 export interface TrialOptions
-  extends CallOptions, SpendingOptions, Pick<DriftOptions, 'distance' | 'threshold'> {
+  extends JudgeOptions, SpendingOptions, Pick<DriftOptions, 'distance' | 'threshold'> {
   /** Default: the config's. */
   cassettesDir?: string
   /** Default: the model of each recording, to see whether it has changed. */
@@ -63,6 +65,13 @@ export function planTrial(options: TrialOptions): Trial {
   checkSpending(options)
   const criteria = criteriaOf({ distance, threshold })
   const policy = policyOf(options)
+  const judge = chooseJudge(options)
+  if (judge !== undefined && maxCost !== undefined) {
+    throw new LlmhError(
+      'LLMH_BAD_ARGUMENT',
+      "--max-cost cannot limit a judge's calls. Leave out one of the two, and size the trial with --dry-run and --only.",
+    )
+  }
   const { probes: recorded, skipped } = readProbes(cassettesDir, only)
   // A judge stays on its own model, and is asked again only where every call does.
   const probes = recorded.filter(({ isJudge }) => model === undefined || !isJudge)
@@ -125,6 +134,7 @@ export function planTrial(options: TrialOptions): Trial {
     }
     // An embedding model that cannot load must fail now, and not once the calls are paid for.
     await distancesAmong(['one', 'other'], criteria.distance)
+    await judge?.connect()
     const send = sparingRefused(createSender(policy.timeoutMs, stop))
     const limit = new SpendingLimit(maxCost, options.price)
     const jobs = tried.flatMap((each, at) =>
@@ -171,7 +181,7 @@ export function planTrial(options: TrialOptions): Trial {
     const stoppedBy = stop?.aborted ? 'signal' : limit.refused > 0 ? 'max-cost' : undefined
     const files = await judgeFiles(answered, criteria)
     const renamed = answered.filter(({ replies }) => replies.some(({ limitRenamed }) => limitRenamed)).length
-    return {
+    const report: TrialReport = {
       hasRegression: files.some((file) => file.hasRegression),
       model,
       samples,
@@ -187,6 +197,7 @@ export function planTrial(options: TrialOptions): Trial {
           : []),
       ],
     }
+    return stoppedBy ? report : judgeTrial(report, answered, judge)
   }
 
   const hosts = [...new Set(tried.map(({ url }) => new URL(url).host))]
