@@ -15,7 +15,7 @@ export interface Agreement {
   counts: { good: number; bad: number; falsePasses: number; falseFails: number }
 }
 
-export interface Disagreement {
+interface Disagreement {
   id: string
   /** The case's file and line, or its place in the list. */
   place: string

@@ -29,7 +29,7 @@ export interface CaseSide {
   runs: { text: string; pass: boolean; failures: string[] }[]
 }
 
-export interface MovedCase {
+interface MovedCase {
   id: string
   /** The case's file and line, or its place in the list. */
   place: string
