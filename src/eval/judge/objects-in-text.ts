@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module'
-import { isJsonObject, type JsonObject, tryParseJson } from '../../base/json/json.ts'
+import { isJsonObject, type Json, type JsonObject, tryParseJson } from '../../base/json/json.ts'
 
 // Each false start is scanned to its end, so a bound on them keeps the time linear.
 const MOST_FALSE_STARTS = 100
@@ -29,19 +29,30 @@ function valuesOf(key: string, text: string): (number | string)[] {
   )
 }
 
+/** The library takes a quote before a comma for the end of a string, as in: Says "Paris", as asked. */
+function withReasonEscaped(written: string): string {
+  const reason = /(?<="reason(?:ing)?"\s{0,9}:\s{0,9}")[^]*?(?="\s{0,99}(?:,\s{0,99}"\w{1,40}"\s{0,9}:|\}$))/i
+  return written.replace(reason, (text) => text.replace(/(?<!\\)"/g, '\\"'))
+}
+
+function tryRepair(written: string): Json | undefined {
+  const { jsonrepair } = createRequire(import.meta.url)('jsonrepair') as typeof import('jsonrepair')
+  try {
+    // The library gives up on a backslash before a "u", as in \underline.
+    return tryParseJson(jsonrepair(written.replace(/(?<!\\)\\(?=u(?![\da-f]{4}))/gi, '\\\\')))
+  } catch {
+    return undefined
+  }
+}
+
 /** A repair may mend the prose around the verdict, and must not guess the verdict: 0,9 and 8/10 are no scores. */
 function repaired(written: string, key: string): JsonObject | undefined {
   const said = written.length > LONGEST_REPAIR ? [] : valuesOf(key, written)
   if (said.length === 0 || said.includes('')) return undefined
-  const { jsonrepair } = createRequire(import.meta.url)('jsonrepair') as typeof import('jsonrepair')
-  try {
-    // The library gives up on a backslash before a "u", as in \underline.
-    const value = tryParseJson(jsonrepair(written.replace(/(?<!\\)\\(?=u(?![\da-f]{4}))/gi, '\\\\')))
-    const isFaithful = valuesOf(key, JSON.stringify(value)).join() === said.join()
-    return isJsonObject(value) && isFaithful ? value : undefined
-  } catch {
-    return undefined
-  }
+  return [withReasonEscaped(written), written]
+    .map(tryRepair)
+    .filter(isJsonObject)
+    .find((value) => valuesOf(key, JSON.stringify(value)).join() === said.join())
 }
 
 function objectAt(text: string, start: number, key: string): { value: JsonObject; end: number } | undefined {
