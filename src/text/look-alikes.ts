@@ -1,10 +1,11 @@
 // Models write characters that look like plain ones, or cannot be seen at all.
 import { escapeRegExp } from '../base/patterns.ts'
+import { rememberLast } from '../base/remember-last.ts'
 
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu
 const NOT_ASCII = /\P{ASCII}/u
-/** What is made plain as one: a character with its accents, or a Korean syllable in parts. */
-const PIECE = /\P{M}[\p{M}\u1160-\u11FF]{1,30}|\P{ASCII}/gu
+/** What is made plain as one: a character with its accents, a Korean syllable in parts, or one that may change. */
+const PIECE = /\P{M}[\p{M}\u1160-\u11FF]{1,30}|[\p{Changes_When_NFKC_Casefolded}\p{P}\p{Z}−ʼ](?<!\p{ASCII})/gu
 const WORD = /[\p{L}\p{M}\p{Default_Ignorable_Code_Point}]{2,99}/gu
 
 const MARKS: [RegExp, string][] = [
@@ -13,15 +14,15 @@ const MARKS: [RegExp, string][] = [
   [/[“”‟]/g, '"'],
   [/[\u2028\u2029]/g, '\n'],
 ]
+const HAS_TWINS = /[\p{sc=Cyrillic}\p{sc=Greek}]/gu
 const CYRILLIC_AND_GREEK = 'аеорсухіјѕһԁАВЕКМНОРСТХУІЈЅαινορυΑΒΕΖΗΙΚΜΝΟΡΤΥΧ'
 const THEIR_LATIN_TWINS = 'aeopcyxijshdABEKMHOPCTXYIJSaivopuABEZHIKMNOPTYX'
 
 /** Only in a word that has Latin letters too: a Russian word is no disguise. The length stays. */
 function withLatinLetters(text: string): string {
+  if (text.search(HAS_TWINS) < 0) return text
   const twinOf = (letter: string): string => THEIR_LATIN_TWINS[CYRILLIC_AND_GREEK.indexOf(letter)] ?? letter
-  return text.replace(WORD, (word) =>
-    /[a-z]/i.test(word) ? word.replace(/[\p{sc=Cyrillic}\p{sc=Greek}]/gu, twinOf) : word,
-  )
+  return text.replace(WORD, (word) => (/[a-z]/i.test(word) ? word.replace(HAS_TWINS, twinOf) : word))
 }
 
 export function withoutInvisibles(text: string): string {
@@ -37,6 +38,9 @@ function plainPiece(piece: string): string {
 export function asSeen(text: string): string {
   return NOT_ASCII.test(text) ? withLatinLetters(text).replace(PIECE, plainPiece) : text
 }
+
+// One answer is searched for many substrings in a row.
+const searched = rememberLast(asSeen)
 
 /** Where in `text` the character at `offset` of `asSeen(text)` comes from. */
 function sourceOffset(text: string, offset: number): number {
@@ -102,7 +106,7 @@ export function findLookAlike(
     typeof sought === 'string'
       ? new RegExp(escapeRegExp(asSeen(sought)), caseSensitive ? '' : 'i')
       : new RegExp(sought, sought.flags.replace(/[gy]/g, ''))
-  const found = pattern.exec(asSeen(text))
+  const found = pattern.exec(searched(text))
   // Whoever looks for punctuation alone, such as a straight quote, means that very character.
   if (found === null || !/[\p{L}\p{N}]/u.test(found[0])) return undefined
   const [start, end] = [found.index, found.index + found[0].length].map((at) => sourceOffset(text, at))
