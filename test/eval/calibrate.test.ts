@@ -72,6 +72,7 @@ test('bad cases are refused before the metric runs, and a broken metric is no di
     [fileOf('l.csv', 'output,label\na,true\nb,maybe'), /l\.csv:3: the label "maybe" is not known/],
     [fileOf('l.csv', 'output,label\na,true\nb,'), /l\.csv:3: this case has no label/],
     [fileOf('l.jsonl', '{"answer":"a","label":true}'), /l\.jsonl:1: this case has no output/],
+    [labelled(2, () => ''), /every output is blank/],
     [[], /there are no cases/],
     [labelled(2, () => 1), /cases\[0\]: .*Never gave no score: It ran/],
   ] as const)

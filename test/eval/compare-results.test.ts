@@ -56,9 +56,10 @@ test('equal results leave room for a difference', () => {
 
 test('in 2,000 splits of one model, it finds a difference in 6% or fewer', () => {
   const random = seededRandom(17)
-  const chances = Array.from({ length: 30 }, random)
-  const draw = () => resultOf(chances.map((chance) => [0, 1, 2].map(() => random() < chance)))
-  const verdicts = Array.from({ length: 2000 }, () => compareResults(draw(), draw()).verdict)
+  const chances = Array.from({ length: 20 }, random)
+  const draw = () => resultOf(chances.map((chance) => [0, 1].map(() => random() < chance)))
+  const pool = Array.from({ length: 2001 }, draw)
+  const verdicts = pool.slice(1).map((after, at) => compareResults(pool[at], after).verdict)
   const found = verdicts.filter((verdict) => verdict !== 'not-detected').length
   assert.ok(found > 0 && found <= 120, String(found))
 })

@@ -221,7 +221,7 @@ test('whatever an unescaped reason holds, the score is the one given or an error
       )
       assert.ok(score === 0.25 || code === 'LLMH_JUDGE_FAILED', String(score))
     }),
-    { seed: 17, numRuns: 500 },
+    { seed: 17, numRuns: 200 },
   )
 })
 

@@ -33,7 +33,9 @@ export async function readLabelledCases(
       throw badCase(each.place, 'this case has no output. Put the answer to be judged in a field "output".')
     return { ...each, label: labelOf(each) }
   })
-  const { label } = cases[0]!
+  const { label, place } = cases[0]!
+  if (cases.every(({ values }) => values.output === ''))
+    throw badCase(place, 'every output is blank. Put the answers to be judged in the field "output".')
   if (cases.some((each) => each.label !== label)) return cases
   throw badArgument(
     'calibrate',
