@@ -1,0 +1,80 @@
+// What the last test run did. Paths are from the project's root, with forward slashes.
+import type { BaselineComparison } from '../../eval/baseline/compare.ts'
+import type { DatasetResult } from '../../eval/dataset/result.ts'
+import type { Evaluation } from '../../eval/metric.ts'
+import type { Cause, FileVersion, Problem, Usage } from '../changes/model.ts'
+import type { PendingTest } from '../review/pending-tests.ts'
+
+export interface GoldenCheck {
+  kind: 'golden'
+  pass: boolean
+  path: string
+  /** What differs, with `[-old-]{+new+}` marks, or that there is no golden yet. */
+  detail?: string
+}
+
+/** One answer and its scores. A judge's reason is its score's `reason`. */
+export interface EvaluationCheck extends Evaluation {
+  kind: 'evaluation'
+  text: string
+  baseline?: BaselineCheck
+}
+
+export interface DatasetCheck extends DatasetResult {
+  kind: 'dataset'
+  /** What each case asked and expected, as text, by its id. */
+  inputs: Record<string, { input?: string; expected?: string }>
+  baseline?: BaselineCheck
+}
+
+/** How the scores of an evaluation or a data set stand to their baseline. */
+export interface BaselineCheck extends BaselineComparison {
+  name: string
+  path: string
+  /** Each metric's means in the baseline. Empty where there is no baseline yet. */
+  metrics: { name: string; meanScore: number; passRate: number }[]
+}
+
+export type Check = GoldenCheck | EvaluationCheck | DatasetCheck
+
+/** A test that used llmh. Hooks, a file's top level and each `withCassette` count as tests of their own. */
+export interface RunTest {
+  /** The path that its cassette has or would have, as in `TestChange`. */
+  id: string
+  title: string
+  file?: string
+  outcome: 'passed' | 'failed' | 'skipped'
+  /** For `readConversation`: the pending recording if there is one, else the cassette, if there is one. */
+  cassette?: FileVersion
+  /** The ids of the causes of its misses. */
+  causes: string[]
+  /** What else llmh failed it for. */
+  errors: string[]
+  checks: Check[]
+  replayed: Usage
+  live: Usage
+}
+
+export interface MissCause extends Cause {
+  /** A setting that would end these misses, where llmh knows one. */
+  advice?: string
+  /** One command that mends all its tests. */
+  command: string
+}
+
+export interface LastRun {
+  version: 1
+  /** ISO 8601. Absent where no run has left notes, and `problems` then says so. */
+  startedAt?: string
+  /** How many runs or shards were merged. */
+  runs: number
+  /** Those that failed first. */
+  tests: RunTest[]
+  /** The one with most tests first. */
+  causes: MissCause[]
+  pending: PendingTest[]
+  /** `replayed.cost` was saved, and `live.cost` was spent. */
+  replayed: Usage
+  live: Usage
+  problems: Problem[]
+}
