@@ -69,6 +69,8 @@ export function redated(
   for (const call of fresh) {
     const twin = matcher.take(call.request, call.metadata.run)
     if (twin === undefined || twin.metadata.run !== call.metadata.run) return undefined
+    // The mark must go with the reply that it is about.
+    if (twin.metadata.amended && !call.metadata.amended) return undefined
     const response = tolerance.hasPairs ? rewriteResponse(twin.response, tolerance.toLive) : twin.response
     if (meaningOf({ ...twin, response }) !== meaningOf(call)) return undefined
     if (!fitsSettings(twin, call, rules)) return undefined

@@ -42,6 +42,8 @@ export interface Metadata {
   credentials?: number
   /** A metric made the call, as a judge does. Absent in what llmh 0.1.0 recorded. */
   metric?: boolean
+  /** `llmh amend` changed the request, so the reply was given to another. */
+  amended?: boolean
   /** In a data set, the case and repeat that made the call: `peru #2`. */
   run?: string
 }

@@ -124,6 +124,7 @@ export const checkCall: Check = mapOf(
         rules: amount,
         credentials: amount,
         metric: oneOf([true, false]),
+        amended: oneOf([true, false]),
         run: text,
       },
     ),
