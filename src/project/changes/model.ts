@@ -85,6 +85,8 @@ export interface TestChange {
   /** Absent for a test that is added or removed. */
   behaviour?: Behaviour
   divergence?: Divergence
+  /** Where it fails, refuses or is cut off, if that comes after its first divergence. */
+  worst?: Divergence
   /** The ids of its causes. */
   causes: string[]
   /** How many of its calls keep a reply that was given to another request. */
@@ -125,6 +127,8 @@ export interface Changes {
   tests: TestChange[]
   goldens: GoldenChange[]
   baselines: BaselineFileChange[]
+  /** The ids of all tests with an amended call, changed or not. */
+  amended: string[]
   pending: PendingTest[]
   /** Of the tests that both sides have and that changed. */
   usage: { before: Usage; after: Usage }

@@ -1,0 +1,109 @@
+import { diffArrays } from 'diff'
+import type { Difference } from '../../base/json/json-diff.ts'
+import { mapStrings, stringifyJson, type Json } from '../../base/json/json.ts'
+import { sha256 } from '../../base/sha256.ts'
+import { truncate } from '../../base/terminal/plain-text.ts'
+import { counted } from '../../base/terminal/printable.ts'
+import { commonEnds } from '../../base/terminal/word-diff.ts'
+import { placeOf } from '../../providers/place.ts'
+import type { RecordedRequest } from '../../wire/message.ts'
+import { fieldOf } from '../matching/request-changes.ts'
+
+/** A difference between two requests in words. Its id is the same in every test that got the same edit. */
+export interface RequestEdit {
+  id: string
+  summary: string
+  place: string
+  before?: string
+  after?: string
+}
+
+type Passage = [removed: string, added: string]
+
+const WORD =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{N}\p{M}]{1,99}(?:[-_.'’][\p{L}\p{N}\p{M}]{1,99}){0,9}|\s{1,99}|[^]/gu
+const ENCODED = /^(?:data:[\w/+.-]+;base64,[A-Za-z\d+/=]+|[A-Za-z\d+/=]{1000,})$/
+const LONGEST_COMPARED = 200_000
+const LONGEST_QUOTE = 50
+
+/** A value with a short note in place of each image or sound. */
+export function withoutMedia(value: Json): Json {
+  return mapStrings(value, (text) =>
+    ENCODED.test(text) ? `<${text.length} characters of base64, ${sha256(text).slice(0, 8)}>` : text,
+  )
+}
+
+export function textOfValue(value: Json | undefined): string | undefined {
+  const plain = value === undefined ? value : withoutMedia(value)
+  return plain === undefined || typeof plain === 'string' ? plain : stringifyJson(plain)
+}
+
+/** The passages that changed, without what is around them, which each test may have in its own way. */
+function passagesOf(before: string, after: string): Passage[] {
+  const [start, end] = commonEnds(before, after)
+  const cut = (text: string, margin: number): string =>
+    text.slice(Math.max(0, start - margin), text.length - end + margin)
+  const wordsOf = (text: string): string[] => cut(text, 200).match(WORD) ?? []
+  const isLong = Math.max(before.length, after.length) - start - end > LONGEST_COMPARED
+  const parts = isLong ? undefined : diffArrays(wordsOf(before), wordsOf(after), { maxEditLength: 200 })
+  if (parts === undefined) return [[cut(before, 0), cut(after, 0)]]
+  const passages: Passage[] = [['', '']]
+  for (const { added, removed, value } of parts) {
+    const [text, last] = [value.join(''), passages.at(-1)!]
+    if (!added && !removed && text.trim() !== '') passages.push(['', ''])
+    else passages.splice(-1, 1, [last[0] + (added ? '' : text), last[1] + (removed ? '' : text)])
+  }
+  return passages
+    .filter(([removed, added]) => removed !== added)
+    .map(([removed, added]) =>
+      removed.trim() === added.trim() ? [removed, added] : [removed.trim(), added.trim()],
+    )
+}
+
+function describePassages(passages: Passage[]): string {
+  const [removed = '', added = ''] = (passages[0] ?? []).map((text) =>
+    truncate(text.slice(0, 999).replace(/\s+/g, ' ').trim(), LONGEST_QUOTE),
+  )
+  const change = removed && added ? `${removed} → ${added}` : added ? `added ${added}` : `removed ${removed}`
+  const more = passages.length > 1 ? ` and ${counted(passages.length - 1, 'more edit')}` : ''
+  return (removed || added ? change : 'white space changed') + more
+}
+
+/** The name in words that a difference has in the request which holds it. */
+export function placeOfDifference(
+  { path, after }: Difference,
+  old: RecordedRequest,
+  fresh: RecordedRequest,
+): string | undefined {
+  return path[0] === 'body' ? placeOf(after === undefined ? old : fresh, path.slice(1)) : undefined
+}
+
+/** `named` is its place in words. That serves for texts and whole items, and a field goes by its path. */
+export function editOf(difference: Difference, named: string | undefined): RequestEdit {
+  const { path } = difference
+  const isText = typeof difference.before === 'string' && typeof difference.after === 'string'
+  const isWhole =
+    typeof path.at(-1) === 'number' && !named?.startsWith('the parameters') && !named?.endsWith('schema')
+  const isProse = isText
+    ? !/^the (?:tool|parameters|response schema)/.test(named ?? '')
+    : path[1] === 'system'
+  const inWords = named !== undefined && (isProse || isWhole)
+  const field = fieldOf(difference).replace(/\[\d+\]/g, '[*]') + ('isOrder' in difference ? ' (order)' : '')
+  const place = inWords ? named.replace(/ \(call \d+\)$| \d+$/, '') : field
+  const isMixed = !isText && difference.before !== undefined && difference.after !== undefined
+  const [before, after] = [difference.before, difference.after].map((value) =>
+    // The number 1 and the text "1" must not look alike.
+    textOfValue(isMixed && typeof value === 'string' ? stringifyJson(value) : value),
+  )
+  const passages: Passage[] = isText ? passagesOf(before!, after!) : [[before ?? '', after ?? '']]
+  const subject = inWords ? place.replace(/^(?:the )?(.)/, (_, first: string) => first.toUpperCase()) : place
+  const isItem = inWords && !isText && !isMixed && place.startsWith('the tool')
+  const change = isItem ? (after === undefined ? 'removed' : 'added') : describePassages(passages)
+  return {
+    id: sha256(JSON.stringify([place, passages])).slice(0, 12),
+    summary: `${subject}: ${change}`,
+    place,
+    ...(before !== undefined && { before }),
+    ...(after !== undefined && { after }),
+  }
+}

@@ -1,0 +1,80 @@
+import type { Difference } from '../../base/json/json-diff.ts'
+import { OldTerms } from '../../cassette/changes/old-terms.ts'
+import { pairCalls, type CallPair } from '../../cassette/changes/pair-calls.ts'
+import type { ReadCall } from '../../cassette/changes/read-calls.ts'
+import { requestDifferences } from '../../cassette/changes/request-differences.ts'
+import { editOf, placeOfDifference, type RequestEdit } from '../../cassette/changes/request-edit.ts'
+import type { MatchRules } from '../../config/rules.ts'
+import { textOfReply } from '../../recording/quoted-ids.ts'
+import { compareOutcomes } from './compare-outcomes.ts'
+import type { Behaviour } from './model.ts'
+import type { SameMeaning } from './same-meaning.ts'
+
+export interface ComparedCall {
+  pair: CallPair
+  /** What the application changed in the request, as against what follows from earlier replies. */
+  edits: RequestEdit[]
+  behaviour: Behaviour
+}
+
+const HANDLE = /(?:ids?|signature|encrypted_content|uri|container|conversation|cachedContent|endpoint)$/i
+const SAID_BY_MODEL = /^(?:assistant message|the call to)/
+const IN_CONVERSATION =
+  /^(?:user message|assistant message|the call to|the result of|tool message|the conversation)/
+
+/** Whether a value that differs is on each side a handle that a reply gave, such as `previous_response_id`. */
+function handleTest(old: ReadCall[], fresh: ReadCall[]): (difference: Difference) => boolean {
+  let replies: string[] | undefined
+  return ({ path, before, after }) => {
+    if (typeof before !== 'string' || typeof after !== 'string') return false
+    if (!HANDLE.test(String(path.findLast((step) => typeof step === 'string')))) return false
+    const [gave = '', gives = ''] = (replies ??= [old, fresh].map((calls) =>
+      calls.map(textOfReply).join('\n'),
+    ))
+    const [was, is] = [before.split('/'), after.split('/')]
+    const isGiven = (part: string, at: number): boolean =>
+      part === is[at] || (gave.includes(part) && gives.includes(is[at]!) && !gave.includes(is[at]!))
+    return was.length === is.length && was.every(isGiven)
+  }
+}
+
+/** Two recordings of one test, call by call. */
+export async function compareRecordings(
+  old: ReadCall[],
+  fresh: ReadCall[],
+  rules: MatchRules,
+  sameMeaning: SameMeaning,
+): Promise<ComparedCall[]> {
+  const [terms, isHandle] = [new OldTerms(rules), handleTest(old, fresh)]
+  /** The runs of a data set in which some reply has differed. A test without one is a single run. */
+  const diverged = new Set<string | undefined>()
+  /** Each turn of a conversation sends the earlier ones again, and their differences with them. */
+  const met = new Map<ReadCall | undefined, Set<string>>()
+
+  function editsIn(before: ReadCall, after: ReadCall): RequestEdit[] {
+    const known = met.get(after.continues) ?? new Set<string>()
+    const hasDiverged = diverged.has(after.metadata.run)
+    met.set(after, known)
+    if (after.tool !== undefined || (hasDiverged && after.input === undefined)) return []
+    return requestDifferences(before, after, rules, terms).flatMap((difference) => {
+      const key = difference.path.join('\0')
+      if (known.has(key) || isHandle(difference)) return []
+      const named = placeOfDifference(difference, before.request, after.request)
+      const isRetold = typeof difference.before === typeof difference.after && SAID_BY_MODEL.test(named ?? '')
+      const isEcho = after.continues !== undefined && (isRetold || named?.startsWith('item '))
+      const follows = isEcho || (hasDiverged && IN_CONVERSATION.test(named ?? ''))
+      if (follows || IN_CONVERSATION.test(named ?? '')) known.add(key)
+      return follows ? [] : editOf(difference, named)
+    })
+  }
+
+  const compared: ComparedCall[] = []
+  for (const pair of pairCalls(old, fresh, rules)) {
+    const [before, after] = pair
+    const edits = before && after ? editsIn(before, after) : []
+    const behaviour = await compareOutcomes(pair, terms, sameMeaning)
+    if (behaviour !== 'same') diverged.add((after ?? before)?.metadata.run)
+    compared.push({ pair, edits, behaviour })
+  }
+  return compared
+}
