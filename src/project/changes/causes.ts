@@ -1,8 +1,5 @@
-import type { RequestEdit } from '../../cassette/changes/request-edit.ts'
+import type { Reason } from '../../scope/test-notes.ts'
 import type { Cause } from './model.ts'
-
-/** An edit, or a reason for a miss that is no edit. */
-export type Reason = Pick<RequestEdit, 'id' | 'summary'> & Partial<RequestEdit>
 
 /** Gathers tests under their causes. It keeps one edit for each, however many tests have it. */
 export class Causes {

@@ -14,7 +14,6 @@ import { checkOut, listCommit } from './commit-files.ts'
 import { resolveCommit } from './git.ts'
 import { BEHAVIOURS, type BaselineFileChange, type Changes, type Problem, type TestChange } from './model.ts'
 import { attempt } from './problems.ts'
-import { loadSameMeaning } from './same-meaning.ts'
 import { compareTest, joinRenamed, type Context } from './test-changes.ts'
 import { totalUsage } from './usage.ts'
 
@@ -68,9 +67,9 @@ export async function findChanges(settings: Settings, ref = 'HEAD'): Promise<Cha
   const base = await attempt(problems, undefined, () => baseAt(settings, ref, waiting))
   const { files, amended } = changedFiles(settings, base, waiting)
   const wanted = files.flatMap(({ before }) => (before?.commit === undefined ? [] : before.path))
-  const [causes, sameMeaning] = [new Causes(), await loadSameMeaning()]
+  const causes = new Causes()
   const { read, remove } = checkOut(settings.root, base?.listed ?? new Map<string, string>(), wanted)
-  const found = await compareFiles(files, { settings, read, causes, sameMeaning }, problems).finally(remove)
+  const found = await compareFiles(files, { settings, read, causes }, problems).finally(remove)
   const onBothSides = found.tests.filter(({ behaviour }) => behaviour !== undefined).map(({ usage }) => usage)
   return {
     version: 1,

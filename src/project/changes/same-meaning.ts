@@ -11,12 +11,13 @@ export type SameMeaning = (before: string, after: string) => boolean | Promise<b
 const LEAST_OVERLAP = 0.25
 
 /** It needs no model, and so sees only a changed number, name, negation, opposite or role, or a new subject. */
-const byRules: SameMeaning = (before, after) =>
-  tokenF1(before, after) >= LEAST_OVERLAP && meaningChanges(before, after, GUARDS).next().done === true
+function passesRules(before: string, after: string): boolean {
+  return tokenF1(before, after) >= LEAST_OVERLAP && meaningChanges(before, after, GUARDS).next().done === true
+}
 
-/** The one place that chooses how `llmh diff` tells a rewording from another answer. */
-export async function loadSameMeaning(): Promise<SameMeaning> {
-  return byRules
+/** The one place where `llmh diff` tells a rewording from another answer. */
+export async function saysTheSame(before: string, after: string): Promise<boolean> {
+  return passesRules(before, after)
 }
 
 function valueOf(answer: string): Json {

@@ -16,14 +16,13 @@ import { compareRecordings, type ComparedCall } from './compare-recordings.ts'
 import { BEHAVIOURS, type Divergence, type FileVersion, type TestChange, type Usage } from './model.ts'
 import { outcomeOf } from './outcome.ts'
 import { readRecording } from './read-recording.ts'
-import type { SameMeaning } from './same-meaning.ts'
+import { saysTheSame } from './same-meaning.ts'
 import { usageOf } from './usage.ts'
 
 export interface Context {
   settings: Settings
   read: ReadVersion
   causes: Causes
-  sameMeaning: SameMeaning
 }
 
 interface Recording {
@@ -72,7 +71,7 @@ function behaviourOf(compared: ComparedCall[]): Pick<TestChange, 'behaviour' | '
 
 /** How one test has changed, or nothing where it has not. */
 export async function compareTest(pair: FilePair, context: Context): Promise<TestChange | undefined> {
-  const { settings, causes, sameMeaning } = context
+  const { settings, causes } = context
   const [old, fresh] = [recordingAt(pair.before, context), recordingAt(pair.after, context)]
   const { title } = fresh ?? old ?? {}
   if (title === undefined) return undefined
@@ -91,7 +90,7 @@ export async function compareTest(pair: FilePair, context: Context): Promise<Tes
     usage: {},
   }
   if (old && fresh) {
-    const compared = await compareRecordings(old.calls, fresh.calls, settings, sameMeaning)
+    const compared = await compareRecordings(old.calls, fresh.calls, settings, saysTheSame)
     const edits = compared.flatMap((each) => each.edits)
     Object.assign(test, behaviourOf(compared), { causes: causes.add(pair.id, edits) })
     if (pair.before?.path !== pair.id) Object.assign(test, { status: 'renamed', renamedFrom: old.title })

@@ -72,6 +72,8 @@ export interface LastRun {
   tests: RunTest[]
   /** The one with most tests first. */
   causes: MissCause[]
+  /** Where tests missed: one command that records all that is missing. */
+  command?: string
   pending: PendingTest[]
   /** `replayed.cost` was saved, and `live.cost` was spent. */
   replayed: Usage

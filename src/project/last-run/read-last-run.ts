@@ -1,5 +1,73 @@
+import { existsSync } from 'node:fs'
+import { resolve } from 'node:path'
+import { chargeOf } from '../../cassette/charge.ts'
+import { readCassette } from '../../cassette/format/read-cassette.ts'
+import { isToolTraffic } from '../../cassette/tool-traffic.ts'
 import type { Settings } from '../../config/settings.ts'
-import type { LastRun } from './model.ts'
+import { pendingPath } from '../../scope/pending.ts'
+import type { Problem, Usage } from '../changes/model.ts'
+import { attempt } from '../changes/problems.ts'
+import { totalUsage, usageOf } from '../changes/usage.ts'
+import { pendingTests } from '../review/pending-tests.ts'
+import { joinCommands } from './join-commands.ts'
+import { missCauses, testsIn, type NotedTest } from './miss-causes.ts'
+import type { LastRun, RunTest } from './model.ts'
+import { readNotes, type Selection } from './read-notes.ts'
+
+const OUTCOMES = ['failed', 'passed', 'skipped'] as const
+
+async function replayedBy({ id, tally }: NotedTest, root: string, problems: Problem[]): Promise<Usage> {
+  if (!tally?.fromCassette?.calls) return usageOf(tally?.replayed ?? [])
+  const { calls, unused } = tally.fromCassette
+  const left = new Set(unused)
+  const stored = (await attempt(problems, id, () => readCassette(resolve(root, id))))?.calls ?? []
+  const used = stored.filter((call, index) => !left.has(index + 1) && !isToolTraffic(call))
+  // The cassette may have changed since, or be in another checkout.
+  if (used.length !== calls) return totalUsage([{ calls, unpriced: calls }])
+  return usageOf(used.map((call) => chargeOf(call)))
+}
+
+async function runTest(uses: NotedTest[], root: string, problems: Problem[]): Promise<RunTest> {
+  const { id, title, from } = uses[0]!
+  const path = [pendingPath(id), id].find((each) => existsSync(resolve(root, each)))
+  return {
+    id,
+    title,
+    ...(from.file && { file: from.file }),
+    outcome: OUTCOMES.find((outcome) => uses.some((use) => use.outcome === outcome)) ?? 'failed',
+    ...(path && { cassette: { path } }),
+    causes: [
+      ...new Set(
+        uses.flatMap(({ misses }) => misses.flatMap(({ reasons }) => reasons.map((each) => each.id))),
+      ),
+    ],
+    errors: uses.flatMap(({ errors }) => errors),
+    checks: uses.flatMap(({ checks }) => checks),
+    replayed: totalUsage(await Promise.all(uses.map((use) => replayedBy(use, root, problems)))),
+    live: await usageOf(uses.flatMap(({ tally }) => tally?.live ?? [])),
+  }
+}
 
 /** Sums up the last test run. `folders` hold the notes of shards, and take the place of the project's own. */
-export declare function readLastRun(settings: Settings, folders?: string[]): Promise<LastRun>
+export async function readLastRun(settings: Settings, folders?: Selection): Promise<LastRun> {
+  const problems: Problem[] = []
+  const notes = await readNotes(settings.root, problems, folders)
+  const noted = testsIn(notes)
+  const tests: RunTest[] = []
+  for (const uses of noted) tests.push(await runTest(uses, settings.root, problems))
+  const startedAt = notes.reduce((first, note) => Math.min(first, note.startedAt), Infinity)
+  const causes = missCauses(noted)
+  const records = notes.flatMap(({ command }) => command ?? [])
+  return {
+    version: 1,
+    ...(notes.length > 0 && { startedAt: new Date(startedAt).toISOString() }),
+    runs: new Set(notes.map(({ run }) => run)).size,
+    tests: tests.sort((a, b) => OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome)),
+    causes,
+    ...(records.length > 0 && { command: joinCommands(records) }),
+    pending: pendingTests(settings),
+    replayed: totalUsage(tests.map(({ replayed }) => replayed)),
+    live: totalUsage(tests.map(({ live }) => live)),
+    problems,
+  }
+}

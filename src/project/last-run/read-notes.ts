@@ -1,0 +1,76 @@
+import { statSync } from 'node:fs'
+import { basename, dirname, resolve } from 'node:path'
+import { LlmhError } from '../../base/errors.ts'
+import { displayPath, displayPlace } from '../../base/files/display-path.ts'
+import { listFiles } from '../../base/files/list-files.ts'
+import { readJsonFile } from '../../base/json/json-file.ts'
+import { isObject, parseJson } from '../../base/json/json.ts'
+import { printable } from '../../base/terminal/printable.ts'
+import type { Problem } from '../changes/model.ts'
+import { attempt } from '../changes/problems.ts'
+import { isRunNote } from './check-note.ts'
+import { NOTE_VERSION, notesFolder, type RunNote } from './run-note.ts'
+
+/** Which notes to read. Default: those of the project's last run. */
+export type Selection =
+  /** All in these folders. */
+  | string[]
+  /** Those that one runner has left since a time. */
+  | { run: string; since: number }
+
+const NOTE_NAME = /^[\da-f]{24}\.json$/
+/** A shard may hand on its whole state folder, where these hold files that are named alike. */
+const OTHER_STATE = /^(?:pending|[\da-f]{24})$/
+
+function damaged(path: string, problem: string, line?: number): LlmhError {
+  return new LlmhError(
+    'LLMH_BAD_NOTE',
+    printable(
+      `${displayPlace(path, line)}: ${problem}, so the tests of one file are left out. Run the tests again.`,
+    ),
+  )
+}
+
+function readNote(path: string): RunNote | undefined {
+  const parse = (text: string): unknown => parseJson(text, Infinity)
+  const note = readJsonFile(path, { version: NOTE_VERSION, subject: 'this note of a run', damaged, parse })
+  if (note === undefined || (isObject(note) && isRunNote(note))) return note as RunNote | undefined
+  throw damaged(path, 'this is not a note of a run')
+}
+
+function notesIn(folder: string, isGiven: boolean): string[] {
+  const isFolder = statSync(folder, { throwIfNoEntry: false })?.isDirectory()
+  const paths = (isFolder ? listFiles(folder) : []).filter(
+    (path) => NOTE_NAME.test(basename(path)) && !OTHER_STATE.test(basename(dirname(path))),
+  )
+  if (paths.length > 0) return paths
+  throw new LlmhError(
+    'LLMH_NOT_FOUND',
+    isGiven
+      ? `${printable(displayPath(folder))} ${isFolder ? 'holds no notes of a run' : 'is not a folder'}. Give a copy of the .llmh/last-run folder that a shard left.`
+      : 'No test run has left notes here yet. Run the tests with llmh first, as with "node --test --import llmh/register".',
+  )
+}
+
+/** The notes, oldest first, and only the newest for each test file. */
+export async function readNotes(
+  root: string,
+  problems: Problem[],
+  selection: Selection = [],
+): Promise<RunNote[]> {
+  const given = Array.isArray(selection) ? selection.map((folder) => resolve(folder)) : []
+  const all: [name: string, note: RunNote][] = []
+  for (const folder of given.length > 0 ? given : [notesFolder(root)]) {
+    for (const path of (await attempt(problems, undefined, () => notesIn(folder, given.length > 0))) ?? []) {
+      const note = await attempt(problems, displayPath(path), () => readNote(path))
+      if (note !== undefined) all.push([basename(path), note])
+    }
+  }
+  all.sort(([, a], [, b]) => a.endedAt - b.endedAt)
+  const last = all.at(-1)?.[1]
+  const isWanted = ({ run, job, endedAt }: RunNote): boolean =>
+    Array.isArray(selection)
+      ? given.length > 0 || run === last?.run || (job !== undefined && job === last?.job)
+      : run === selection.run && endedAt >= selection.since
+  return [...new Map(all.filter(([, note]) => isWanted(note))).values()]
+}

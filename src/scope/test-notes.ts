@@ -1,0 +1,44 @@
+// What features tell `llmh report` of a test. It is held as it is, and scrubbed when the run's notes are written.
+import type { Difference } from '../base/json/json-diff.ts'
+import { sharedState } from '../base/shared-state.ts'
+import type { RequestEdit } from '../cassette/changes/request-edit.ts'
+import { currentContext } from './call-context.ts'
+import { currentScope } from './current-scope.ts'
+import { scopeState } from './scope-state.ts'
+
+/** An edit, or a reason for a miss that is no edit. */
+export type Reason = Pick<RequestEdit, 'id' | 'summary'> & Partial<RequestEdit>
+
+export interface MissNote {
+  reasons: Reason[]
+  advice?: string
+  /** What mends it, where that is not a new recording. */
+  command?: string
+  /** What would make a call of the cassette, numbered from 1, answer this request. */
+  amendment?: { call: number; patch: Difference[] }
+}
+
+export type CheckNote =
+  | { kind: 'golden'; path: string; failure?: string }
+  | { kind: 'evaluation'; result: object; text: string }
+  | { kind: 'dataset'; result: object; cases: { id: string; values: Record<string, unknown> }[] }
+  | { kind: 'baseline'; result: object; name: string; path: string; stored: object[]; comparison: object }
+
+const misses = sharedState('miss-notes', () => new WeakMap<object, MissNote>())
+
+export const checkNotes = scopeState('check-notes', (): CheckNote[] => [])
+
+export function withMissNote<Thrown extends object>(error: Thrown, note: MissNote | undefined): Thrown {
+  if (note !== undefined) misses.set(error, note)
+  return error
+}
+
+export function missNoteOf(error: unknown): MissNote | undefined {
+  return misses.get(error as object)
+}
+
+/** What a metric evaluates on its way to a score is no check of the test's. */
+export function noteCheck(note: CheckNote): void {
+  const scope = currentScope()
+  if (scope !== undefined && !currentContext()?.isMetric) checkNotes.of(scope).push(note)
+}
