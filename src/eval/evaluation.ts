@@ -9,6 +9,7 @@ import type { Scorer } from './metrics/custom.ts'
 import { currentScope, currentSettings } from '../scope/current-scope.ts'
 import { type CallContext, currentContext, runAs } from '../scope/call-context.ts'
 import { rethrowScrubbed } from './scrub-error.ts'
+import { noteCheck } from '../scope/test-notes.ts'
 
 export interface EvaluateOptions {
   /** What the model was asked, for the judge and for scorers. Default: not given. */
@@ -69,7 +70,8 @@ export async function evaluate(
   metrics: readonly (Metric | Scorer)[],
   options: EvaluateOptions = {},
 ): Promise<Evaluation> {
-  const { text: _text, ...result } = await score('evaluate', value, metrics, options)
+  const { text, ...result } = await score('evaluate', value, metrics, options)
+  noteCheck({ kind: 'evaluation', result, text })
   return result
 }
 
@@ -86,6 +88,7 @@ export async function assertMetrics(
   const { text, ...result } = await score('assertMetrics', value, metrics, options)
   if (result.scores.length === 0)
     throw badArgument('assertMetrics', 'there are no metrics, so nothing would be checked.')
+  noteCheck({ kind: 'evaluation', result, text })
   if (result.pass) return result
   throw new LlmhError('LLMH_METRICS_FAILED', currentSettings().scrubText(describeEvaluation(result, text)))
 }

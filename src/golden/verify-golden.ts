@@ -12,6 +12,7 @@ import { approvalAdvice, approves, propose, withdraw } from '../scope/approval.t
 import { currentScope, currentSettings } from '../scope/current-scope.ts'
 import { claimName } from './golden-claims.ts'
 import type { Settings } from '../config/settings.ts'
+import { noteCheck } from '../scope/test-notes.ts'
 
 /** Compares a value with a golden, which may be older than the scrubbers. Both are scrubbed here. */
 export function compareWithGolden(
@@ -39,8 +40,7 @@ function updated(old: Golden, golden: Golden, settings: Settings): Golden | unde
     : { ...golden, value: scrubbed(bare, settings) }
 }
 
-/** Checks a value against the golden at `path`, and proposes it where they differ. Gives the failure, if any. */
-export async function verifyGolden(path: string, given: Golden): Promise<LlmhError | undefined> {
+async function findFailure(path: string, given: Golden): Promise<LlmhError | undefined> {
   const [scope, settings] = [currentScope(), currentSettings()]
   const golden = { ...given, value: scrubbed(given.value, settings) }
   const old = readGolden(path)
@@ -72,4 +72,12 @@ export async function verifyGolden(path: string, given: Golden): Promise<LlmhErr
     'LLMH_GOLDEN_MISMATCH',
     `The value does not match its golden ${displayPath(path)} (mode ${comparison.mode}):\n${detail.replace(/^/gm, '  ')}\n${approvalAdvice(settings)}`,
   )
+}
+
+/** Checks a value against the golden at `path`, and proposes it where they differ. Gives the failure, if any. */
+export async function verifyGolden(path: string, given: Golden): Promise<LlmhError | undefined> {
+  const failure = await findFailure(path, given)
+  // The last line says how to approve it, which a report says once for all.
+  noteCheck({ kind: 'golden', path, failure: failure?.message.replace(/\n.*$/, '') })
+  return failure
 }

@@ -19,6 +19,8 @@ import { toolAdvice } from './tool-advice.ts'
 import { callsToSameTool, describeToolCall, explainDivergence } from './tool-miss.ts'
 import { isToolTraffic } from '../cassette/tool-traffic.ts'
 import type { Scope } from '../scope/scope.ts'
+import { withMissNote, type MissNote } from '../scope/test-notes.ts'
+import { changedMissNote, plainMissNote } from './miss-note.ts'
 
 export interface MissFacts {
   request: RecordedRequest
@@ -35,7 +37,11 @@ interface Report {
   rows?: Record<string, string>
   details?: string[]
   fix: string
+  /** The same for `llmh report`, which groups the misses of all tests. */
+  note: MissNote
 }
+
+const MORE_CALLS = 'The test makes more calls than were recorded'
 
 const times = (count: number): string => ['once', 'twice'][count - 1] ?? `${count} times`
 
@@ -51,6 +57,7 @@ function pendingReport(scope: Scope, recordings: Recordings, request: RecordedRe
   return {
     headline: 'The recording for this test is pending: the run that made it did not pass.',
     rows: { Pending: displayPath(path) },
+    note: plainMissNote('The recording is pending', { command: 'npx llmh review' }),
     fix: `Accept it with "npx llmh review", or reuse its good replies and keep them if the test passes:\n  ${scope.command('hybrid')}`,
   }
 }
@@ -70,6 +77,7 @@ function absentReport(scope: Scope, request: RecordedRequest): Report {
     const fix = `Record it:\n  ${scope.command('record')}`
     return {
       headline: 'There is no cassette for this test yet.',
+      note: plainMissNote('There is no cassette yet'),
       ...(other && { rows: { 'Found in': displayPath(other) } }),
       fix: other === undefined ? fix : `${fix}\n${cachedAdvice(scope)}`,
     }
@@ -78,6 +86,7 @@ function absentReport(scope: Scope, request: RecordedRequest): Report {
   return {
     headline: 'This test seems to have been renamed: its request is in a cassette that no test uses.',
     rows: { 'Found in': displayPath(renamed) },
+    note: plainMissNote('The test seems to have been renamed', { command: `npx llmh mv ${from} ${to}` }),
     fix: `Move that cassette, and its goldens with it:\n  npx llmh mv ${from} ${to}\nOr record this test anew:\n  ${scope.command('record')}`,
   }
 }
@@ -96,7 +105,7 @@ function changedReport(
   const found = findNearest(sent, unused.length > 0 ? unused : alike(cassette.calls), cassette.comparer)
   const fix = `If the change is meant, record this test again:\n  ${recordAgain(scope, recordings)}`
   const absent = tool ? 'such call to this tool' : cassette.calls.length > 0 ? 'LLM calls' : 'calls'
-  if (found === undefined) return { headline: `The cassette for this test holds no ${absent}.`, fix }
+  if (found === undefined) return { headline: `The cassette for this test holds no ${absent}.`, fix, note: plainMissNote(MORE_CALLS) }
   const { request, call } = forReport(sent, found.call, settings)
   const differences = findNearest(request, [call], cassette.comparer)?.differences ?? []
   const index = cassette.calls.indexOf(found.call)
@@ -105,10 +114,11 @@ function changedReport(
   const aboutTools = tool ? undefined : toolAdvice(scope, request, cassette.calls, differences)
   const shown = describeDifferences(differences, false, (steps) => placeOf(request, steps))
   return {
-    headline:
+    headline: unused.length > 0 ? `The ${tool ? 'call to a tool' : 'request'} has changed since it was recorded.` : `${MORE_CALLS}.`,
+    note:
       unused.length > 0
-        ? `The ${tool ? 'call to a tool' : 'request'} has changed since it was recorded.`
-        : 'The test makes more calls than were recorded.',
+        ? { ...changedMissNote(request, { call, differences }, index + 1, settings), advice: aboutTools ?? advice }
+        : plainMissNote(MORE_CALLS),
     rows: { Nearest: `${place}, recorded ${call.metadata.recordedAt.slice(0, 10)}` },
     details: [`What differs, as [-recorded-]{+sent now+}:\n${shown}`],
     fix: [aboutTools, advice, aboutTools ? fix.replace('If the change', 'Then, or if the change') : fix]
@@ -126,6 +136,7 @@ function reportOf(scope: Scope, recordings: Recordings, facts: MissFacts): Repor
   if (recorded > 0) {
     return {
       headline: `This request was recorded ${times(recorded)}, and the test has now made it ${times(recorded + 1)}. Its recordings are used up.`,
+      note: plainMissNote(MORE_CALLS),
       fix: `If the extra call is meant, record this test again:\n  ${recordAgain(scope, recordings)}`,
     }
   }
@@ -136,6 +147,7 @@ function reportOf(scope: Scope, recordings: Recordings, facts: MissFacts): Repor
     headline: "This request is not in this test's cassette, but it is in another test's cassette.",
     rows: { 'Found in': displayPath(other), ...changed.rows },
     details: changed.details,
+    note: changed.note,
     fix: `${cachedAdvice(scope)}\n${changed.fix}`,
   }
 }
@@ -146,11 +158,14 @@ export function explainMiss(scope: Scope, recordings: Recordings, facts: MissFac
   if (tool && facts.isFrozen) return explainDivergence(scope, recordings, request, tool)
   const { method, url, json } = request
   const model = isJsonObject(json) && typeof json.model === 'string' ? `, ${json.model}` : ''
-  const { headline, rows, details = [], fix } = reportOf(scope, recordings, facts)
+  const { headline, rows, details = [], fix, note } = reportOf(scope, recordings, facts)
   const table = Object.entries({
     Request: `call ${facts.number}: ${tool ? describeToolCall(request, tool) : `${method} ${new URL(url).pathname}${model}`}`,
     Cassette: displayPath(recordings.path) + (recordings.exists ? '' : ' (not found)'),
     ...rows,
   }).map(([label, value]) => `  ${label.padEnd(9)} ${printable(value)}`)
-  return new LlmhError('LLMH_MISS', [headline, table.join('\n'), ...details, fix].join('\n\n'))
+  return withMissNote(
+    new LlmhError('LLMH_MISS', [headline, table.join('\n'), ...details, fix].join('\n\n')),
+    note,
+  )
 }

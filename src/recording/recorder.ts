@@ -22,6 +22,7 @@ import { overrun, overwriteRefusal, placeholderRefusal, refuse } from './refusal
 import { replayedReply } from './replayed-reply.ts'
 import { noteLiveRequest, noteSharedReply } from './same-recording.ts'
 import { keepPending, saveRecording } from './save-recording.ts'
+import { tallyCalls, type Tally } from './tally.ts'
 
 /** A call on its way through the recorder. */
 interface Attempt {
@@ -87,6 +88,10 @@ export class Recorder {
     const isReplay =
       this.#scope.mode === 'replay' && this.#made().every(({ source }) => source === 'cassette')
     return isReplay ? this.recordings.unusedNumbers() : []
+  }
+
+  tally(): Tally {
+    return tallyCalls(this.#made(), this.#recordings, this.#scope.mode === 'replay')
   }
 
   #made(): LoggedCall[] {

@@ -7,8 +7,10 @@ import { forReport } from '../cassette/hidden/for-report.ts'
 import { describeDifferences, findNearest } from '../cassette/matching/request-changes.ts'
 import { toolNameOf, toolRunOf, type ToolRun } from '../cassette/tool-traffic.ts'
 import type { Scope } from '../scope/scope.ts'
+import { withMissNote } from '../scope/test-notes.ts'
 import type { Interaction, ToolKind } from '../wire/interaction.ts'
 import type { RecordedRequest } from '../wire/message.ts'
+import { plainMissNote } from './miss-note.ts'
 import type { Recordings } from './recordings.ts'
 
 const LONGEST_INPUT = 300
@@ -76,11 +78,14 @@ export function explainDivergence(
     ...rows,
     Cassette: displayPath(recordings.path) + (recordings.exists ? '' : ' (not found)'),
   }).map(([label, value]) => `  ${label.padEnd(9)} ${printable(value)}`)
+  const summary = `The run diverged from its recording at the tool ${printable(runOf(request, tool).name)}`
+  const advice = 'To let the real tool answer such calls, run again with LLMH_TOOLS=hybrid.'
   const parts = [
-    `The run diverged from its recording at the tool ${printable(runOf(request, tool).name)}: ${cause}. The tool was not run.`,
+    `${summary}: ${cause}. The tool was not run.`,
     table.join('\n'),
     details,
-    'To let the real tool answer such calls, run again with LLMH_TOOLS=hybrid.',
+    advice,
   ]
-  return new LlmhError('LLMH_DIVERGED', parts.filter(Boolean).join('\n\n'))
+  const error = new LlmhError('LLMH_DIVERGED', parts.filter(Boolean).join('\n\n'))
+  return withMissNote(error, plainMissNote(summary, { advice }))
 }

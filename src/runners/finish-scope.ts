@@ -6,6 +6,8 @@ import { adviseOnKeys } from '../network/placeholders/missing-keys.ts'
 import type { Outcome, Verdict } from '../scope/scope-facts.ts'
 import type { Scope } from '../scope/scope.ts'
 import { collectChildren } from './children/test-children.ts'
+import { noteEnded } from '../project/last-run/write-note.ts'
+import { withBriefMisses } from './brief-misses.ts'
 
 const state = sharedState('endings', () => ({
   checkedRoots: new Set<string>(),
@@ -34,10 +36,14 @@ export function finishScope(scope: Scope, outcome: Outcome, thrown?: unknown): V
   collectChildren(scope)
   const { failures, warnings } = scope.finish(outcome)
   noteEnd(scope, outcome, failures[0] ?? thrown)
+  noteEnded(scope, outcome, failures)
   const more = [
     configWarning(scope),
     ...((scope.passed && state.ifPassed.get(scope)) || []),
     thrown === undefined ? undefined : adviseOnKeys(scope.settings, thrown),
   ]
-  return { failures, warnings: [...warnings, ...more.filter((warning) => warning !== undefined)] }
+  return {
+    failures: withBriefMisses(scope, failures),
+    warnings: [...warnings, ...more.filter((warning) => warning !== undefined)],
+  }
 }

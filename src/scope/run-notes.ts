@@ -11,10 +11,10 @@ import { stateFolder } from '../base/files/state-folder.ts'
 const KEPT_MS = 3_600_000
 
 /** The runner's process. Containers reuse ids at once, so on Linux its starting time is added. */
-function runId(): string {
-  const status = `/proc/${process.ppid}/stat`
+export function runId(pid: number = process.ppid): string {
+  const status = `/proc/${pid}/stat`
   const startedAt = existsSync(status) ? readFileSync(status, 'utf8').split(') ').at(-1)?.split(' ')[19] : 0
-  return `${process.ppid}-${startedAt}`
+  return `${pid}-${startedAt}`
 }
 
 /** Leaves `author`'s note on a subject, and gives the notes on it from the other processes of this run. */

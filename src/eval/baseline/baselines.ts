@@ -17,6 +17,7 @@ import { approvalAdvice, approves, propose, withdraw, writeApproved } from '../.
 import { currentSettings } from '../../scope/current-scope.ts'
 import { refuseOtherSpelling } from '../../scope/letter-case.ts'
 import type { Settings } from '../../config/settings.ts'
+import { noteCheck } from '../../scope/test-notes.ts'
 
 export interface BaselineOptions {
   /** How far a score or a pass rate may move unremarked. Default 0. */
@@ -87,7 +88,9 @@ function compare(
   if (approved ? readText(path) !== content : stored === undefined || comparison.hasRegression)
     propose(settings, path, content, approved)
   else withdraw(settings, path)
-  if (approved) return { source, comparison: { ...comparison, hasRegression: false, regressions: [] } }
+  const verdict = approved ? { ...comparison, hasRegression: false, regressions: [] } : comparison
+  noteCheck({ kind: 'baseline', result, name, path: source, stored: stored ?? [], comparison: verdict })
+  if (approved) return { source, comparison: verdict }
   if (stored !== undefined) return { source, comparison }
   throw new LlmhError(
     'LLMH_MISSING_BASELINE',

@@ -1,3 +1,4 @@
+import { noteCheck } from '../../scope/test-notes.ts'
 import { badArgument, need, needOptions } from '../arguments.ts'
 import { toMetrics } from '../evaluate.ts'
 import { type Metric, seeksEmptyText } from '../metric.ts'
@@ -55,5 +56,7 @@ export async function runDataset<Row>(
   const runs = await runCases(jobs, run, options, host)
   const summary = summarise(cases, runs)
   const failures = missedGates(WHERE, summary, options)
-  return { pass: failures.length === 0, failures, ...summary }
+  const result = { pass: failures.length === 0, failures, ...summary }
+  noteCheck({ kind: 'dataset', result, cases })
+  return result
 }

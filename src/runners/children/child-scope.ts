@@ -14,6 +14,7 @@ import { append, newJournal, type Entry } from './journal.ts'
 import { unpackOptions } from './options.ts'
 import { ENDED } from './test-children.ts'
 import type { Ticket } from './ticket.ts'
+import { missNoteOf } from '../../scope/test-notes.ts'
 
 function linkOf({ folder, cassettePath, run, within, ports, options }: Ticket, script: string): StarterLink {
   let journal: string | undefined
@@ -54,7 +55,14 @@ function linkOf({ folder, cassettePath, run, within, ports, options }: Ticket, s
     },
     fail(error) {
       const message = `In a worker or a child process (${script}): ${messageOf(error)}`
-      if (!tell({ kind: 'failure', code: isLlmhError(error) ? error.code : 'LLMH_FAILED', message }))
+      if (
+        !tell({
+          kind: 'failure',
+          code: isLlmhError(error) ? error.code : 'LLMH_FAILED',
+          message,
+          note: missNoteOf(error),
+        })
+      )
         failProcess(message)
     },
     warn(message) {

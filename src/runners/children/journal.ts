@@ -5,10 +5,11 @@ import { join } from 'node:path'
 import { parseJson, stringifyJson } from '../../base/json/json.ts'
 import type { CallReport } from '../../scope/starter-link.ts'
 import type { Body } from '../../wire/message.ts'
+import type { MissNote } from '../../scope/test-notes.ts'
 
 export type Entry =
   | CallReport
-  | { kind: 'failure'; code: string; message: string }
+  | { kind: 'failure'; code: string; message: string; note?: MissNote }
   | { kind: 'warning'; message: string }
 
 const ENDING = '.jsonl'

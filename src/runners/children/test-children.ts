@@ -13,6 +13,7 @@ import type { Scope } from '../../scope/scope.ts'
 import { readJournals } from './journal.ts'
 import { packOptions } from './options.ts'
 import { builtFile, type TestTicket } from './ticket.ts'
+import { withMissNote } from '../../scope/test-notes.ts'
 
 /** In a scope's folder, once its test has ended. */
 export const ENDED = 'ended'
@@ -67,7 +68,7 @@ export function collectChildren(scope: Scope): void {
     for (const [name, entry] of readJournals(children.folder, children.read)) {
       if (entry.kind === 'warning') warn(entry.message)
       else if (entry.kind !== 'failure') calls.set(name, entry)
-      else scope.miss(new LlmhError(entry.code as `LLMH_${string}`, entry.message))
+      else scope.miss(withMissNote(new LlmhError(entry.code as `LLMH_${string}`, entry.message), entry.note))
     }
     if (calls.size === 0) return
     const { adoptCalls } = createRequire(import.meta.url)(builtFile('child-calls.js')) as typeof childCalls
