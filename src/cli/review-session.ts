@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline'
 import { displayPath } from '../base/files/display-path.ts'
 import { LlmhError } from '../base/errors.ts'
 import { counted, printable } from '../base/terminal/printable.ts'
@@ -6,6 +5,7 @@ import { describePending } from '../project/review/pending-changes.ts'
 import type { PendingGroup } from '../scope/pending.ts'
 import { acceptGroup, findPending, rejectGroup } from '../project/review/review.ts'
 import { settingsFor, type Settings } from '../config/settings.ts'
+import { asker } from './asker.ts'
 
 export interface ReviewOptions {
   accept?: boolean
@@ -45,23 +45,6 @@ function viewOf({ files }: PendingGroup, settings: Settings, colour: boolean): s
     .join('\n\n')
 }
 
-/** Asks at the terminal. After a quit or the end of input, all that is left stays pending. */
-function asker(): { ask: () => Promise<Decision | undefined>; close: () => void } {
-  const terminal = createInterface({
-    input: process.stdin,
-    output: process.stdout,
-    prompt: '[a]ccept, [r]eject, [s]kip or [q]uit? ',
-  })
-  const lines = terminal[Symbol.asyncIterator]()
-  async function ask(): Promise<Decision | undefined> {
-    terminal.prompt()
-    const { value, done } = (await lines.next()) as IteratorResult<string, undefined>
-    const letter = done ? 'q' : value.trim().charAt(0).toLowerCase()
-    return letter === 'q' ? undefined : (ANSWERS.get(letter) ?? ask())
-  }
-  return { ask, close: () => terminal.close() }
-}
-
 export async function review(filters: string[], { accept, reject, json }: ReviewOptions): Promise<void> {
   const settings = settingsFor()
   const groups = chosenGroups(settings, filters)
@@ -70,7 +53,9 @@ export async function review(filters: string[], { accept, reject, json }: Review
   const views = groups.map((group) => (reject ? '' : viewOf(group, settings, colour)))
   const given: Decision = accept ? 'accepted' : reject ? 'rejected' : 'pending'
   const terminal =
-    given === 'pending' && !json && groups.length > 0 && process.stdin.isTTY ? asker() : undefined
+    given === 'pending' && !json && groups.length > 0 && process.stdin.isTTY
+      ? asker('[a]ccept, [r]eject, [s]kip or [q]uit? ', ANSWERS)
+      : undefined
   const decisions = groups.map((): Decision => 'pending')
   try {
     for (const [index, group] of groups.entries()) {

@@ -11,7 +11,7 @@ export function addReviewCommand(program: Command): void {
     .option('--json', 'print the list as JSON, and ask nothing')
     .addHelpText(
       'after',
-      '\nWithout a terminal or a decision it only shows them. It exits 1 while any stay pending.',
+      '\nWithout a terminal or a decision it only shows them. It exits 1 while any stay pending.\nA test that passed while recording is not pending: "llmh diff" shows what it changed.',
     )
     .action(async (filters: string[], options: ReviewOptions) => {
       const { review } = await import('./review-session.ts')

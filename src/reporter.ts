@@ -1,0 +1,71 @@
+import { accessSync, constants, mkdirSync } from 'node:fs'
+import { Transform, type TransformCallback } from 'node:stream'
+import { finished } from 'node:stream/promises'
+import { now, runStartedAt } from './base/clock.ts'
+import { stateFolder } from './base/files/state-folder.ts'
+import { settingsFor, type Settings } from './config/settings.ts'
+import { notesFolder } from './project/last-run/run-note.ts'
+import { REPORTER, reporterMark } from './project/last-run/runner-process.ts'
+
+/** Tells the tests that their misses will be explained at the end, which needs a place for their notes. */
+function announce({ root }: Settings): void {
+  try {
+    stateFolder(root)
+    mkdirSync(notesFolder(root), { recursive: true })
+    accessSync(notesFolder(root), constants.W_OK)
+    process.env[REPORTER] = reporterMark(process.pid, root)
+  } catch {
+    // Each test then explains its own.
+  }
+}
+
+/**
+ * Ends a test run with what `llmh report` says of it. For node:test it prints the `spec` report first.
+ * @example
+ * node --test --import llmh/register --test-reporter llmh/reporter
+ * reporters: ['default', 'llmh/reporter'] // in the config of Jest or Vitest
+ */
+export default class LlmhReporter extends Transform {
+  readonly #settings = settingsFor()
+  #since = runStartedAt
+  #spec: Transform | undefined
+
+  constructor() {
+    super({ writableObjectMode: true })
+    announce(this.#settings)
+  }
+
+  /** @internal For node:test. */
+  override _transform(event: unknown, _encoding: string, done: TransformCallback): void {
+    if (this.#spec === undefined) {
+      const { spec } = process.getBuiltinModule('node:test/reporters')
+      this.#spec = new spec().on('data', (text) => this.push(text))
+    }
+    this.#spec.write(event, done)
+  }
+
+  /** @internal */
+  override _flush(done: TransformCallback): void {
+    Promise.resolve(this.#spec && finished(this.#spec.end()))
+      .then(() => this.#report())
+      .then((text) => done(null, text), done)
+  }
+
+  /** @internal For Jest, which prints its own report on standard error too. */
+  async onRunComplete(): Promise<void> {
+    process.stderr.write(await this.#report())
+  }
+
+  /** @internal For Vitest. */
+  async onTestRunEnd(): Promise<void> {
+    process.stdout.write(await this.#report())
+  }
+
+  /** In watch mode, each report is of the tests since the last. */
+  async #report(): Promise<string> {
+    const { reportSince } = await import('./reports/after-run.ts')
+    const text = await reportSince(this.#settings, this.#since)
+    this.#since = now()
+    return text
+  }
+}

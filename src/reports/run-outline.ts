@@ -1,0 +1,110 @@
+import { counted } from '../base/terminal/printable.ts'
+import type { LastRun, MissCause, RunTest } from '../project/last-run/model.ts'
+import { evaluationItems } from './check-items.ts'
+import { costAndTime } from './figures.ts'
+import { andMore, type Detail, type Item, type Line, type Outline } from './outline.ts'
+import { causeItem, MOST_ROWS, pendingSection, testLine } from './shared-sections.ts'
+
+const MOST_TESTS = 3
+
+function openingOf({ tests, runs, replayed, live, startedAt }: LastRun): Line {
+  if (startedAt === undefined) return ['There is no run to report on.']
+  const counts = ['passed', 'failed', 'skipped'].flatMap((outcome) => {
+    const { length } = tests.filter((test) => test.outcome === outcome)
+    return length > 0 ? `${length} ${outcome}` : []
+  })
+  const sentences = [
+    `${counted(tests.length, 'test')} used llmh${runs > 1 ? `, in ${runs} runs` : ''}: ${counts.join(', ')}.`,
+    replayed.calls > 0 &&
+      `${counted(replayed.calls, 'call')} replayed, which saved ${costAndTime(replayed)}.`,
+    live.calls > 0 && `${counted(live.calls, 'call')} went to a provider, and took ${costAndTime(live)}.`,
+  ]
+  return [sentences.filter(Boolean).join(' ')]
+}
+
+function testsDetails(tests: RunTest[], most: number): Detail[] {
+  return [...tests.slice(0, most).map(testLine), ...andMore(tests.length - most)]
+}
+
+function missItem(cause: MissCause, byId: Map<string, RunTest>, most: number): Item {
+  const { line: heading, details = [] } = causeItem(cause)
+  const lead = cause.command.includes('LLMH_MODE')
+    ? `${cause.edit ? 'If that is meant, record' : 'Record'} what is missing:`
+    : 'Run:'
+  return {
+    line: heading,
+    details: [
+      ...details,
+      {
+        details: testsDetails(
+          cause.tests.flatMap((id) => byId.get(id) ?? []),
+          most,
+        ),
+      },
+      ...(cause.advice === undefined ? [] : [{ text: cause.advice }]),
+      [lead],
+      { command: cause.command },
+    ],
+  }
+}
+
+function missEnding({ causes, command }: LastRun): Detail[] {
+  const hasSeveral = new Set(causes.map((cause) => cause.command)).size > 1 && command !== undefined
+  return [
+    ...(hasSeveral ? [['To record what all of them lack:'], { command }] : []),
+    ...(causes.some(({ edit }) => edit)
+      ? [['If a change cannot alter an answer, "npx llmh amend" keeps the replies.']]
+      : []),
+  ]
+}
+
+/** Errors that begin alike, such as those for a missing key, are shown once. */
+function errorItems(tests: RunTest[], most: number): Item[] {
+  const groups = new Map<string, { error: string; tests: RunTest[] }>()
+  for (const test of tests) {
+    for (const [start, error] of new Map(test.errors.map((each) => [each.split('\n', 1)[0]!, each])))
+      if (!groups.get(start)?.tests.push(test)) groups.set(start, { error, tests: [test] })
+  }
+  return [...groups.values()].map(({ error, tests: own }) => ({
+    line: own.length === 1 ? testLine(own[0]!) : [`In ${own.length} tests`],
+    details: [{ text: error }, ...(own.length > 1 ? [{ details: testsDetails(own, most) }] : [])],
+  }))
+}
+
+function goldenItems(tests: RunTest[]): Item[] {
+  return tests.flatMap((test) =>
+    test.checks.flatMap((check) =>
+      check.kind === 'golden' && !check.pass
+        ? { line: testLine(test), details: [{ text: check.detail ?? check.path }] }
+        : [],
+    ),
+  )
+}
+
+/** `all`: cut no list short. */
+export function outlineRun(run: LastRun, all = false): Outline {
+  const { tests, causes, pending } = run
+  const [mostTests, mostRows] = all ? [Infinity, Infinity] : [MOST_TESTS, MOST_ROWS]
+  const byId = new Map(tests.map((test) => [test.id, test]))
+  const goldens = goldenItems(tests)
+  const update = 'To approve them, run the tests with LLMH_UPDATE=1 on your own machine and commit the files.'
+  return {
+    title: ['Test run'],
+    opening: openingOf(run),
+    sections: [
+      {
+        heading: 'Misses',
+        items: causes.map((cause) => missItem(cause, byId, mostTests)),
+        ending: missEnding(run),
+      },
+      { heading: 'Errors', items: errorItems(tests, mostTests) },
+      {
+        heading: 'Goldens',
+        items: goldens,
+        ending: goldens.length > 0 && pending.length === 0 ? [[update]] : [],
+      },
+      { heading: 'Evaluations', items: evaluationItems(tests, mostRows) },
+      pendingSection(pending),
+    ],
+  }
+}

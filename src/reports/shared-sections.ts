@@ -1,0 +1,52 @@
+import { counted } from '../base/terminal/printable.ts'
+import { describeChanges } from '../eval/baseline/describe.ts'
+import type { BaselineComparison } from '../eval/baseline/compare.ts'
+import type { Cause, Problem } from '../project/changes/model.ts'
+import type { PendingTest } from '../project/review/pending-tests.ts'
+import { line, type Detail, type Item, type Line, type Section } from './outline.ts'
+
+/** How many rows of a table, and how many cases, an item shows unless all are asked for. */
+export const MOST_ROWS = 5
+
+export function causeLine({ summary, tests }: Cause): Line {
+  return line`${summary}, in ${[counted(tests.length, 'test')]}`
+}
+
+/** The summary says all of a short value, and a text needs what is around the edit. */
+export function causeItem(cause: Cause): Item {
+  const { edit, summary } = cause
+  const isSaid = edit === undefined || [edit.before, edit.after].every((text) => summary.includes(text ?? ''))
+  return { line: causeLine(cause), details: isSaid ? [] : [{ edit }] }
+}
+
+export function testLine({ title, file }: { title: string; file?: string }): Line {
+  return file === undefined || title.startsWith(file) ? line`${title}` : line`${title} (${file})`
+}
+
+export function baselineTable(comparison: BaselineComparison, most: number): Detail {
+  return { text: describeChanges(comparison, most).replace(/^ {2}/gm, '') }
+}
+
+export function baselineCounts({ regressions, improvements, added }: BaselineComparison): string {
+  const counts = [
+    regressions.length > 0 && counted(regressions.length, 'regression'),
+    improvements.length > 0 && counted(improvements.length, 'improvement'),
+    added.length > 0 && counted(added.length, 'new score'),
+  ]
+  return counts.filter(Boolean).join(', ') || 'no change'
+}
+
+export function pendingSection(pending: PendingTest[]): Section {
+  const ending =
+    pending.length > 0
+      ? [
+          [`${counted(pending.length, 'test waits', 'tests wait')} for review:`],
+          { command: 'npx llmh review' },
+        ]
+      : []
+  return { heading: 'Pending', items: [], ending }
+}
+
+export function problemSection(problems: Problem[]): Section {
+  return { heading: 'Problems', items: problems.map(({ message }) => ({ line: line`${message}` })) }
+}
