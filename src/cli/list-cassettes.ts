@@ -7,13 +7,10 @@ import { counted, printable } from '../base/terminal/printable.ts'
 import { settingsFor } from '../config/settings.ts'
 import { nameBelow } from '../project/upkeep/stored-files.ts'
 import { summarise, totalsOf, type Summary, type Totals } from '../project/upkeep/summarise.ts'
+import { dollars } from '../reports/figures.ts'
 
 function size(bytes: number): string {
   return bytes < 1e6 ? `${(bytes / 1e3).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(1)} MB`
-}
-
-function dollars(cost: number): string {
-  return cost > 0 && cost < 0.0001 ? '<$0.0001' : `$${cost.toFixed(cost < 1 ? 4 : 2)}`
 }
 
 function age(recordedAt: string | undefined): string {
@@ -29,7 +26,7 @@ function figures({ bytes, inputTokens, outputTokens, cost, unpricedCalls }: Tota
 function describe(summaries: Summary[], totals: Totals, folder: string): string {
   const rows = summaries.map((summary) => [
     nameBelow(folder, summary.path) ?? '',
-    String(summary.calls),
+    String(summary.calls) + (summary.amended ? ` (${summary.amended} amended)` : ''),
     summary.models.join(', ') || '-',
     age(summary.recordedAt),
     ...figures(summary),

@@ -1,8 +1,10 @@
 import { createRequire } from 'node:module'
 import { Command, CommanderError } from 'commander'
 import { isLlmhError } from '../base/errors.ts'
+import { addAmendCommand } from './amend.ts'
 import { addCheckCommand } from './check.ts'
 import { addCompareCommand } from './compare.ts'
+import { addDiffCommand } from './diff.ts'
 import { addExecCommand } from './exec.ts'
 import { addExportCommand } from './export.ts'
 import { addInspectCommand } from './inspect.ts'
@@ -11,6 +13,7 @@ import { addMergeCommand } from './merge.ts'
 import { addImportCommand } from './import.ts'
 import { addMvCommand } from './mv.ts'
 import { addPruneCommand } from './prune.ts'
+import { addReportCommand } from './report.ts'
 import { addReviewCommand } from './review.ts'
 import { addRunCommand } from './run.ts'
 import { addServeCommand } from './serve.ts'
@@ -19,6 +22,9 @@ import { addTryModelCommand } from './try-model.ts'
 
 // Each command's file declares its arguments, and imports what does the work only when it runs.
 const COMMANDS: ((program: Command) => void)[] = [
+  addReportCommand,
+  addDiffCommand,
+  addAmendCommand,
   addReviewCommand,
   addListCommand,
   addCheckCommand,

@@ -10,7 +10,7 @@ const PROMPTS_SHOWN = 5
 const LONGEST_TEXT = 1000
 
 /** More backticks than any run in the text. Only as code is text safe from links, mentions and HTML. */
-function fenceFor(text: string, least: number): string {
+export function fenceFor(text: string, least: number): string {
   return '`'.repeat(Math.max(least, ...(text.match(/`+/g) ?? []).map((run) => run.length + 1)))
 }
 

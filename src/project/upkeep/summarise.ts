@@ -30,6 +30,8 @@ export interface Summary extends Totals {
   models: string[]
   /** Of its oldest call. */
   recordedAt?: string
+  /** How many of its calls `llmh amend` has changed, if any. */
+  amended?: number
 }
 
 const NOTHING: Totals = {
@@ -71,7 +73,8 @@ export async function summarise(path: string): Promise<Summary> {
     totals.cost += cost ?? 0
     totals.unpricedCalls += Number(cost === undefined && !isError(call))
   }
-  return { path, test, models: [...models], recordedAt: oldestOf(calls), ...totals }
+  const amended = calls.filter(({ metadata }) => metadata.amended).length || undefined
+  return { path, test, models: [...models], recordedAt: oldestOf(calls), amended, ...totals }
 }
 
 export function totalsOf(summaries: Summary[]): Totals {
