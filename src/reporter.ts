@@ -1,11 +1,13 @@
 import { accessSync, constants, mkdirSync } from 'node:fs'
 import { Transform, type TransformCallback } from 'node:stream'
 import { finished } from 'node:stream/promises'
+import type { TestEvent } from 'node:test/reporters'
+import { inspect } from 'node:util'
 import { now, runStartedAt } from './base/clock.ts'
 import { stateFolder } from './base/files/state-folder.ts'
 import { settingsFor, type Settings } from './config/settings.ts'
 import { notesFolder } from './project/last-run/run-note.ts'
-import { REPORTER, reporterMark } from './project/last-run/runner-process.ts'
+import { BRIEF_MISS, REPORTER, reporterMark } from './project/last-run/runner-process.ts'
 
 /** Tells the tests that their misses will be explained at the end, which needs a place for their notes. */
 function announce({ root }: Settings): void {
@@ -17,6 +19,13 @@ function announce({ root }: Settings): void {
   } catch {
     // Each test then explains its own.
   }
+}
+
+/** `spec` prints a failure twice, with its stack, unless it is one that is explained elsewhere, as a suite's is. */
+function withoutBriefMiss(event: TestEvent): object {
+  if (event.type !== 'test:fail' || event.data.details.error?.message !== BRIEF_MISS) return event
+  const error = { failureType: 'subtestsFailed', [inspect.custom]: () => BRIEF_MISS }
+  return { ...event, data: { ...event.data, details: { ...event.data.details, error } } }
 }
 
 /**
@@ -36,12 +45,12 @@ export default class LlmhReporter extends Transform {
   }
 
   /** @internal For node:test. */
-  override _transform(event: unknown, _encoding: string, done: TransformCallback): void {
+  override _transform(event: TestEvent, _encoding: string, done: TransformCallback): void {
     if (this.#spec === undefined) {
       const { spec } = process.getBuiltinModule('node:test/reporters')
       this.#spec = new spec().on('data', (text) => this.push(text))
     }
-    this.#spec.write(event, done)
+    this.#spec.write(withoutBriefMiss(event), done)
   }
 
   /** @internal */

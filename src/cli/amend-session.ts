@@ -4,9 +4,9 @@ import { settingsFor } from '../config/settings.ts'
 import { attempt } from '../project/changes/problems.ts'
 import { amendTest, findAmendments } from '../project/last-run/amend.ts'
 import type { MissCause } from '../project/last-run/model.ts'
-import { andMore, line, type Detail } from '../reports/outline.ts'
+import type { Detail } from '../reports/outline.ts'
 import { showProblems } from '../reports/publish.ts'
-import { causeItem } from '../reports/shared-sections.ts'
+import { causeItem, testsDetail } from '../reports/shared-sections.ts'
 import { showItem } from '../reports/terminal.ts'
 import { asker } from './asker.ts'
 
@@ -14,19 +14,19 @@ export interface AmendOptions {
   accept?: boolean
 }
 
-const MOST_TESTS = 3
-const READ_BY_MODEL = /^(?:the |model$|endpoint$|\w+ message$)|description$/
 const ANSWERS = new Map([
   ['a', true],
   ['s', false],
 ])
 
-function titlesOf(titles: string[]): Detail[] {
-  return [
-    ...titles.slice(0, MOST_TESTS).map((title) => line`${title}`),
-    ...andMore(titles.length - MOST_TESTS),
-  ]
+/** A field that only comes or goes is what an SDK upgrade brings. A new value, or any text, is the user's doing. */
+function mayAlterAnswer({ edit }: MissCause): boolean {
+  const { place = '', before, after } = edit ?? {}
+  return (before !== undefined && after !== undefined) || place.includes(' ') || place.endsWith('description')
 }
+
+const titlesOf = (titles: string[]): Detail[] =>
+  titles.length > 0 ? [testsDetail(titles.map((title) => ({ title })))] : []
 
 function chosenCauses(causes: MissCause[], filters: string[]): MissCause[] {
   const chosen = causes.filter(({ summary }) =>
@@ -54,10 +54,8 @@ async function decide(
     const item = causeItem(cause)
     const details = [
       ...(item.details ?? []),
-      { details: titlesOf(cause.tests.map((id) => titles.get(id) ?? id)) },
-      ...(READ_BY_MODEL.test(cause.edit?.place ?? '')
-        ? [['A change here can alter the answer. Recording again is safer.']]
-        : []),
+      ...titlesOf(cause.tests.map((id) => titles.get(id) ?? id)),
+      ...(mayAlterAnswer(cause) ? [['A change here can alter the answer. Recording again is safer.']] : []),
     ]
     console.log(
       `${showItem({ line: [`[${index + 1}/${causes.length}] `, ...item.line], details }, { colour, all: true })}\n`,
@@ -99,13 +97,13 @@ export async function amend(filters: string[], { accept }: AmendOptions): Promis
     )
   if (halfway.length > 0)
     say(
-      'These stay as they are, since each has a cause that was not accepted:',
+      'A test with a cause that was not accepted stays as it is.',
       halfway.map(({ title }) => title),
     )
   if (refused.length > 0)
-    say('These cannot keep their replies. "npx llmh report" says what they need:', refused)
+    say('Some misses cannot keep a reply. "npx llmh report" says what they need.', refused)
   if (outdated.length > 0)
-    say('The cassettes of these have changed since the last run. Run the tests again:', outdated)
+    say('Some cassettes have changed since the last run. Run the tests again.', outdated)
   const left = tests.length - chosen.length + refused.length + outdated.length
   if (tests.length > 0 && !accept && !process.stdin.isTTY)
     say('Run it in a terminal to choose, or add --accept.')

@@ -2,10 +2,8 @@ import { counted } from '../base/terminal/printable.ts'
 import type { LastRun, MissCause, RunTest } from '../project/last-run/model.ts'
 import { evaluationItems } from './check-items.ts'
 import { costAndTime } from './figures.ts'
-import { andMore, type Detail, type Item, type Line, type Outline } from './outline.ts'
-import { causeItem, MOST_ROWS, pendingSection, testLine } from './shared-sections.ts'
-
-const MOST_TESTS = 3
+import { type Detail, type Item, type Line, type Outline } from './outline.ts'
+import { causeItem, MOST_ROWS, pendingSection, testLine, testsDetail } from './shared-sections.ts'
 
 function openingOf({ tests, runs, replayed, live, startedAt }: LastRun): Line {
   if (startedAt === undefined) return ['There is no run to report on.']
@@ -22,11 +20,7 @@ function openingOf({ tests, runs, replayed, live, startedAt }: LastRun): Line {
   return [sentences.filter(Boolean).join(' ')]
 }
 
-function testsDetails(tests: RunTest[], most: number): Detail[] {
-  return [...tests.slice(0, most).map(testLine), ...andMore(tests.length - most)]
-}
-
-function missItem(cause: MissCause, byId: Map<string, RunTest>, most: number): Item {
+function missItem(cause: MissCause, byId: Map<string, RunTest>, all: boolean): Item {
   const { line: heading, details = [] } = causeItem(cause)
   const lead = cause.command.includes('LLMH_MODE')
     ? `${cause.edit ? 'If that is meant, record' : 'Record'} what is missing:`
@@ -35,12 +29,10 @@ function missItem(cause: MissCause, byId: Map<string, RunTest>, most: number): I
     line: heading,
     details: [
       ...details,
-      {
-        details: testsDetails(
-          cause.tests.flatMap((id) => byId.get(id) ?? []),
-          most,
-        ),
-      },
+      testsDetail(
+        cause.tests.flatMap((id) => byId.get(id) ?? []),
+        all,
+      ),
       ...(cause.advice === undefined ? [] : [{ text: cause.advice }]),
       [lead],
       { command: cause.command },
@@ -59,15 +51,15 @@ function missEnding({ causes, command }: LastRun): Detail[] {
 }
 
 /** Errors that begin alike, such as those for a missing key, are shown once. */
-function errorItems(tests: RunTest[], most: number): Item[] {
+function errorItems(tests: RunTest[], all: boolean): Item[] {
   const groups = new Map<string, { error: string; tests: RunTest[] }>()
   for (const test of tests) {
     for (const [start, error] of new Map(test.errors.map((each) => [each.split('\n', 1)[0]!, each])))
       if (!groups.get(start)?.tests.push(test)) groups.set(start, { error, tests: [test] })
   }
   return [...groups.values()].map(({ error, tests: own }) => ({
-    line: own.length === 1 ? testLine(own[0]!) : [`In ${own.length} tests`],
-    details: [{ text: error }, ...(own.length > 1 ? [{ details: testsDetails(own, most) }] : [])],
+    line: own.length === 1 ? testLine(own[0]!) : [`${own.length} tests`],
+    details: [{ text: error }, ...(own.length > 1 ? [testsDetail(own, all)] : [])],
   }))
 }
 
@@ -84,7 +76,6 @@ function goldenItems(tests: RunTest[]): Item[] {
 /** `all`: cut no list short. */
 export function outlineRun(run: LastRun, all = false): Outline {
   const { tests, causes, pending } = run
-  const [mostTests, mostRows] = all ? [Infinity, Infinity] : [MOST_TESTS, MOST_ROWS]
   const byId = new Map(tests.map((test) => [test.id, test]))
   const goldens = goldenItems(tests)
   const update = 'To approve them, run the tests with LLMH_UPDATE=1 on your own machine and commit the files.'
@@ -94,16 +85,16 @@ export function outlineRun(run: LastRun, all = false): Outline {
     sections: [
       {
         heading: 'Misses',
-        items: causes.map((cause) => missItem(cause, byId, mostTests)),
+        items: causes.map((cause) => missItem(cause, byId, all)),
         ending: missEnding(run),
       },
-      { heading: 'Errors', items: errorItems(tests, mostTests) },
+      { heading: 'Errors', items: errorItems(tests, all) },
       {
         heading: 'Goldens',
         items: goldens,
         ending: goldens.length > 0 && pending.length === 0 ? [[update]] : [],
       },
-      { heading: 'Evaluations', items: evaluationItems(tests, mostRows) },
+      { heading: 'Evaluations', items: evaluationItems(tests, all ? Infinity : MOST_ROWS) },
       pendingSection(pending),
     ],
   }

@@ -7,6 +7,7 @@ import { line, type Detail, type Item, type Line, type Section } from './outline
 
 /** How many rows of a table, and how many cases, an item shows unless all are asked for. */
 export const MOST_ROWS = 5
+const MOST_TESTS = 3
 
 export function causeLine({ summary, tests }: Cause): Line {
   return line`${summary}, in ${[counted(tests.length, 'test')]}`
@@ -21,6 +22,15 @@ export function causeItem(cause: Cause): Item {
 
 export function testLine({ title, file }: { title: string; file?: string }): Line {
   return file === undefined || title.startsWith(file) ? line`${title}` : line`${title} (${file})`
+}
+
+/** `In: a, b, c and 27 more`. With `all`, a list of them with their files. */
+export function testsDetail(tests: { title: string; file?: string }[], all = false): Detail {
+  if (all) return { details: tests.map(testLine) }
+  const named = tests
+    .slice(0, MOST_TESTS)
+    .flatMap(({ title }, index) => line`${[index > 0 ? ', ' : '']}${title}`)
+  return line`In: ${named}${[tests.length > MOST_TESTS ? ` and ${tests.length - MOST_TESTS} more` : '']}`
 }
 
 export function baselineTable(comparison: BaselineComparison, most: number): Detail {

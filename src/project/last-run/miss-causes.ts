@@ -14,7 +14,8 @@ export function testsIn(notes: RunNote[]): NotedTest[][] {
   for (const from of notes)
     for (const test of from.tests)
       if (!byId.get(test.id)?.push({ ...test, from })) byId.set(test.id, [{ ...test, from }])
-  return [...byId].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, uses]) => uses)
+  const order = new Intl.Collator('en', { numeric: true })
+  return [...byId].sort(([a], [b]) => order.compare(a, b)).map(([, uses]) => uses)
 }
 
 export function missCauses(tests: NotedTest[][]): MissCause[] {

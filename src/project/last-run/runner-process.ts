@@ -1,6 +1,9 @@
 /** `llmh/reporter` sets this to its process and its project, and the processes of the tests inherit it. */
 export const REPORTER = 'LLMH_INTERNAL_REPORTER'
 
+/** What a test fails with in place of each miss, where the reporter will explain them. */
+export const BRIEF_MISS = "A call missed its recording. llmh's report at the end says why."
+
 export function reporterMark(pid: number, root: string): string {
   return `${pid} ${root}`
 }
