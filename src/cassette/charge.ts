@@ -16,7 +16,7 @@ export function chargeOf(call: Interaction, output: Output | undefined = reading
   const bill = billOf(call.request, call.response, output)
   return {
     ...(bill && { bill: { ...bill, model: bill.model ?? modelOf(call.request) } }),
-    isFree: isError(call) || (bill === undefined && usesNoTokens(call.request)),
+    isFree: bill?.usage === undefined && (isError(call) || usesNoTokens(call.request)),
     durationMs: call.metadata.durationMs,
   }
 }

@@ -21,7 +21,9 @@ export class OldTerms {
 
   /** A variable without a partner becomes a mark such as `<now>`. `isSource`: any UUID here may be a new one. */
   text(before: string, after: string, [old, fresh]: Sides, isSource = false): string {
-    if (before === after || isMedia(after)) return after
+    const mayVary =
+      isSource || this.#uuids.size > 0 || (fresh.now ?? fresh.uuids ?? fresh.paths) !== undefined
+    if (!mayVary || before === after || isMedia(after)) return after
     const markOf = ({ kind, text }: Variable, metadata: Metadata): string | undefined => {
       const mark = isSource && kind === 'uuid' ? '<uuid>' : maskVariables(text, metadata, this.#tolerate)
       return mark === text ? undefined : mark

@@ -1,10 +1,9 @@
 import { posix } from 'node:path'
 import { isObject } from '../../base/json/json.ts'
-import { readCalls } from '../../cassette/changes/read-calls.ts'
+import type { ReadCall } from '../../cassette/changes/read-calls.ts'
 import { withoutMedia } from '../../cassette/changes/request-edit.ts'
 import { BLOB_FOLDER } from '../../cassette/format/blobs.ts'
 import type { Settings } from '../../config/settings.ts'
-import type { Interaction } from '../../wire/interaction.ts'
 import { checkOut, listCommit } from './commit-files.ts'
 import { compareRecordings } from './compare-recordings.ts'
 import { imagesIn } from './images.ts'
@@ -12,7 +11,7 @@ import type { Conversation, Exchange, FileVersion } from './model.ts'
 import { readRecording } from './read-recording.ts'
 import { plainJson, stepOf } from './steps.ts'
 
-function callsAt({ root }: Settings, file: FileVersion | undefined): Interaction[] {
+function callsAt({ root }: Settings, file: FileVersion | undefined, isRaw = false): ReadCall[] {
   if (file === undefined) return []
   const { path, commit } = file
   const blobs = posix.join(posix.dirname(path), BLOB_FOLDER)
@@ -20,7 +19,7 @@ function callsAt({ root }: Settings, file: FileVersion | undefined): Interaction
   if (commit !== undefined && !listed.has(path)) return []
   const { read, remove } = checkOut(root, listed, commit === undefined ? [] : [path])
   try {
-    return read(file, readRecording).calls
+    return read(file, (copy) => readRecording(copy, isRaw)).calls
   } finally {
     remove()
   }
@@ -31,7 +30,7 @@ export async function readConversation(
   settings: Settings,
   sides: { before?: FileVersion; after?: FileVersion },
 ): Promise<Conversation> {
-  const [old, fresh] = [readCalls(callsAt(settings, sides.before)), readCalls(callsAt(settings, sides.after))]
+  const [old, fresh] = [callsAt(settings, sides.before), callsAt(settings, sides.after)]
   const rows: Conversation['rows'] = []
   for (const { pair, edits, behaviour } of await compareRecordings(old, fresh, settings, () => true)) {
     const [before, after] = await Promise.all(pair.map(async (call) => call && stepOf(call)))
@@ -50,8 +49,9 @@ function withoutBytes(value: unknown): unknown {
 
 /** Every call of a cassette as it was stored. A step's is at `number - 1`. */
 export function readExchanges(settings: Settings, cassette: FileVersion): Exchange[] {
-  return callsAt(settings, cassette).map(
-    (call) => withoutMedia(plainJson(withoutBytes(call))) as unknown as Exchange,
+  return callsAt(settings, cassette, true).map(
+    ({ request, response, metadata }) =>
+      withoutMedia(plainJson(withoutBytes({ request, response, metadata }))) as unknown as Exchange,
   )
 }
 

@@ -27,7 +27,9 @@ function gistOf(value: Json): Json {
 export function errorOf(call: ReadCall): string | undefined {
   const { response, metadata } = call
   if (call.tool !== undefined) return call.tool.error
-  if (!isError(call)) return undefined
+  // Reading a stream once more is slow, and one that gave a reason for its end did not break off.
+  const isWhole = !metadata.cutShort && (call.output?.finishReason ?? 'error') !== 'error'
+  if (isWhole || !isError(call)) return undefined
   if (response.status === 0)
     return `No reply came${metadata.networkError ? ` (${metadata.networkError})` : ''}.`
   if (response.status < 400) return 'The reply broke off.'

@@ -3,10 +3,10 @@ import { slashedPath } from '../../base/files/display-path.ts'
 import { pairByKeys } from '../../base/pair-by-keys.ts'
 import { sha256 } from '../../base/sha256.ts'
 import { truncate } from '../../base/terminal/plain-text.ts'
-import { openingOf, readCalls, type ReadCall } from '../../cassette/changes/read-calls.ts'
+import { openingOf, type ReadCall } from '../../cassette/changes/read-calls.ts'
 import { steadyRequest } from '../../cassette/changes/request-differences.ts'
 import { chargeOf } from '../../cassette/charge.ts'
-import { textOf } from '../../cassette/matching/request-key.ts'
+import { shortTextOf } from '../../cassette/matching/request-key.ts'
 import type { Settings } from '../../config/settings.ts'
 import { fileOfFolder } from '../../scope/file-of-folder.ts'
 import type { Causes } from './causes.ts'
@@ -35,7 +35,7 @@ const LONGEST_TEXT = 20_000
 function recordingAt(file: FileVersion | undefined, { read }: Context): Recording | undefined {
   const { test, calls = [] } = file === undefined ? {} : read(file, readRecording)
   // A pending file without calls stands for the removal of its cassette.
-  return file && calls.length > 0 ? { title: test ?? file.path, calls: readCalls(calls) } : undefined
+  return file && calls.length > 0 ? { title: test ?? file.path, calls } : undefined
 }
 
 function usageIn({ calls }: Recording): Promise<Usage> {
@@ -106,7 +106,7 @@ function signsOf(file: FileVersion | undefined, context: Context): (string | und
   try {
     const { title, calls = [] } = recordingAt(file, context) ?? {}
     const requests = sha256(
-      calls.map(({ request }) => textOf(steadyRequest(request, context.settings))).join(),
+      calls.map(({ request }) => shortTextOf(steadyRequest(request, context.settings))).join(),
     )
     const opening = calls[0] && openingOf(calls[0])
     return title === undefined ? [] : [`${requests}${title}`, requests, opening ? sha256(opening) : undefined]
