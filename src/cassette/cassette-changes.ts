@@ -40,7 +40,6 @@ function describePair([old, fresh]: CallPair, rules: MatchRules, colour: boolean
       : diffJson(old && lastAsked(old), fresh && lastAsked(fresh), ['asked'])
   const [before, after] = [replyText(old), replyText(fresh)]
   if (differences.length === 0 && before === after) return []
-  const tool = toolRunOf(call)
   const label =
     fresh === undefined
       ? 'A call that is no longer made'
