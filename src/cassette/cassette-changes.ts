@@ -13,7 +13,7 @@ import { describeDifferences } from './matching/request-changes.ts'
 function replyText(call: ReadCall | undefined): string {
   if (call === undefined) return ''
   const { response, metadata, output, tool } = call
-  if (tool !== undefined) 
+  if (tool !== undefined)
     return tool.error === undefined ? stringifyJson(tool.output ?? null) : `failed: ${tool.error}`
   const tools = output?.toolCalls.map((tool) => `${tool.name}(${stringifyJson(tool.arguments)})`) ?? []
   const said = [output?.text, ...tools].filter(Boolean).join('\n')

@@ -1,4 +1,4 @@
-import { stringifyJson, type Json } from '../../base/json/json.ts'
+import { stringifyJson } from '../../base/json/json.ts'
 import { pairByKeys } from '../../base/pair-by-keys.ts'
 import type { MatchRules } from '../../config/rules.ts'
 import { shortTextOf, targetOf } from '../matching/request-key.ts'
@@ -8,17 +8,36 @@ import { steadyRequest } from './request-differences.ts'
 /** One side is absent for a call that is new, or no longer made. */
 export type CallPair = [old: ReadCall | undefined, fresh: ReadCall | undefined]
 
+/** A key for what a call asks. A conversation's is built turn by turn, so that a long one is read only once. */
+function requestKeys(rules: MatchRules): (call: ReadCall) => string {
+  const keys = new Map<ReadCall | undefined, string>()
+  return (call) => {
+    const { input, continues, request } = call
+    const added = input?.messages.slice(continues?.input?.messages.length) ?? []
+    const hasMedia = added.some(({ media }) => media)
+    const key =
+      keys.get(call) ??
+      shortTextOf(
+        input === undefined || hasMedia
+          ? steadyRequest(request, rules)
+          : stringifyJson([keys.get(continues), { ...input, messages: added.map(({ text }) => text) }]),
+      )
+    keys.set(call, key)
+    return key
+  }
+}
+
 /** From the surest sign that two calls are the same step of a test to the weakest. */
 function signsOf(rules: MatchRules): ((call: ReadCall) => string | undefined)[] {
   const kindOf = ({ input, tool, request }: ReadCall): string =>
     tool?.name ?? (input === undefined ? (targetOf(request.url).endpoint.split('/')[1] ?? '') : '')
   const inRun = (call: ReadCall, ...parts: unknown[]): string =>
     shortTextOf(stringifyJson([call.metadata.run, call.tool !== undefined, kindOf(call), ...parts]))
-  const whole = ({ request }: ReadCall): Json => shortTextOf(steadyRequest(request, rules))
+  const whole = requestKeys(rules)
   return [
     (call) => inRun(call, whole(call)),
     (call) => call.input && inRun(call, openingOf(call), call.input.messages.length),
-    (call) => shortTextOf(whole(call)),
+    whole,
     (call) => call.input && inRun(call, call.input.system, call.input.tools, call.input.messages.length),
     (call) => inRun(call, call.continues !== undefined),
   ]

@@ -9,6 +9,7 @@ import { textOfReply } from '../../recording/quoted-ids.ts'
 import { compareOutcomes } from './compare-outcomes.ts'
 import type { Behaviour } from './model.ts'
 import type { SameMeaning } from './same-meaning.ts'
+import { areAlike } from '../../cassette/matching/compare-values.ts'
 
 export interface ComparedCall {
   pair: CallPair
@@ -21,6 +22,10 @@ const HANDLE = /(?:ids?|signature|encrypted_content|uri|container|conversation|c
 const SAID_BY_MODEL = /^(?:assistant message|the call to)/
 const IN_CONVERSATION =
   /^(?:user message|assistant message|the call to|the result of|tool message|the conversation)/
+
+function isSameDifference(a: Difference, b: Difference): boolean {
+  return areAlike(a.before, b.before, () => false) && areAlike(a.after, b.after, () => false)
+}
 
 /** Whether a value that differs is on each side a handle that a reply gave, such as `previous_response_id`. */
 function handleTest(old: ReadCall[], fresh: ReadCall[]): (difference: Difference) => boolean {
@@ -49,21 +54,22 @@ export async function compareRecordings(
   /** The runs of a data set in which some reply has differed. A test without one is a single run. */
   const diverged = new Set<string | undefined>()
   /** Each turn of a conversation sends the earlier ones again, and their differences with them. */
-  const met = new Map<ReadCall | undefined, Set<string>>()
+  const met = new Map<ReadCall | undefined, Map<string, Difference>>()
 
   function editsIn(before: ReadCall, after: ReadCall): RequestEdit[] {
-    const known = met.get(after.continues) ?? new Set<string>()
+    const known = met.get(after.continues) ?? new Map<string, Difference>()
     const hasDiverged = diverged.has(after.metadata.run)
     met.set(after, known)
     if (after.tool !== undefined || (hasDiverged && after.input === undefined)) return []
     return requestDifferences(before, after, rules, terms).flatMap((difference) => {
       const key = difference.path.join('\0')
-      if (known.has(key) || isHandle(difference)) return []
+      const earlier = known.get(key)
+      if ((earlier && isSameDifference(earlier, difference)) || isHandle(difference)) return []
+      known.set(key, difference)
       const named = placeOfDifference(difference, before.request, after.request)
       const isRetold = typeof difference.before === typeof difference.after && SAID_BY_MODEL.test(named ?? '')
       const isEcho = after.continues !== undefined && (isRetold || named?.startsWith('item '))
       const follows = isEcho || (hasDiverged && IN_CONVERSATION.test(named ?? ''))
-      if (follows || IN_CONVERSATION.test(named ?? '')) known.add(key)
       return follows ? [] : editOf(difference, named)
     })
   }

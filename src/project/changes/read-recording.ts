@@ -1,4 +1,4 @@
-import { mapStrings, type Json } from '../../base/json/json.ts'
+import { isJsonObject, mapStrings, type Json } from '../../base/json/json.ts'
 import { readCalls, type ReadCall } from '../../cassette/changes/read-calls.ts'
 import { readCassette } from '../../cassette/format/read-cassette.ts'
 import { isAskedFor } from '../../recording/recordings.ts'
@@ -6,10 +6,23 @@ import { findInBody, findInRequest } from '../../secrets/messages.ts'
 import { Secrets } from '../../secrets/secrets.ts'
 import type { Interaction } from '../../wire/interaction.ts'
 import { rewriteRequest, rewriteResponse } from '../../wire/rewrite.ts'
+import { rewriteJson } from '../../base/json/rewrite-json.ts'
+import type { RecordedRequest } from '../../wire/message.ts'
 
 export interface Recording {
   test?: string
   calls: ReadCall[]
+}
+
+/** Changes each field of a body, and in a field that is a list each item. */
+function mapParts(body: Json, change: (part: Json, name: string) => Json): Json {
+  if (!isJsonObject(body)) return change(body, '')
+  return Object.fromEntries(
+    Object.entries(body).map(([name, field]) => [
+      name,
+      Array.isArray(field) ? field.map((item) => change(item, name)) : change(field, name),
+    ]),
+  )
 }
 
 /**
@@ -21,17 +34,29 @@ export function readRecording(path: string, isRaw = false): Recording {
   const secrets = new Secrets().noteEnvironment()
   const skips = ({ response, metadata }: Interaction): boolean =>
     !isRaw && !metadata.tool && 'events' in response
+  // Each turn of a conversation sends the earlier ones again, as the same objects.
+  const [searched, hidden] = [new Set<Json>(), new Map<Json, Json>()]
+  const search = (part: Json, name: string): Json => {
+    if (typeof part !== 'object' || !searched.has(part)) secrets.noteJson({ [name]: part })
+    searched.add(part)
+    return part
+  }
+  const hide = (part: Json): Json =>
+    hidden.get(part) ?? hidden.set(part, rewriteJson(part, secrets.hide)).get(part)!
   for (const call of calls) {
-    findInRequest(call.request, secrets.note)
+    const { json, ...rest } = call.request
+    findInRequest(rest, secrets.note)
+    if (json !== undefined) mapParts(json, search)
     if (!skips(call)) findInBody(call.response, secrets.note)
   }
-  // Each turn of a conversation sends the earlier ones again.
-  const hidden = new Map<string, string>()
-  const hide = (text: string): string => hidden.get(text) ?? hidden.set(text, secrets.hide(text)).get(text)!
+  const hideRequest = ({ json, ...rest }: RecordedRequest): RecordedRequest => ({
+    ...rewriteRequest(rest, secrets.hide),
+    ...(json !== undefined && { json: mapParts(json, hide) }),
+  })
   const read = readCalls(
     calls.filter(isAskedFor).map((call) => ({
-      request: rewriteRequest(call.request, hide),
-      response: skips(call) ? call.response : rewriteResponse(call.response, hide),
+      request: hideRequest(call.request),
+      response: skips(call) ? call.response : rewriteResponse(call.response, secrets.hide),
       metadata: call.metadata,
     })),
   )
