@@ -3,7 +3,7 @@ import { codeOf, LlmhError } from '../../base/errors.ts'
 import { oneLine } from '../../base/terminal/plain-text.ts'
 import { shellQuote } from '../../base/terminal/shell-quote.ts'
 
-export function gitError(message: string): LlmhError {
+function gitError(message: string): LlmhError {
   return new LlmhError('LLMH_GIT_FAILED', message)
 }
 
