@@ -22,6 +22,7 @@ export type CheckNote =
   | { kind: 'golden'; path: string; failure?: string }
   | { kind: 'evaluation'; result: object; text: string }
   | { kind: 'dataset'; result: object; cases: { id: string; values: Record<string, unknown> }[] }
+  | { kind: 'comparison'; result: object }
   | { kind: 'baseline'; result: object; name: string; path: string; stored: object[]; comparison: object }
 
 const misses = sharedState('miss-notes', () => new WeakMap<object, MissNote>())

@@ -1,5 +1,6 @@
 import { mean } from '../../base/moments.ts'
 import { currentSettings } from '../../scope/current-scope.ts'
+import { noteCheck } from '../../scope/test-notes.ts'
 import { need, needOptions } from '../arguments.ts'
 import { type CaseResult, type DatasetResult, meanScore, scoresByMetric } from '../dataset/result.ts'
 import type { Score } from '../metric.ts'
@@ -99,5 +100,7 @@ export function compareResults(
     }))
     .sort((a, b) => a.difference - b.difference)
   const comparison = { names, ...overall, metrics, moved, notes: notesOn(overall, moved.length, lopsided) }
-  return { ...comparison, summary: scrubText(describeComparison(comparison)) }
+  const result = { ...comparison, summary: scrubText(describeComparison(comparison)) }
+  noteCheck({ kind: 'comparison', result })
+  return result
 }

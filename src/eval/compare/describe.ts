@@ -26,38 +26,48 @@ function points(value: number): string {
 
 const rangeOf = ({ interval }: RateChange): string => interval.map(points).join(' to ')
 
-/** One sentence with the verdict and its figures. */
-function headlineOf(comparison: Omit<ResultComparison, 'summary'>): string {
-  const { names, verdict, before, after, difference, cases, pValue } = comparison
+type Comparison = Omit<ResultComparison, 'summary'>
+
+/** Holds no text of a user or a model. */
+export function figuresOf(change: RateChange): string {
+  const { before, after, difference, cases, pValue } = change
+  const p = pValue < 0.001 ? 'p < 0.001' : `p = ${pValue.toFixed(3)}`
+  return `${showPercent(before)} → ${showPercent(after)} passed over ${counted(cases, 'case')}, ${points(difference)} points (95% interval ${rangeOf(change)}, ${p}).`
+}
+
+/** The first row is the header. */
+export function metricRows({ names, metrics }: Comparison): string[][] {
+  return [
+    ['Metric', names.before, names.after, 'Points', '95% interval', 'Mean score', 'Verdict'],
+    ...metrics.map((each) => [
+      each.name,
+      showPercent(each.before),
+      showPercent(each.after),
+      points(each.difference),
+      rangeOf(each),
+      `${showScore(each.score.before)} → ${showScore(each.score.after)}`,
+      each.verdict,
+    ]),
+  ]
+}
+
+export function passedOf({ runs }: CaseSide): string {
+  return `${runs.filter(({ pass }) => pass).length}/${runs.length}`
+}
+
+export function describeComparison(comparison: Comparison): string {
+  const { names, verdict, moved, notes } = comparison
   const claim =
     verdict === 'not-detected'
       ? `No difference detected from "${names.before}" to "${names.after}"`
       : `"${names.after}" is ${verdict} than "${names.before}"`
-  const p = pValue < 0.001 ? 'p < 0.001' : `p = ${pValue.toFixed(3)}`
-  return `${claim}: ${showPercent(before)} → ${showPercent(after)} passed over ${counted(cases, 'case')}, ${points(difference)} points (95% interval ${rangeOf(comparison)}, ${p}).`
-}
-
-export function describeComparison(comparison: Omit<ResultComparison, 'summary'>): string {
-  const { names, metrics, moved, notes } = comparison
-  const passed = ({ runs }: CaseSide): string => `${runs.filter(({ pass }) => pass).length}/${runs.length}`
   const caseRows = moved.slice(0, MOST_CASES).map(({ id, place, difference, before, after }) => {
     const [failure = ''] = (difference < 0 ? after : before).runs.flatMap(({ failures }) => failures)
-    return [id, place, passed(before), passed(after), failure]
+    return [id, place, passedOf(before), passedOf(after), failure]
   })
   return paragraphs(
-    oneLine(headlineOf(comparison)),
-    indentedTable([
-      ['Metric', names.before, names.after, 'Points', '95% interval', 'Mean score', 'Verdict'],
-      ...metrics.map((each) => [
-        each.name,
-        showPercent(each.before),
-        showPercent(each.after),
-        points(each.difference),
-        rangeOf(each),
-        `${showScore(each.score.before)} → ${showScore(each.score.after)}`,
-        each.verdict,
-      ]),
-    ]),
+    oneLine(`${claim}: ${figuresOf(comparison)}`),
+    indentedTable(metricRows(comparison)),
     moved.length === 0
       ? ''
       : indentedTable([

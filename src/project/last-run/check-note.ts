@@ -40,6 +40,24 @@ const CHECKS = new Map<unknown, Test>([
   ],
 ])
 
+const rates = {
+  cases: number,
+  before: number,
+  after: number,
+  difference: number,
+  interval: listOf(number),
+  pValue: number,
+  verdict: text,
+}
+const side = shaped({ runs: listOf(shaped({ text, failures: listOf(text) })) })
+const comparison = shaped({
+  ...rates,
+  names: shaped({ before: text, after: text }),
+  metrics: listOf(shaped({ ...rates, name: text, score: shaped({ before: number, after: number }) })),
+  moved: listOf(shaped({ id: text, difference: number, before: side, after: side })),
+  notes: listOf(text),
+})
+
 const charges = listOf(shaped({ durationMs: number, bill: maybe(shaped({ provider: text })) }))
 const miss = shaped({
   reasons: listOf(shaped({ id: text, summary: text, before: maybe(text), after: maybe(text) })),
@@ -64,6 +82,7 @@ export const isRunNote: Test = shaped({
       command: maybe(text),
       misses: listOf(miss),
       checks: listOf((check) => isObject(check) && (CHECKS.get(check.kind)?.(check) ?? false)),
+      comparisons: maybe(listOf(comparison)),
       tally: maybe(
         shaped({
           replayed: charges,

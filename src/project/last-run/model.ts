@@ -1,5 +1,6 @@
 // What the last test run did. Paths are from the project's root, with forward slashes.
 import type { BaselineComparison } from '../../eval/baseline/compare.ts'
+import type { ResultComparison } from '../../eval/compare/result-comparison.ts'
 import type { DatasetResult } from '../../eval/dataset/result.ts'
 import type { Evaluation } from '../../eval/metric.ts'
 import type { Cause, FileVersion, Problem, Usage } from '../changes/model.ts'
@@ -51,6 +52,8 @@ export interface RunTest {
   /** What else llmh failed it for. */
   errors: string[]
   checks: Check[]
+  /** What `compareResults` gave. A comparison neither passes nor fails. Absent where there is none. */
+  comparisons?: ResultComparison[]
   replayed: Usage
   live: Usage
 }

@@ -3,6 +3,7 @@ import { stringifyJson } from '../../base/json/json.ts'
 import type { TextChange } from '../../base/json/rewrite-json.ts'
 import type { BaselineComparison } from '../../eval/baseline/compare.ts'
 import type { Entry } from '../../eval/baseline/entries.ts'
+import type { ResultComparison } from '../../eval/compare/result-comparison.ts'
 import type { DatasetResult } from '../../eval/dataset/result.ts'
 import type { Evaluation } from '../../eval/metric.ts'
 import type { CheckNote } from '../../scope/test-notes.ts'
@@ -11,7 +12,7 @@ import type { BaselineCheck, Check, DatasetCheck, EvaluationCheck } from './mode
 /** Of one test. One that evaluates in a loop must not pay for a note of each pass. */
 const MOST_PASSED = 200
 /** These hold llmh's own words, which a user's scrubber must not change. */
-const OWN_KEYS = new Set(['kind', 'path'])
+const OWN_KEYS = new Set(['kind', 'path', 'verdict'])
 
 function scrubbed<Value>(value: Value, scrub: TextChange): Value {
   if (typeof value === 'string') return scrub(value) as Value
@@ -60,6 +61,7 @@ export function notedChecks(notes: CheckNote[], root: string, scrub: TextChange)
   const checks = new Map<object, Check>()
   const cases = new Map<Check, DatasetCheck['inputs']>()
   for (const note of notes) {
+    if (note.kind === 'comparison') continue
     if (note.kind === 'golden') {
       const { path, failure } = note
       checks.set(note, { kind: 'golden', pass: !failure, path: slashedPath(root, path), detail: failure })
@@ -89,4 +91,10 @@ export function notedChecks(notes: CheckNote[], root: string, scrub: TextChange)
       (check) =>
         ({ ...scrubbed(check, scrub), ...(cases.has(check) && { inputs: cases.get(check) }) }) as Check,
     )
+}
+
+export function notedComparisons(notes: CheckNote[], scrub: TextChange): ResultComparison[] {
+  return notes.flatMap((note) =>
+    note.kind === 'comparison' ? scrubbed(note.result as ResultComparison, scrub) : [],
+  )
 }

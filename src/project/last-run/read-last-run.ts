@@ -30,6 +30,7 @@ async function replayedBy({ id, tally }: NotedTest, root: string, problems: Prob
 async function runTest(uses: NotedTest[], root: string, problems: Problem[]): Promise<RunTest> {
   const { id, title, from } = uses[0]!
   const path = [pendingPath(id), id].find((each) => existsSync(resolve(root, each)))
+  const comparisons = uses.flatMap((use) => use.comparisons ?? [])
   return {
     id,
     title,
@@ -43,6 +44,7 @@ async function runTest(uses: NotedTest[], root: string, problems: Problem[]): Pr
     ],
     errors: uses.flatMap(({ errors }) => errors),
     checks: uses.flatMap(({ checks }) => checks),
+    ...(comparisons.length > 0 && { comparisons }),
     replayed: totalUsage(await Promise.all(uses.map((use) => replayedBy(use, root, problems)))),
     live: await usageOf(uses.flatMap(({ tally }) => tally?.live ?? [])),
   }

@@ -7,7 +7,7 @@ import type { Check, RunTest } from './model.ts'
 
 export const NOTE_VERSION = 1
 
-export interface TestNote extends Pick<RunTest, 'id' | 'title' | 'outcome' | 'errors'> {
+export interface TestNote extends Pick<RunTest, 'id' | 'title' | 'outcome' | 'errors' | 'comparisons'> {
   tally?: Tally
   checks: Check[]
   misses: MissNote[]

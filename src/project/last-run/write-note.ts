@@ -15,7 +15,7 @@ import type { Scope } from '../../scope/scope.ts'
 import { checkNotes, missNoteOf, type MissNote } from '../../scope/test-notes.ts'
 import { applyScrubbers } from '../../secrets/hiding.ts'
 import { hashOf } from '../upkeep/usage-note.ts'
-import { notedChecks } from './noted-checks.ts'
+import { notedChecks, notedComparisons } from './noted-checks.ts'
 import { NOTE_VERSION, notesFolder, type RunNote, type TestNote } from './run-note.ts'
 import { runnerProcess } from './runner-process.ts'
 
@@ -55,6 +55,7 @@ function testNote({ scope, outcome, failures }: Ended): TestNote | [] {
     scrubbed.set(text, applyScrubbers(secrets.hideAlone(text), scrubbers).slice(0, LONGEST_TEXT)).get(text)!
   const misses = failures.flatMap((failure) => missNoteOf(failure) ?? [])
   const others = failures.filter((each) => !missNoteOf(each) && !GOLDEN_FAILURE.test(codeOf(each) ?? ''))
+  const comparisons = notedComparisons(checks, scrub)
   return {
     id: slashedPath(root, scope.cassettePath),
     title: secrets.hide(scope.title),
@@ -63,6 +64,7 @@ function testNote({ scope, outcome, failures }: Ended): TestNote | [] {
     errors: [...new Set(others.map((each) => scrub(messageOf(each))))],
     tally,
     checks: notedChecks(checks, root, scrub),
+    ...(comparisons.length > 0 && { comparisons }),
     // The requests are scrubbed already, but the test may have used a value as a credential since.
     misses: misses.map((miss) => mapStrings(miss as unknown as Json, secrets.hide) as unknown as MissNote),
     ...(misses.length > 0 && { command: scope.command('hybrid'), hash: hashOf(scope.cassettePath) }),
