@@ -1,8 +1,7 @@
-import { once } from 'node:events'
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http'
-import type { AddressInfo } from 'node:net'
-import { codeOf, isLlmhError, LlmhError, messageOf } from '../../base/errors.ts'
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
+import { isLlmhError, LlmhError, messageOf } from '../../base/errors.ts'
 import type { Outcome } from '../../scope/scope-facts.ts'
+import { listen } from '../listen.ts'
 import { networkErrorOf, readAll } from '../relay.ts'
 import { control } from './control.ts'
 import { forward } from './forward.ts'
@@ -47,19 +46,6 @@ function namedCassette({ headers }: IncomingMessage): string | undefined {
   const value = headers[CASSETTE_HEADER] as string | undefined
   // Headers cannot carry every character, so a client may percent-encode the name.
   return value && process.getBuiltinModule('node:querystring').unescape(value)
-}
-
-async function listen(server: Server, port: number): Promise<number> {
-  try {
-    await once(server.listen(port, '127.0.0.1'), 'listening')
-  } catch (error) {
-    const cause = codeOf(error) === 'EADDRINUSE' ? 'it is in use' : messageOf(error)
-    throw new LlmhError(
-      'LLMH_PORT_BUSY',
-      `Cannot listen on port ${port}: ${cause}. Choose another with --port, or 0 for any free one.`,
-    )
-  }
-  return (server.address() as AddressInfo).port
 }
 
 export async function startProxy(options: ProxyOptions): Promise<Proxy> {
