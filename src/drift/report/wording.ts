@@ -57,15 +57,8 @@ export function cellsOf(task: TaskDrift): string[] {
   return [`${prompts}`, ...measured.map((cell) => (prompts === 0 ? '-' : cell)), verdictOf(task)]
 }
 
-export function describeFinding({
-  direction,
-  measure,
-  effect,
-  interval,
-  pValue,
-  detail,
-  regression,
-}: Finding): string {
+/** The effect with its interval and its p-value. */
+export function figuresOf({ measure, effect, interval, pValue }: Finding): string {
   const unit = {
     accuracy: ' points',
     refusals: ' points',
@@ -79,7 +72,12 @@ export function describeFinding({
       ? ''
       : `95% interval ${amount(measure, interval[0])} to ${amount(measure, interval[1])}, `
   const p = pValue < 0.001 ? 'p < 0.001' : `p = ${pValue.toFixed(3)}`
-  return `${direction}: ${detail}, ${amount(measure, effect)}${unit} (${range}${p})${regression ? '' : ', no regression'}`
+  return `${amount(measure, effect)}${unit} (${range}${p})`
+}
+
+export function describeFinding(finding: Finding): string {
+  const { direction, detail, regression } = finding
+  return `${direction}: ${detail}, ${figuresOf(finding)}${regression ? '' : ', no regression'}`
 }
 
 export function describeBlindSpot({
