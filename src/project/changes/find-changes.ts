@@ -12,6 +12,7 @@ import { Causes } from './causes.ts'
 import { changedFiles, type Base, type FilePair } from './changed-files.ts'
 import { checkOut, listCommit } from './commit-files.ts'
 import { resolveCommit } from './git.ts'
+import { withoutLinksOut } from './links.ts'
 import { BEHAVIOURS, type BaselineFileChange, type Changes, type Problem, type TestChange } from './model.ts'
 import { attempt } from './problems.ts'
 import { compareTest, joinRenamed, type Context } from './test-changes.ts'
@@ -65,7 +66,8 @@ export async function findChanges(settings: Settings, ref = 'HEAD'): Promise<Cha
   const pending = pendingTests(settings)
   const waiting = new Set(pending.flatMap(({ files }) => files))
   const base = await attempt(problems, undefined, () => baseAt(settings, ref, waiting))
-  const { files, amended } = changedFiles(settings, base, waiting)
+  const { files: changed, amended } = changedFiles(settings, base, waiting)
+  const files = withoutLinksOut(settings, changed, problems)
   const wanted = files.flatMap(({ before }) => (before?.commit === undefined ? [] : before.path))
   const causes = new Causes()
   const { read, remove } = checkOut(settings.root, base?.listed ?? new Map<string, string>(), wanted)
