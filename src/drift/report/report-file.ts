@@ -5,7 +5,7 @@ import type { Comparison } from '../drift-report.ts'
 import type { TestTrialReport } from '../try-model/test-trial/report.ts'
 import type { TrialReport } from '../try-model/trial-report.ts'
 import { toSvg } from './chart.ts'
-import { toHtml } from './html.ts'
+
 import { toMarkdown } from './markdown.ts'
 import { trialToMarkdown } from './trial-markdown.ts'
 
@@ -18,7 +18,6 @@ const FORMATS: Record<string, (report: Comparison) => string | Promise<Uint8Arra
   '.svg': toSvg,
   '.md': toMarkdown,
   '.json': toJson,
-  '.html': toHtml,
 }
 
 const TRIAL_FORMATS: Record<string, (report: TrialReport | TestTrialReport) => string> = {
@@ -41,8 +40,12 @@ function writerOf<Report>(
   return async (report) => writeAtomically(path, await format!(report))
 }
 
-export function reportWriter(path: string): (report: Comparison) => Promise<void> {
-  return writerOf(path, FORMATS)
+/** `toHtml` is the viewer's, which lies above this folder. */
+export function reportWriter(
+  path: string,
+  toHtml: (report: Comparison) => Promise<string>,
+): (report: Comparison) => Promise<void> {
+  return writerOf(path, { ...FORMATS, '.html': toHtml })
 }
 
 export function trialWriter(path: string): (report: TrialReport | TestTrialReport) => Promise<void> {

@@ -1,0 +1,19 @@
+// Bundles the viewer's page into one script and one style sheet, which `llmh view` and `--out` put into a document.
+import { build, type Metafile } from 'esbuild'
+
+export async function buildViewer(): Promise<Metafile> {
+  const { metafile } = await build({
+    entryPoints: [
+      { in: 'src/viewer/page/main.tsx', out: 'page' },
+      { in: 'src/viewer/page/styles/page.css', out: 'page' },
+    ],
+    outdir: 'dist/viewer',
+    bundle: true,
+    minify: true,
+    format: 'iife',
+    target: ['chrome123', 'firefox120', 'safari17.5'],
+    metafile: true,
+    logLevel: 'warning',
+  })
+  return metafile
+}

@@ -1,0 +1,53 @@
+import type { Comparison, Finding, TaskDrift } from '../drift/drift-report.ts'
+import {
+  cellsOf,
+  COLUMNS,
+  figuresOf,
+  headlineOf,
+  methodOf,
+  reasonsOf,
+  toneOf,
+} from '../drift/report/wording.ts'
+import type { Effect, TaskView, View } from './model.ts'
+import { toHtml } from './to-html.ts'
+
+const VERDICTS: Record<TaskDrift['verdict'], [plain: string, regressed: string]> = {
+  changed: ['changed, no regression', 'regression'],
+  'not-detected': ['no change detected', 'regression'],
+  'too-few-samples': ['too few samples', 'regression, unconfirmed'],
+}
+
+export function effectOf(finding: Finding): Effect {
+  return { ...finding, figures: figuresOf(finding) }
+}
+
+function taskView(task: TaskDrift): TaskView {
+  const cells = cellsOf(task).map((cell, index): [string, string] => [
+    COLUMNS[index + 1] ?? '',
+    cell.replaceAll('_', ' '),
+  ])
+  return {
+    ...task,
+    tone: toneOf(task),
+    verdictText: VERDICTS[task.verdict][task.regression ? 1 : 0],
+    cells: cells.filter(([name, cell]) => name !== 'verdict' && cell !== '-'),
+    effects: task.findings.map(effectOf),
+    remarks: task.findings.length > 0 && task.samplesNeeded === undefined ? [] : reasonsOf(task),
+  }
+}
+
+export function driftView(report: Comparison): View {
+  return {
+    title: `Drift: ${report.before} → ${report.after}`,
+    drift: {
+      ...report,
+      headline: headlineOf(report),
+      method: methodOf(report),
+      tasks: report.tasks.map(taskView).sort((a, b) => Number(b.regression) - Number(a.regression)),
+    },
+  }
+}
+
+export function driftPage(report: Comparison): Promise<string> {
+  return toHtml(driftView(report))
+}

@@ -1,0 +1,75 @@
+// What the page is given. The page imports this file, so it may import no code that needs Node.
+import type { Json } from '../base/json/json.ts'
+import type { Comparison, Finding, TaskDrift } from '../drift/drift-report.ts'
+import type { Tone } from '../drift/report/wording.ts'
+import type { Changes, FileVersion } from '../project/changes/model.ts'
+import type { LastRun } from '../project/last-run/model.ts'
+import type { PendingTest } from '../project/review/pending-tests.ts'
+
+/** A report with its opening sentence, in the words that the terminal has for it. */
+export type Headed<Report> = Report & { headline: string }
+
+/** `lead` is what follows that sentence. */
+export type Opened<Report> = Headed<Report> & { lead: string }
+
+export interface Effect extends Finding {
+  /** The effect, its interval and its p-value in words. */
+  figures: string
+}
+
+export interface TaskView extends TaskDrift {
+  tone: Tone
+  verdictText: string
+  /** The terminal's columns, by their names. */
+  cells: [name: string, value: string][]
+  effects: Effect[]
+  /** What explains a verdict that has no effects. */
+  remarks: string[]
+}
+
+export interface DriftView extends Headed<Comparison> {
+  method: string
+  tasks: TaskView[]
+}
+
+/** Each part that is present gets a tab. */
+export interface View {
+  title: string
+  changes?: Opened<Changes>
+  run?: Opened<LastRun>
+  drift?: DriftView
+  /** Why a part is missing. */
+  problems?: string[]
+}
+
+export interface Sides {
+  before?: FileVersion
+  after?: FileVersion
+}
+
+export interface Image {
+  type: string
+  base64: string
+}
+
+/** What is served or stored under a name: the value, or why it could not be read. */
+export type Resource<Value = unknown> = { value: Value } | { error: string }
+
+/** JSON in which equal parts stand once. See `pack`. */
+export type Packed = (Exclude<Json, object> | number[] | { members: [key: string, node: number][] })[]
+
+export interface Review {
+  decision: 'accept' | 'reject'
+  tests: PendingTest[]
+}
+
+const versionName = (file?: FileVersion): string => (file ? `${file.commit ?? ''}:${file.path}` : '')
+
+/** The names under which the page asks for data. They are looked up, and never read as paths. */
+export const NAMES = {
+  view: 'view',
+  conversation: ({ before, after }: Sides): string =>
+    `conversation ${JSON.stringify([before, after].map(versionName))}`,
+  exchanges: (cassette: FileVersion): string => `exchanges ${versionName(cassette)}`,
+  image: (blob: string): string => `image ${blob}`,
+}

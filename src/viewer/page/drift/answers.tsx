@@ -1,0 +1,61 @@
+import type { JSX } from 'preact'
+import { useMemo } from 'preact/hooks'
+import { Badge } from '../parts/badge.tsx'
+import { Passages } from '../parts/diff.tsx'
+import { Line, Text } from '../parts/text.tsx'
+import { compareWords, type Passage } from '../parts/word-diff.ts'
+
+export interface SideAnswer {
+  text: string
+  pass?: boolean
+  reasons?: string[]
+}
+
+type Both<Value> = { before: Value; after: Value }
+
+/** Marks help where most of a text stayed. Between unrelated answers they would cover everything. */
+function marksFor(before?: SideAnswer, after?: SideAnswer): Passage[] | undefined {
+  if (!before?.text || !after?.text || before.text === after.text) return undefined
+  const passages = compareWords(before.text, after.text)
+  const kept = passages.reduce((sum, passage) => sum + ('same' in passage ? passage.same.length : 0), 0)
+  return kept * 2 >= Math.max(before.text.length, after.text.length) ? passages : undefined
+}
+
+function AnswerPair({ pair, names }: { pair: Partial<Both<SideAnswer>>; names: Both<string> }): JSX.Element {
+  const passages = useMemo(() => marksFor(pair.before, pair.after), [pair.before?.text, pair.after?.text])
+  return (
+    <div class="sides">
+      {(['before', 'after'] as const).map((side) => {
+        const answer = pair[side]
+        if (answer === undefined) return <div />
+        return (
+          <div class="bubble" role="group" aria-label={side}>
+            <div class="label spread">
+              <Line text={names[side]} />
+              {answer.pass !== undefined && (
+                <Badge tone={answer.pass ? 'good' : 'bad'}>{answer.pass ? 'passed' : 'failed'}</Badge>
+              )}
+            </div>
+            {passages ? <Passages passages={passages} side={side} /> : <Text text={answer.text} most={700} />}
+            {answer.reasons?.map((reason) => (
+              <div class="reason">
+                <Text text={reason} />
+              </div>
+            ))}
+          </div>
+        )
+      })}
+    </div>
+  )
+}
+
+/** Two versions' answers side by side, sample by sample. */
+export function Answers({ before, after, names }: Both<SideAnswer[]> & { names: Both<string> }): JSX.Element {
+  return (
+    <>
+      {Array.from({ length: Math.max(before.length, after.length) }, (_, index) => (
+        <AnswerPair pair={{ before: before[index], after: after[index] }} names={names} />
+      ))}
+    </>
+  )
+}

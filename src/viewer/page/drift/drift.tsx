@@ -1,0 +1,95 @@
+import type { JSX } from 'preact'
+import { useMemo } from 'preact/hooks'
+import { printable } from '../../../base/terminal/printable.ts'
+import type { PromptDrift } from '../../../drift/drift-report.ts'
+import type { DriftView } from '../../model.ts'
+import { matches } from '../format.ts'
+import { Badge } from '../parts/badge.tsx'
+import { FilterBar, filtered, type Filters, Search } from '../parts/controls.tsx'
+import { Notice } from '../parts/notice.tsx'
+import { Line, Text } from '../parts/text.tsx'
+import { VirtualList } from '../parts/virtual-list.tsx'
+import { hrefTo, route } from '../route.ts'
+import { Answers, type SideAnswer } from './answers.tsx'
+import { reachOf } from './effects.tsx'
+import { Task } from './task.tsx'
+
+const answersOf = (samples: PromptDrift['before']): SideAnswer[] =>
+  samples.map(({ response, passed }) => ({ text: response, pass: passed }))
+
+const failedShare = (samples: PromptDrift['before']): number =>
+  samples.filter(({ passed }) => passed === false).length / samples.length
+
+function Prompt({ prompt, report }: { prompt: PromptDrift; report: DriftView }): JSX.Element {
+  const { promptId, taskType, drift, before, after } = prompt
+  return (
+    <article class="card">
+      <header>
+        <h3>
+          <Line text={promptId} />
+        </h3>
+        <Line text={taskType} class="muted" />
+        <span class="badges">
+          <Badge tone={drift > report.threshold ? 'warn' : 'quiet'}>drift {drift.toFixed(3)}</Badge>
+        </span>
+      </header>
+      <div class="body">
+        <Text text={prompt.prompt} most={400} />
+        <Answers before={answersOf(before)} after={answersOf(after)} names={report} />
+      </div>
+    </article>
+  )
+}
+
+export function Drift({ report }: { report: DriftView }): JSX.Element {
+  const { q = '', open, show } = route()
+  const { before, after, headline, method, notes, tasks, prompts, threshold } = report
+  const filters: Filters<PromptDrift> = {
+    flagged: ({ drift }) => drift > threshold,
+    'less accurate': (prompt) => failedShare(prompt.after) > failedShare(prompt.before),
+  }
+  const fits = (each: PromptDrift): boolean =>
+    (open === undefined || each.taskType === open) &&
+    matches(q, [
+      each.promptId,
+      each.prompt,
+      ...[...each.before, ...each.after].map(({ response }) => response),
+    ])
+  const found = useMemo(() => prompts.filter(fits), [prompts, q, open])
+  const reach = reachOf(tasks.flatMap(({ effects }) => effects))
+  return (
+    <section class="screen">
+      <VirtualList
+        label="Drift"
+        items={useMemo(() => filtered(found, filters), [found, show])}
+        keyOf={({ promptId }) => promptId}
+        rowHeight={320}
+        render={(prompt) => <Prompt prompt={prompt} report={report} />}
+        empty="No prompt fits."
+      >
+        <div>
+          <h1>{headline}</h1>
+          <p class="muted">
+            <b>{printable(`${before} → ${after}`)}</b>. {method}
+          </p>
+        </div>
+        {notes.map((note) => (
+          <Notice tone="warn" text={note} />
+        ))}
+        {tasks.map((task) => (
+          <Task task={task} reach={reach} />
+        ))}
+        <div class="toolbar">
+          <h2>Answers, worst first</h2>
+          {open !== undefined && (
+            <a class="button" href={hrefTo({ open: '' })}>
+              Only <Line text={open} /> ×
+            </a>
+          )}
+          <FilterBar items={found} filters={filters} />
+          <Search name="q" label="Search prompts and answers" />
+        </div>
+      </VirtualList>
+    </section>
+  )
+}

@@ -1,0 +1,51 @@
+import type { ComponentChildren, JSX } from 'preact'
+import type { TaskView } from '../../model.ts'
+import { Badge, type Tone } from '../parts/badge.tsx'
+import { Line } from '../parts/text.tsx'
+import { hrefTo, route } from '../route.ts'
+import { Effects, type reachOf } from './effects.tsx'
+
+const TONES: Record<TaskView['tone'], Tone> = {
+  regression: 'bad',
+  changed: 'info',
+  unconfirmed: 'warn',
+  quiet: 'quiet',
+}
+
+interface Props {
+  task: TaskView
+  reach: ReturnType<typeof reachOf>
+  children?: ComponentChildren
+}
+
+/** A task type's verdict and effects. Its name narrows the answers below to it. */
+export function Task({ task, reach, children }: Props): JSX.Element {
+  const { taskType, tone, verdictText, cells, effects, remarks } = task
+  const isOpen = route().open === taskType
+  return (
+    <article class={isOpen ? 'card open' : 'card'}>
+      <header>
+        <a class="title" href={hrefTo({ open: isOpen ? '' : taskType })} aria-current={isOpen}>
+          <Line text={taskType} />
+        </a>
+        <span class="cells">
+          {cells.map(([name, value]) => (
+            <span>
+              {name} <b>{value}</b>
+            </span>
+          ))}
+        </span>
+        <span class="badges">
+          <Badge tone={TONES[tone]}>{verdictText}</Badge>
+        </span>
+      </header>
+      <div class="rates">
+        <Effects effects={effects} reach={reach} />
+        {children}
+        {remarks.map((remark) => (
+          <p class="muted">{remark}</p>
+        ))}
+      </div>
+    </article>
+  )
+}

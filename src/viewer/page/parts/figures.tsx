@@ -1,0 +1,58 @@
+import type { JSX } from 'preact'
+import type { Usage } from '../../../project/changes/model.ts'
+import { dollars, duration, signed, whole } from '../format.ts'
+
+export interface Figure {
+  label: string
+  before?: number
+  after?: number
+  print: (value: number) => string
+}
+
+/** Nothing where no call has a known price. */
+export const costOf = (usage?: Usage): number | undefined =>
+  usage === undefined || (usage.cost === 0 && usage.unpriced > 0) ? undefined : usage.cost
+
+export function usageFigures(before?: Usage, after?: Usage, calls = 'Calls'): Figure[] {
+  const isPartial = [before, after].some((usage) => usage?.unpriced)
+  return [
+    { label: calls, before: before?.calls, after: after?.calls, print: whole },
+    { label: 'Tokens in', before: before?.inputTokens, after: after?.inputTokens, print: whole },
+    { label: 'Tokens out', before: before?.outputTokens, after: after?.outputTokens, print: whole },
+    {
+      label: isPartial ? 'Cost, where known' : 'Cost',
+      before: costOf(before),
+      after: costOf(after),
+      print: dollars,
+    },
+    { label: 'Time', before: before?.durationMs, after: after?.durationMs, print: duration },
+  ]
+}
+
+function Tile({ label, before, after, print }: Figure): JSX.Element {
+  const hasMoved = before !== undefined && after !== undefined && print(before) !== print(after)
+  return (
+    <div>
+      <dt>{label}</dt>
+      <dd>
+        {print((after ?? before)!)}
+        {hasMoved && (
+          <small>
+            {before > 0 && `${signed((after / before - 1) * 100, whole)}% `}from {print(before)}
+          </small>
+        )}
+      </dd>
+    </div>
+  )
+}
+
+export function Figures({ figures }: { figures: Figure[] }): JSX.Element | null {
+  const known = figures.filter(({ before, after }) => (after ?? before) !== undefined)
+  return known.length === 0 ? null : (
+    <dl class="figures">
+      {known.map((figure) => (
+        <Tile {...figure} />
+      ))}
+    </dl>
+  )
+}

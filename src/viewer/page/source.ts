@@ -1,0 +1,58 @@
+// Data comes from the document itself where it was written as a file, and otherwise from `llmh view`.
+import { createContext } from 'preact'
+import { useContext, useLayoutEffect, useState } from 'preact/hooks'
+import { parseJson } from '../../base/json/json.ts'
+import { NAMES, type Resource, type Review } from '../model.ts'
+
+const stored = new Map(
+  [...document.querySelectorAll<HTMLElement>('script[data-name]')].map((element) => [
+    decodeURIComponent(element.dataset.name ?? ''),
+    element,
+  ]),
+)
+
+export const isFile = stored.has(NAMES.view)
+export const token = new URLSearchParams(location.search).get('token')
+
+// Values were within llmh's limit on depth before the view was put around them.
+const parse = <Value>(text: string): Resource<Value> => parseJson(text, Infinity) as Resource<Value>
+
+async function ask<Value>(path: string, init?: RequestInit): Promise<Resource<Value>> {
+  try {
+    return parse(await (await fetch(path, init)).text())
+  } catch {
+    return { error: 'llmh view has stopped. Start it again, and open the address that it prints.' }
+  }
+}
+
+export async function load<Value>(name: string): Promise<Resource<Value>> {
+  if (!isFile) return ask(`/data?name=${encodeURIComponent(name)}`)
+  const text = stored.get(name)?.textContent
+  return text
+    ? parse(text)
+    : { error: 'This was left out to keep the file small. Run npx llmh view to see it.' }
+}
+
+export function sendReview(review: Review): Promise<Resource<number>> {
+  return ask('/review', {
+    method: 'POST',
+    headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
+    body: JSON.stringify(review),
+  })
+}
+
+/** Stands for one reading of the project. What was loaded under an earlier one is never shown under a later. */
+export const Reading = createContext<object>({})
+
+/** Nothing while it loads. */
+export function useResource<Value>(name: string | undefined): Resource<Value> | undefined {
+  const reading = useContext(Reading)
+  const [loaded, setLoaded] = useState<{ name: string; reading: object; resource: Resource<Value> }>()
+  useLayoutEffect(() => {
+    let isWanted = true
+    if (name !== undefined)
+      void load<Value>(name).then((resource) => isWanted && setLoaded({ name, reading, resource }))
+    return () => void (isWanted = false)
+  }, [name, reading])
+  return loaded?.name === name && loaded?.reading === reading ? loaded.resource : undefined
+}

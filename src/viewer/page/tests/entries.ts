@@ -1,0 +1,53 @@
+import type { BaselineFileChange, GoldenChange, TestChange } from '../../../project/changes/model.ts'
+import type { RunTest } from '../../../project/last-run/model.ts'
+import type { PendingTest } from '../../../project/review/pending-tests.ts'
+import type { Sides, View } from '../../model.ts'
+
+/** All that is known of one test, or of a file that belongs to no test. */
+export interface Entry {
+  id: string
+  title: string
+  file?: string
+  change?: TestChange
+  run?: RunTest
+  goldens: GoldenChange[]
+  baselines: BaselineFileChange[]
+  pending?: PendingTest
+}
+
+export function sidesOf({ change, run }: Entry): Sides {
+  return change ? { before: change.before, after: change.after } : { after: run?.cassette }
+}
+
+function filesChecked({ checks }: RunTest): string[] {
+  return checks.flatMap((check) =>
+    check.kind === 'golden' ? check.path : ('baseline' in check && check.baseline?.path) || [],
+  )
+}
+
+/** Joins the reports by test. Whatever is accepted together is shown together. */
+export function entriesOf({ changes, run }: View): Map<string, Entry> {
+  const entries = new Map<string, Entry>()
+  const owners = new Map<string, Entry>()
+  const entryFor = (id: string, title = id): Entry => {
+    if (!entries.has(id)) entries.set(id, { id, title, goldens: [], baselines: [] })
+    return entries.get(id)!
+  }
+  for (const change of changes?.tests ?? [])
+    Object.assign(entryFor(change.id, change.title), { change, file: change.file })
+  for (const test of run?.tests ?? []) {
+    const entry = Object.assign(entryFor(test.id, test.title), { run: test, file: test.file })
+    for (const file of filesChecked(test)) owners.set(file, entry)
+  }
+  for (const pending of (changes ?? run)?.pending ?? []) {
+    const known = [entries, owners].flatMap((map) => pending.files.flatMap((file) => map.get(file) ?? []))
+    const entry = known.find((each) => !each.pending) ?? entryFor(pending.files[0] ?? '', pending.title)
+    entry.pending = pending
+    for (const file of pending.files) owners.set(file, entry)
+  }
+  for (const golden of changes?.goldens ?? [])
+    (owners.get(golden.id) ?? entries.get(golden.test ?? '') ?? entryFor(golden.id)).goldens.push(golden)
+  for (const baseline of changes?.baselines ?? [])
+    (owners.get(baseline.id) ?? entryFor(baseline.id, baseline.name)).baselines.push(baseline)
+  return entries
+}

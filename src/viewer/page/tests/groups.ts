@@ -1,0 +1,74 @@
+import type { Cause } from '../../../project/changes/model.ts'
+import type { MissCause } from '../../../project/last-run/model.ts'
+import type { View } from '../../model.ts'
+import { matches } from '../format.ts'
+import { type Entry, entriesOf } from './entries.ts'
+
+export type TestsTab = 'changes' | 'run'
+
+/** The tests of one cause, or those of one kind that have no cause. */
+export interface Group {
+  id: string
+  title: string
+  cause?: Cause & Partial<MissCause>
+  entries: Entry[]
+}
+
+type Kind = [id: string, title: string, fits: (entry: Entry) => unknown]
+
+const KINDS: Record<TestsTab, Kind[]> = {
+  changes: [
+    ['replies', 'Same requests, other replies', ({ change }) => change?.status === 'changed'],
+    ['added', 'Added', ({ change }) => change?.status === 'added'],
+    ['removed', 'Removed', ({ change }) => change?.status === 'removed'],
+    ['renamed', 'Renamed', ({ change }) => change?.status === 'renamed'],
+    ['goldens', 'Goldens', ({ goldens }) => goldens.length],
+    ['baselines', 'Baselines', ({ baselines }) => baselines.length],
+    ['pending', 'Pending, with no change', ({ pending }) => pending],
+  ],
+  run: [
+    ['failed', 'Failed', ({ run }) => run?.outcome === 'failed'],
+    ['pending', 'Waiting for review', ({ pending }) => pending],
+    ['passed', 'Passed', ({ run }) => run?.outcome === 'passed'],
+    ['skipped', 'Skipped', ({ run }) => run?.outcome === 'skipped'],
+  ],
+}
+
+export function groupsOf(view: View, tab: TestsTab): Group[] {
+  const entries = entriesOf(view)
+  const caused = (view[tab]?.causes ?? []).map((cause): Group => {
+    const ids = new Set(cause.tests)
+    return {
+      id: cause.id,
+      title: cause.summary,
+      cause,
+      entries: [...entries.values()].filter(({ id }) => ids.has(id)),
+    }
+  })
+  const taken = new Set(caused.flatMap((group) => group.entries))
+  const others = KINDS[tab].map(([id, title, fits]): Group => ({
+    id,
+    title,
+    entries: [...entries.values()].filter((entry) => !taken.has(entry) && fits(entry) && taken.add(entry)),
+  }))
+  return [...caused, ...others].filter((group) => group.entries.length > 0)
+}
+
+/** The groups with only the tests that fit the search. */
+export function searchGroups(groups: Group[], search: string, labelOf: (entry: Entry) => string): Group[] {
+  const fits = ({ title }: Group, entry: Entry): boolean => {
+    const { before, after } = entry.change?.divergence ?? {}
+    return matches(search, [
+      title,
+      entry.title,
+      entry.file,
+      labelOf(entry),
+      entry.pending && 'pending',
+      before,
+      after,
+    ])
+  }
+  return groups
+    .map((group) => ({ ...group, entries: group.entries.filter((entry) => fits(group, entry)) }))
+    .filter(({ entries }) => entries.length > 0)
+}

@@ -1,0 +1,64 @@
+import type { JSX } from 'preact'
+import type { Divergence } from '../../../project/changes/model.ts'
+import { checkSummary } from '../checks/summary.ts'
+import { Badge } from '../parts/badge.tsx'
+import { EditView } from '../parts/diff.tsx'
+import { Icon } from '../parts/icon.tsx'
+import { Line, Text } from '../parts/text.tsx'
+import { hrefTo, NO_TEST } from '../route.ts'
+import type { Entry } from './entries.ts'
+import type { TestsTab } from './groups.ts'
+import { verdictOf } from './verdict.ts'
+
+const callOf = ({ call, run }: Divergence): string => `call ${call}${run === undefined ? '' : ` (${run})`}`
+
+export function Divergences({ change }: Pick<Entry, 'change'>): JSX.Element {
+  const { divergence, worst } = change ?? {}
+  return (
+    <>
+      {divergence && <EditView edit={divergence} prefix={`First difference, at ${callOf(divergence)}: `} />}
+      {worst && <EditView edit={worst} prefix={`Then, at ${callOf(worst)}: `} />}
+    </>
+  )
+}
+
+export function findingsOf(run: Entry['run']): string[] {
+  if (run === undefined) return []
+  const findings = [...run.errors, ...run.checks.flatMap(checkSummary)]
+  const isUnexplained = run.outcome === 'failed' && findings.length + run.causes.length === 0
+  return isUnexplained ? ["It failed in its own code. The test runner's output says why."] : findings
+}
+
+/** A test in a list, with the first thing that went otherwise. */
+export function TestCard({ entry, group, tab }: { entry: Entry; group: string; tab: TestsTab }): JSX.Element {
+  const { id, title, file, change, run, goldens, pending } = entry
+  const { tone, label } = verdictOf(entry, tab)
+  const divergence = tab === 'changes' ? change?.divergence : undefined
+  const edit =
+    tab === 'changes' && !divergence && goldens[0]?.status === 'changed' ? goldens[0].edits[0] : undefined
+  const lines = tab === 'run' ? findingsOf(run).slice(0, 4) : []
+  return (
+    <article class="card">
+      <header>
+        <Icon name={tone} />
+        <a class="title" href={hrefTo({ ...NO_TEST, group, test: id })}>
+          <Line text={title} />
+        </a>
+        {file && <Line text={file} class="muted wide-only" />}
+        <span class="badges">
+          <Badge tone={tone}>{label}</Badge>
+          {pending && <Badge tone="pending">pending</Badge>}
+        </span>
+      </header>
+      {(divergence ?? edit ?? lines[0]) && (
+        <div class="body">
+          {divergence && <Divergences change={change} />}
+          {edit && <EditView edit={edit} />}
+          {lines.map((line) => (
+            <Text text={line} most={300} />
+          ))}
+        </div>
+      )}
+    </article>
+  )
+}

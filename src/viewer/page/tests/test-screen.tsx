@@ -1,0 +1,109 @@
+import type { JSX } from 'preact'
+import { printable } from '../../../base/terminal/printable.ts'
+import { Checks } from '../checks/checks.tsx'
+import { partsOf } from '../checks/parts.tsx'
+import { ConversationView } from '../conversation/conversation.tsx'
+import { count } from '../format.ts'
+import { Badge } from '../parts/badge.tsx'
+import { Figures, usageFigures } from '../parts/figures.tsx'
+import { Notice } from '../parts/notice.tsx'
+import { Line } from '../parts/text.tsx'
+import { hrefTo, NO_PART, NO_TEST, route } from '../route.ts'
+import { CauseDetails } from './cause.tsx'
+import { type Entry, sidesOf } from './entries.ts'
+import type { Group, TestsTab } from './groups.ts'
+import { ReviewButtons } from './review.tsx'
+import { Divergences } from './test-card.tsx'
+import { verdictOf } from './verdict.ts'
+
+interface Props {
+  entry: Entry
+  tab: TestsTab
+  groups: Group[]
+  onDecided: () => void
+}
+
+function Titles({ entry, tab, onDecided }: Props): JSX.Element {
+  const { title, file, change, pending } = entry
+  const { tone, label } = verdictOf(entry, tab)
+  return (
+    <div class="titles">
+      <div>
+        <h1>{printable(title)}</h1>
+        <span class="badges">
+          <Badge tone={tone}>{label}</Badge>
+          {pending && <Badge tone="pending">{count(pending.files.length, 'file')} pending</Badge>}
+          {Boolean(change?.amended) && <Badge tone="warn">{count(change!.amended, 'call')} amended</Badge>}
+          {file && <Line text={file} class="muted" />}
+          {change?.renamedFrom && <Line text={`was “${change.renamedFrom}”`} class="muted" />}
+        </span>
+      </div>
+      <ReviewButtons tests={pending ? [pending] : []} onDone={onDecided} />
+    </div>
+  )
+}
+
+function Findings({ entry, tab, groups }: Props): JSX.Element {
+  const { change, run } = entry
+  const causes = tab === 'run' ? groups.filter(({ cause, entries }) => cause && entries.includes(entry)) : []
+  const made = run && [run.replayed, run.live].filter(({ calls }) => calls > 0)
+  return (
+    <>
+      {change ? (
+        <Figures figures={usageFigures(change.usage.before, change.usage.after)} />
+      ) : (
+        made?.map((usage) => (
+          <Figures
+            figures={usageFigures(undefined, usage, usage === run?.live ? 'Calls made' : 'Calls replayed')}
+          />
+        ))
+      )}
+      {run?.errors.map((error) => (
+        <Notice tone="bad" text={error} />
+      ))}
+      {causes.map(({ id, title, cause }) => (
+        <article class="card">
+          <header>
+            <Badge tone="bad">miss</Badge>
+            <a class="title" href={hrefTo({ ...NO_TEST, group: id })}>
+              <Line text={title} />
+            </a>
+          </header>
+          <CauseDetails cause={cause} />
+        </article>
+      ))}
+      <Divergences change={change} />
+      <Checks entry={entry} />
+    </>
+  )
+}
+
+/** One test: its conversation and checks, and a screen for each data set that it ran. */
+export function TestScreen(props: Props): JSX.Element {
+  const { entry, tab } = props
+  const parts = partsOf(entry.run?.checks ?? [])
+  const { part = tab === 'run' ? parts[0]?.id : undefined } = route()
+  const current = parts.find(({ id }) => id === part)
+  const head = (
+    <>
+      <Titles {...props} />
+      {parts.length > 0 && (
+        <nav class="tabs" aria-label="Screens of this test">
+          {[...parts, { id: 'calls', label: 'Calls and checks' }].map(({ id, label }) => (
+            <a href={hrefTo({ ...NO_PART, part: id })} aria-current={id === (current?.id ?? 'calls')}>
+              {printable(label)}
+            </a>
+          ))}
+        </nav>
+      )}
+    </>
+  )
+  return (
+    current?.render(head) ?? (
+      <ConversationView sides={sidesOf(entry)}>
+        {head}
+        <Findings {...props} />
+      </ConversationView>
+    )
+  )
+}

@@ -1,0 +1,43 @@
+import type { Behaviour, Status } from '../../../project/changes/model.ts'
+import type { RunTest } from '../../../project/last-run/model.ts'
+import type { Tone } from '../parts/badge.tsx'
+import type { Entry } from './entries.ts'
+import type { TestsTab } from './groups.ts'
+
+export interface Verdict {
+  tone: Tone
+  label: string
+}
+
+const VERDICTS: Record<Behaviour | Status | RunTest['outcome'], [Tone, string]> = {
+  fails: ['bad', 'a call fails'],
+  refuses: ['bad', 'now refuses'],
+  'cut-off': ['bad', 'cut off'],
+  'other-tools': ['warn', 'other tools'],
+  'other-arguments': ['warn', 'other arguments'],
+  'other-calls': ['warn', 'other calls'],
+  'other-results': ['warn', 'other results'],
+  'other-answer': ['warn', 'other answer'],
+  recovers: ['good', 'recovers'],
+  reworded: ['info', 'reworded'],
+  same: ['quiet', 'same'],
+  changed: ['warn', 'changed'],
+  added: ['info', 'added'],
+  removed: ['info', 'removed'],
+  renamed: ['quiet', 'renamed'],
+  passed: ['good', 'passed'],
+  failed: ['bad', 'failed'],
+  skipped: ['quiet', 'skipped'],
+}
+
+export function verdictOf({ change, run, goldens, baselines }: Entry, tab: TestsTab): Verdict {
+  const outcome = tab === 'run' ? run?.outcome : undefined
+  const isQuiet = change === undefined || change.behaviour === 'same'
+  if (!outcome && isQuiet && baselines.some(({ comparison }) => comparison.hasRegression))
+    return { tone: 'bad', label: 'scores fell' }
+  const behaviour =
+    change?.status === 'renamed' && isQuiet ? 'renamed' : (change?.behaviour ?? change?.status)
+  const ofFile = isQuiet ? (goldens[0] ?? baselines[0])?.status : undefined
+  const [tone, label] = VERDICTS[outcome ?? ofFile ?? behaviour ?? 'same']
+  return { tone, label: !outcome && ofFile ? `${goldens[0] ? 'golden' : 'baseline'} ${label}` : label }
+}

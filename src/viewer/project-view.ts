@@ -1,0 +1,38 @@
+import { basename } from 'node:path'
+import type { Settings } from '../config/settings.ts'
+import { findChanges } from '../project/changes/find-changes.ts'
+import type { Changes } from '../project/changes/model.ts'
+import type { LastRun } from '../project/last-run/model.ts'
+import { readLastRun } from '../project/last-run/read-last-run.ts'
+import { outlineChanges } from '../reports/changes-outline.ts'
+import type { Outline } from '../reports/outline.ts'
+import { outlineRun } from '../reports/run-outline.ts'
+import type { Opened, View } from './model.ts'
+import { toHtml } from './to-html.ts'
+
+/** The terminal's opening, parted after its first sentence. A full stop in a user's words ends none. */
+function opened<Report>(report: Report, { opening }: Outline): Opened<Report> {
+  const text = opening.map((part) => (typeof part === 'string' ? part : part.quoted)).join('')
+  const own = opening
+    .map((part) => (typeof part === 'string' ? part : '-'.repeat(part.quoted.length)))
+    .join('')
+  const end = `${own} `.indexOf('. ') + 1 || text.length
+  return { ...report, headline: text.slice(0, end), lead: text.slice(end).trim() }
+}
+
+function viewOf({ root }: Settings, changes?: Changes, run?: LastRun): View {
+  return {
+    title: basename(root),
+    changes: changes && opened(changes, outlineChanges(changes)),
+    run: run && opened(run, outlineRun(run)),
+  }
+}
+
+export async function readProjectView(settings: Settings, ref: string): Promise<View> {
+  return viewOf(settings, await findChanges(settings, ref), await readLastRun(settings))
+}
+
+/** What `llmh diff` or `llmh report` found, as one file. */
+export function reportPage(report: Changes | LastRun, settings: Settings): Promise<string> {
+  return toHtml('ref' in report ? viewOf(settings, report) : viewOf(settings, undefined, report), settings)
+}

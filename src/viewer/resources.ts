@@ -1,0 +1,88 @@
+import { realpathSync } from 'node:fs'
+import { resolve, sep } from 'node:path'
+import { codeOf, LlmhError, messageOf } from '../base/errors.ts'
+import type { Json } from '../base/json/json.ts'
+import type { Settings } from '../config/settings.ts'
+import { readConversation, readExchanges, readImage } from '../project/changes/conversation.ts'
+import type { Conversation, FileVersion } from '../project/changes/model.ts'
+import { type Image, NAMES, type Resource, type Sides, type View } from './model.ts'
+import { pack } from './pack.ts'
+
+function withoutLinks(path: string): string {
+  try {
+    return realpathSync(path)
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return path
+    throw error
+  }
+}
+
+/** A link, or the notes of a run from elsewhere, can name any file. */
+function checkInside({ root, cassettesDir }: Settings, { path, commit }: FileVersion): void {
+  const follow = commit === undefined ? withoutLinks : (each: string): string => each
+  if (follow(resolve(root, path)).startsWith(follow(cassettesDir) + sep)) return
+  throw new LlmhError('LLMH_NOT_FOUND', `${path} is not in the cassettes folder, so it is not shown.`)
+}
+
+/** All that a page may ask for: the conversations of the tests that it lists, with their images and raw calls. */
+export class Resources {
+  readonly #settings: Settings
+  readonly #readers = new Map<string, () => unknown>()
+
+  constructor(settings: Settings) {
+    this.#settings = settings
+  }
+
+  allow({ changes, run }: View): void {
+    const changed = new Set(changes?.tests.map(({ id }) => id))
+    const unchanged = run?.tests.filter(({ id }) => !changed.has(id)) ?? []
+    for (const { before, after } of changes?.tests ?? []) this.#allowSides({ before, after })
+    for (const { cassette } of unchanged) if (cassette) this.#allowSides({ after: cassette })
+  }
+
+  /** An image is listed once its conversation has been read. */
+  names(kind: 'conversation' | 'image' | 'exchanges'): string[] {
+    return [...this.#readers.keys()].filter((name) => name.startsWith(kind))
+  }
+
+  async read(name: string): Promise<Resource | undefined> {
+    const reader = this.#readers.get(name)
+    try {
+      return reader && { value: await reader() }
+    } catch (error) {
+      return { error: messageOf(error) }
+    }
+  }
+
+  #allowSides(sides: Sides): void {
+    const files = [sides.before, sides.after].filter((file) => file !== undefined)
+    this.#readers.set(NAMES.conversation(sides), async () => {
+      for (const file of files) checkInside(this.#settings, file)
+      const conversation = await readConversation(this.#settings, sides)
+      this.#allowImages(sides, conversation)
+      return conversation
+    })
+    for (const file of files) {
+      this.#readers.set(NAMES.exchanges(file), () => {
+        checkInside(this.#settings, file)
+        return pack(readExchanges(this.#settings, file) as unknown as Json)
+      })
+    }
+  }
+
+  #allowImages(sides: Sides, { rows }: Conversation): void {
+    for (const side of ['before', 'after'] as const) {
+      const media = rows.flatMap((row) => row[side]?.messages ?? []).flatMap((message) => message.media ?? [])
+      for (const blob of media.flatMap((each) => each.blob ?? []))
+        this.#readers.set(NAMES.image(blob), () => this.#image(sides[side]!, blob))
+    }
+  }
+
+  #image(cassette: FileVersion, blob: string): Image {
+    checkInside(this.#settings, cassette)
+    const image = readImage(this.#settings, cassette, blob)
+    if (image === undefined)
+      throw new LlmhError('LLMH_NOT_FOUND', `${cassette.path} no longer has this image.`)
+    return { type: image.type, base64: Buffer.from(image.bytes).toString('base64') }
+  }
+}

@@ -1,0 +1,90 @@
+import { randomBytes } from 'node:crypto'
+import { createServer, type IncomingMessage } from 'node:http'
+import { codeOf, messageOf } from '../base/errors.ts'
+import { stringifyJson } from '../base/json/json.ts'
+import type { Settings } from '../config/settings.ts'
+import { listen } from '../network/listen.ts'
+import { decidePending } from '../project/review/pending-tests.ts'
+import { pageDocument } from './document.ts'
+import { checkSender, checkToken, Refusal } from './guards.ts'
+import { NAMES, type Resource, type View } from './model.ts'
+import { readReview } from './read-review.ts'
+import { Resources } from './resources.ts'
+
+export interface Viewer {
+  /** With the token that accepting and rejecting need. */
+  url: string
+  close(): void
+}
+
+interface Reply {
+  status: number
+  type: string
+  body: string
+}
+
+const HEADERS = {
+  'cache-control': 'no-store',
+  'content-security-policy': "frame-ancestors 'none'",
+  'cross-origin-opener-policy': 'same-origin',
+  'cross-origin-resource-policy': 'same-origin',
+  'referrer-policy': 'no-referrer',
+  'x-content-type-options': 'nosniff',
+}
+
+function json(resource: Resource, status = 200): Reply {
+  return { status, type: 'application/json', body: stringifyJson(resource) }
+}
+
+function failure(error: unknown): Reply {
+  const isStale = codeOf(error) === 'LLMH_BAD_ARGUMENT'
+  return json({ error: messageOf(error) }, error instanceof Refusal ? error.status : isStale ? 409 : 500)
+}
+
+/** Serves the viewer on loopback. `readView` is called each time that the page loads. */
+export async function startViewer(
+  settings: Settings,
+  readView: () => Promise<View>,
+  port: number,
+): Promise<Viewer> {
+  const token = randomBytes(16).toString('hex')
+  const page = pageDocument('llmh')
+  const resources = new Resources(settings)
+
+  async function read(name: string): Promise<Resource> {
+    if (name === NAMES.view) {
+      const view = await readView()
+      resources.allow(view)
+      return { value: view }
+    }
+    const resource = await resources.read(name)
+    if (resource === undefined)
+      throw new Refusal(404, 'No test that the viewer lists has this. Reload the page.')
+    return resource
+  }
+
+  async function answer(request: IncomingMessage): Promise<Reply> {
+    checkSender(request)
+    const { pathname, searchParams } = new URL(`http://viewer${request.url}`)
+    const route = `${request.method} ${pathname}`
+    if (route === 'GET /') return { status: 200, type: 'text/html', body: page }
+    if (route === 'GET /data') return json(await read(searchParams.get('name') ?? ''))
+    if (route !== 'POST /review') throw new Refusal(404, 'The viewer has nothing at this address.')
+    checkToken(request, token)
+    const { decision, tests } = await readReview(request)
+    decidePending(settings, tests, decision)
+    return json({ value: tests.length })
+  }
+
+  const server = createServer((request, response) => {
+    void answer(request)
+      .catch(failure)
+      .then(({ status, type, body }) =>
+        response.writeHead(status, { ...HEADERS, 'content-type': `${type}; charset=utf-8` }).end(body),
+      )
+  })
+  return {
+    url: `http://127.0.0.1:${await listen(server, port)}/?token=${token}`,
+    close: () => server.close().closeAllConnections(),
+  }
+}
