@@ -3,6 +3,7 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { build, type BuildOptions } from 'esbuild'
+import { buildViewer } from './build-viewer.ts'
 import { chunkLayers } from './chunk-layers.ts'
 import { mswPatches } from './msw-patches.ts'
 
@@ -81,7 +82,9 @@ for (const path of Object.keys(metafile.outputs).filter((each) => each.endsWith(
   writeFileSync(path, readFileSync(path, 'utf8').replace(EAGER_IMPORT, taken))
 }
 
-const bundled = Object.values({ ...metafile.outputs, ...required.metafile.outputs })
+const page = await buildViewer()
+
+const bundled = Object.values({ ...metafile.outputs, ...required.metafile.outputs, ...page.outputs })
   .flatMap((output) => Object.entries(output.inputs))
   .filter(([, input]) => input.bytesInOutput > 0)
   .flatMap(([path]) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [])

@@ -22,10 +22,11 @@ async function compare(before: string, after: string, { out = [], json, ...flags
   const { settingsFor } = await import('../config/settings.ts')
   const { reportWriter, toJson } = await import('../drift/report/report-file.ts')
   const { formatScorecard } = await import('../drift/report/terminal.ts')
+  const { driftPage } = await import('../viewer/drift-view.ts')
   const inputs = [resolve(before), resolve(after)]
   for (const path of out)
     checkOption('--out', path, !inputs.includes(resolve(path)), 'another file than the runs compared')
-  const writers = out.map((path) => ({ path, write: reportWriter(path) }))
+  const writers = out.map((path) => ({ path, write: reportWriter(path, driftPage) }))
   let progress: Progress | undefined
   const report = await compareVersions(before, after, {
     ...flags,

@@ -19,6 +19,7 @@ import { addRunCommand } from './run.ts'
 import { addServeCommand } from './serve.ts'
 import { addShowCommand } from './show.ts'
 import { addTryModelCommand } from './try-model.ts'
+import { addViewCommand } from './view.ts'
 
 // Each command's file declares its arguments, and imports what does the work only when it runs.
 const COMMANDS: ((program: Command) => void)[] = [
@@ -26,6 +27,7 @@ const COMMANDS: ((program: Command) => void)[] = [
   addDiffCommand,
   addAmendCommand,
   addReviewCommand,
+  addViewCommand,
   addListCommand,
   addCheckCommand,
   addPruneCommand,
