@@ -1,0 +1,69 @@
+import assert from 'node:assert/strict'
+import { pathToFileURL } from 'node:url'
+import { measureDrift } from '../../src/drift/measure-drift.ts'
+import { reportWriter } from '../../src/drift/report/report-file.ts'
+import { driftPage } from '../../src/viewer/drift-view.ts'
+import { LEXICAL, scripted, usual } from '../drift/samples.ts'
+import { createProject } from '../support/project.ts'
+import { assertFits, eventually, shows } from './browser.ts'
+import { MARKUP } from './shop.ts'
+
+export async function sampleDrift() {
+  const same = [
+    ...scripted(usual, { taskType: '<b>a|b\u001B[2J', prompts: 2 }),
+    ...scripted(usual, { taskType: 'steady' }),
+  ]
+  const right = scripted((prompt, sample) => ({ response: usual(prompt, sample), passed: true }))
+  const wrong = scripted((prompt) => ({
+    response: prompt === 7 ? MARKUP : 'The harbour opens at dawn.',
+    passed: false,
+  }))
+  return {
+    before: 'old <i>',
+    after: 'new',
+    ...(await measureDrift([...right, ...same], [...wrong, ...same], LEXICAL)),
+  }
+}
+
+export async function driftScreens(t, page) {
+  const [project, report] = [createProject(), await sampleDrift()]
+  for (const name of ['report.html', 'chart.svg']) await reportWriter(project.path(name), driftPage)(report)
+  await page.open(pathToFileURL(project.path('report.html')).href)
+  const prompts = page.getByRole('listitem')
+
+  await t.test('drift shows each task type’s effects with their intervals', async () => {
+    await shows(page.getByRole('heading', { level: 1 }), ['Regression in 1 of 3 task types.'])
+    assert.equal(await page.title(), 'Drift: old <i> → new')
+    const accuracy = page.locator('.rate', { hasText: 'correct answers 100% → 0%' })
+    await shows(accuracy, /-100 points \(95% interval -100 to -\d+, p = 0\.001\)/)
+    const [dot, zero] = await Promise.all(
+      ['circle', '.mark'].map((part) => accuracy.locator(part).boundingBox()),
+    )
+    assert.ok(dot.x < zero.x)
+    await shows(page.locator('.head'), /<b>a\|b\\u001b\[2J[^]*too few samples[^]*--samples 5/)
+    await shows(page.locator('.head'), /steady[^]*could have missed up to \d+% in length/)
+  })
+
+  await t.test('then the answers side by side, worst first, as text', async () => {
+    await shows(prompts.first().getByRole('heading'), ['chat-7'])
+    const [before, after] = ['before', 'after'].map((name) =>
+      prompts.first().getByRole('group', { name }).first(),
+    )
+    await shows(after.locator('.text'), [MARKUP])
+    assert.equal(await page.locator('img, i').count(), 0)
+    const [left, right] = [await before.boundingBox(), await after.boundingBox()]
+    assert.ok(left.y === right.y && left.x + left.width <= right.x)
+    await page.getByRole('link', { name: 'steady' }).click()
+    await page.getByRole('searchbox').fill('steady-11')
+    await shows(prompts.getByRole('heading'), ['steady-11'])
+    await page.getByRole('link', { name: /^flagged/i }).click()
+    await eventually(() => prompts.count(), 0)
+    await page.setViewportSize({ width: 400, height: 800 })
+    await assertFits(page)
+  })
+
+  await t.test('the chart is well-formed SVG', async () => {
+    await page.open(pathToFileURL(project.path('chart.svg')).href)
+    assert.deepEqual([await page.locator('parsererror').count(), await page.locator('svg').count()], [0, 1])
+  })
+}
