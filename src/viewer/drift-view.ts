@@ -1,3 +1,5 @@
+import { counted } from '../base/terminal/printable.ts'
+import { remarksOn } from '../drift/report/verdicts.ts'
 import type { Comparison, Finding, TaskDrift } from '../drift/drift-report.ts'
 import {
   cellsOf,
@@ -19,6 +21,13 @@ const VERDICTS: Record<TaskDrift['verdict'], [plain: string, regressed: string]>
 
 export function effectOf(finding: Finding): Effect {
   return { ...finding, figures: figuresOf(finding) }
+}
+
+export function judgeNotes(judge: Comparison['judge']): string[] {
+  const { length = 0, 0: first } = judge?.failures ?? []
+  const failed =
+    first && `The judge gave no verdict on ${counted(length, 'pair')}. On ${first.promptId}: ${first.error}`
+  return [failed ?? [], judge ? remarksOn(judge) : []].flat()
 }
 
 function taskView(task: TaskDrift): TaskView {
@@ -43,6 +52,7 @@ export function driftView(report: Comparison): View {
       ...report,
       headline: headlineOf(report),
       method: methodOf(report),
+      notes: [...report.notes, ...judgeNotes(report.judge)],
       tasks: report.tasks.map(taskView).sort((a, b) => Number(b.regression) - Number(a.regression)),
     },
   }

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { pathToFileURL } from 'node:url'
 import { measureDrift } from '../../src/drift/measure-drift.ts'
+import { tallyPairs } from '../../src/drift/pairwise/tally.ts'
 import { reportWriter } from '../../src/drift/report/report-file.ts'
 import { driftPage } from '../../src/viewer/drift-view.ts'
 import { LEXICAL, scripted, usual } from '../drift/samples.ts'
@@ -23,6 +24,27 @@ export async function sampleDrift() {
     after: 'new',
     ...(await measureDrift([...right, ...same], [...wrong, ...same], LEXICAL)),
   }
+}
+
+export function judgedDrift(report) {
+  const pairs = report.prompts
+    .filter(({ taskType }) => taskType === 'steady')
+    .map(({ before: [{ response }], after: _after, ...prompt }, index) => ({
+      ...prompt,
+      before: response,
+      after: response.replace('northern pier', 'harbour'),
+      winner: index === 11 ? 'tie' : 'before',
+      consistent: true,
+      reasons: ['The second names no pier.', 'The first names no pier.'],
+    }))
+  const judge = {
+    model: 'scripted',
+    rubric: 'Exact and complete.',
+    pairs,
+    failures: [],
+    ...tallyPairs(pairs, 0.05),
+  }
+  return { ...report, judge }
 }
 
 export async function driftScreens(t, page) {
@@ -60,6 +82,17 @@ export async function driftScreens(t, page) {
     await eventually(() => prompts.count(), 0)
     await page.setViewportSize({ width: 400, height: 800 })
     await assertFits(page)
+  })
+
+  await t.test('a judge’s wins, ties and losses are shown with its reasons', async () => {
+    project.write('judged.html', await driftPage(judgedDrift(report)))
+    await page.open(`${pathToFileURL(project.path('judged.html')).href}#show=lost`)
+    await shows(
+      page.locator('.rate', { hasText: 'judge:' }),
+      /0 won, 1 tied, 11 lost[^]*win rate 4\.2% \(95% interval [^]*worse/,
+    )
+    await eventually(() => prompts.first().getAttribute('aria-setsize'), '11')
+    await shows(prompts.first(), /lost[^]*The second names no pier\./)
   })
 
   await t.test('the chart is well-formed SVG', async () => {

@@ -84,11 +84,20 @@ export async function projectScreens(t, page, shop) {
     assert.equal(await page.locator('img, h1 b').count(), 0)
   })
 
+  await t.test('compared results stand side by side', async () => {
+    await page.getByRole('link', { name: 'Last run' }).click()
+    await choose('knows the catalogue')
+    await shows(page.locator('.rate').first(), /All metrics[^]*100% → 70% \(−\d+ to [+−]\d+ points\)/)
+    await shows(
+      page.locator('.screen [role=listitem]').first(),
+      /^lock[^]*price list[^]*lock: £32[^]*agent[^]*ask in the shop[^]*is missing/,
+    )
+  })
+
   await t.test(
     'a data set is a grid with its repeats folded, its filters and the judge’s reasons',
     async () => {
-      await page.getByRole('link', { name: 'Last run' }).click()
-      await choose('knows the catalogue')
+      await page.getByRole('link', { name: 'catalogue', exact: true }).click()
       const ids = page.locator('.case > a > .strong')
       await shows(page.locator('.case .badge'), ['5/5', '5/5', '4/5', '4/5', '0/5', '0/5', '5/5', '5/5'])
       await page.getByRole('link', { name: /^regressed/i }).click()
@@ -122,7 +131,7 @@ export async function projectScreens(t, page, shop) {
     assert.equal(await background(), 'rgb(17, 21, 28)')
     await page.getByRole('button', { name: 'Light or dark' }).click()
     await eventually(background, 'rgb(255, 255, 255)')
-    await page.getByRole('link', { name: 'Data set' }).click()
+    await page.getByRole('link', { name: 'catalogue', exact: true }).click()
     await page.locator('.case > a').first().click()
     await assertFits(page)
     await page.getByRole('link', { name: 'Changes' }).click()

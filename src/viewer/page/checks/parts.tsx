@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact'
-import type { Check } from '../../../project/last-run/model.ts'
+import type { RunTest } from '../../../project/last-run/model.ts'
+import { Comparison } from './comparison.tsx'
 import { Grid } from './grid.tsx'
 
 interface Part {
@@ -9,10 +10,19 @@ interface Part {
 }
 
 /** The checks that are too large for a card, and get a screen each. */
-export function partsOf(checks: Check[]): Part[] {
-  return checks
+export function partsOf({ checks = [], comparisons = [] }: Partial<RunTest> = {}): Part[] {
+  const compared = comparisons.map((check, index): Part => ({
+    id: `comparison-${index + 1}`,
+    label: `${check.names.before} → ${check.names.after}`,
+    render: (head) => (
+      <Comparison key={index} check={check}>
+        {head}
+      </Comparison>
+    ),
+  }))
+  const grids = checks
     .filter((check) => check.kind === 'dataset')
-    .map((check, index, { length }) => ({
+    .map((check, index, { length }): Part => ({
       id: `data-${index + 1}`,
       label: length === 1 ? 'Data set' : (check.baseline?.name ?? `Data set ${index + 1}`),
       render: (head) => (
@@ -21,4 +31,5 @@ export function partsOf(checks: Check[]): Part[] {
         </Grid>
       ),
     }))
+  return [...compared, ...grids]
 }

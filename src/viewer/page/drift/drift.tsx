@@ -2,6 +2,7 @@ import type { JSX } from 'preact'
 import { useMemo } from 'preact/hooks'
 import { printable } from '../../../base/terminal/printable.ts'
 import type { PromptDrift } from '../../../drift/drift-report.ts'
+import type { JudgedPair } from '../../../drift/pairwise/pairwise-report.ts'
 import type { DriftView } from '../../model.ts'
 import { matches } from '../format.ts'
 import { Badge } from '../parts/badge.tsx'
@@ -12,6 +13,7 @@ import { VirtualList } from '../parts/virtual-list.tsx'
 import { hrefTo, route } from '../route.ts'
 import { Answers, type SideAnswer } from './answers.tsx'
 import { reachOf } from './effects.tsx'
+import { Judge, JudgedAnswers } from './judged.tsx'
 import { Task } from './task.tsx'
 
 const answersOf = (samples: PromptDrift['before']): SideAnswer[] =>
@@ -20,8 +22,24 @@ const answersOf = (samples: PromptDrift['before']): SideAnswer[] =>
 const failedShare = (samples: PromptDrift['before']): number =>
   samples.filter(({ passed }) => passed === false).length / samples.length
 
-function Prompt({ prompt, report }: { prompt: PromptDrift; report: DriftView }): JSX.Element {
+function pairsByPrompt(judge: DriftView['judge']): Map<string, JudgedPair[]> {
+  const pairs = new Map<string, JudgedPair[]>()
+  for (const pair of judge?.pairs ?? []) pairs.set(pair.promptId, [...(pairs.get(pair.promptId) ?? []), pair])
+  return pairs
+}
+
+function Prompt({
+  prompt,
+  pairs,
+  report,
+}: {
+  prompt: PromptDrift
+  pairs?: JudgedPair[]
+  report: DriftView
+}): JSX.Element {
   const { promptId, taskType, drift, before, after } = prompt
+  const isAllJudged =
+    pairs?.length === Math.max(before.length, after.length) && after[0]?.passed === undefined
   return (
     <article class="card">
       <header>
@@ -35,7 +53,10 @@ function Prompt({ prompt, report }: { prompt: PromptDrift; report: DriftView }):
       </header>
       <div class="body">
         <Text text={prompt.prompt} most={400} />
-        <Answers before={answersOf(before)} after={answersOf(after)} names={report} />
+        {pairs?.map((pair) => (
+          <JudgedAnswers pair={pair} names={report} />
+        ))}
+        {!isAllJudged && <Answers before={answersOf(before)} after={answersOf(after)} names={report} />}
       </div>
     </article>
   )
@@ -43,10 +64,16 @@ function Prompt({ prompt, report }: { prompt: PromptDrift; report: DriftView }):
 
 export function Drift({ report }: { report: DriftView }): JSX.Element {
   const { q = '', open, show } = route()
-  const { before, after, headline, method, notes, tasks, prompts, threshold } = report
+  const { before, after, headline, method, notes, tasks, prompts, threshold, judge } = report
+  const judged = useMemo(() => pairsByPrompt(judge), [judge])
+  const hasWinner =
+    (winner: JudgedPair['winner']) =>
+    ({ promptId }: PromptDrift) =>
+      judged.get(promptId)?.some((pair) => pair.winner === winner) ?? false
   const filters: Filters<PromptDrift> = {
     flagged: ({ drift }) => drift > threshold,
     'less accurate': (prompt) => failedShare(prompt.after) > failedShare(prompt.before),
+    ...(judge && { lost: hasWinner('before'), won: hasWinner('after') }),
   }
   const fits = (each: PromptDrift): boolean =>
     (open === undefined || each.taskType === open) &&
@@ -64,7 +91,7 @@ export function Drift({ report }: { report: DriftView }): JSX.Element {
         items={useMemo(() => filtered(found, filters), [found, show])}
         keyOf={({ promptId }) => promptId}
         rowHeight={320}
-        render={(prompt) => <Prompt prompt={prompt} report={report} />}
+        render={(prompt) => <Prompt prompt={prompt} pairs={judged.get(prompt.promptId)} report={report} />}
         empty="No prompt fits."
       >
         <div>
@@ -74,11 +101,16 @@ export function Drift({ report }: { report: DriftView }): JSX.Element {
           </p>
         </div>
         {notes.map((note) => (
-          <Notice tone="warn" text={note} />
+          <Notice tone="info" text={note} />
         ))}
         {tasks.map((task) => (
-          <Task task={task} reach={reach} />
+          <Task
+            task={task}
+            reach={reach}
+            judged={judge?.tasks.find(({ taskType }) => taskType === task.taskType)}
+          />
         ))}
+        <Judge judge={judge} />
         <div class="toolbar">
           <h2>Answers, worst first</h2>
           {open !== undefined && (

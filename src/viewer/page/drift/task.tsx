@@ -1,9 +1,11 @@
-import type { ComponentChildren, JSX } from 'preact'
+import type { JSX } from 'preact'
+import type { JudgedTask } from '../../../drift/pairwise/pairwise-report.ts'
 import type { TaskView } from '../../model.ts'
 import { Badge, type Tone } from '../parts/badge.tsx'
 import { Line } from '../parts/text.tsx'
 import { hrefTo, route } from '../route.ts'
 import { Effects, type reachOf } from './effects.tsx'
+import { WinRate } from './judged.tsx'
 
 const TONES: Record<TaskView['tone'], Tone> = {
   regression: 'bad',
@@ -15,11 +17,11 @@ const TONES: Record<TaskView['tone'], Tone> = {
 interface Props {
   task: TaskView
   reach: ReturnType<typeof reachOf>
-  children?: ComponentChildren
+  judged?: JudgedTask
 }
 
 /** A task type's verdict and effects. Its name narrows the answers below to it. */
-export function Task({ task, reach, children }: Props): JSX.Element {
+export function Task({ task, reach, judged }: Props): JSX.Element {
   const { taskType, tone, verdictText, cells, effects, remarks } = task
   const isOpen = route().open === taskType
   return (
@@ -36,12 +38,13 @@ export function Task({ task, reach, children }: Props): JSX.Element {
           ))}
         </span>
         <span class="badges">
+          {judged?.verdict === 'worse' && <Badge tone="bad">regression, by the judge</Badge>}
           <Badge tone={TONES[tone]}>{verdictText}</Badge>
         </span>
       </header>
       <div class="rates">
         <Effects effects={effects} reach={reach} />
-        {children}
+        <WinRate task={judged} />
         {remarks.map((remark) => (
           <p class="muted">{remark}</p>
         ))}

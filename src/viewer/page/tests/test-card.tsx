@@ -24,7 +24,11 @@ export function Divergences({ change }: Pick<Entry, 'change'>): JSX.Element {
 
 export function findingsOf(run: Entry['run']): string[] {
   if (run === undefined) return []
-  const findings = [...run.errors, ...run.checks.flatMap(checkSummary)]
+  const findings = [
+    ...run.errors,
+    ...(run.comparisons ?? []).map(({ summary }) => summary.split('\n', 1)[0]!),
+    ...run.checks.flatMap(checkSummary),
+  ]
   const isUnexplained = run.outcome === 'failed' && findings.length + run.causes.length === 0
   return isUnexplained ? ["It failed in its own code. The test runner's output says why."] : findings
 }

@@ -81,7 +81,7 @@ function Findings({ entry, tab, groups }: Props): JSX.Element {
 /** One test: its conversation and checks, and a screen for each data set that it ran. */
 export function TestScreen(props: Props): JSX.Element {
   const { entry, tab } = props
-  const parts = partsOf(entry.run?.checks ?? [])
+  const parts = partsOf(entry.run)
   const { part = tab === 'run' ? parts[0]?.id : undefined } = route()
   const current = parts.find(({ id }) => id === part)
   const head = (
