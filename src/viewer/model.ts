@@ -2,6 +2,8 @@
 import type { Json } from '../base/json/json.ts'
 import type { Comparison, Finding, TaskDrift } from '../drift/drift-report.ts'
 import type { Tone } from '../drift/report/wording.ts'
+import type { TestTrialReport } from '../drift/try-model/test-trial/report.ts'
+import type { TrialFile, TrialReport } from '../drift/try-model/trial-report.ts'
 import type { Changes, FileVersion } from '../project/changes/model.ts'
 import type { LastRun } from '../project/last-run/model.ts'
 import type { PendingTest } from '../project/review/pending-tests.ts'
@@ -38,6 +40,8 @@ export interface View {
   changes?: Opened<Changes>
   run?: Opened<LastRun>
   drift?: DriftView
+  trial?: Headed<TestTrialReport>
+  requestTrial?: Headed<Omit<TrialReport, 'files'>> & { files: (TrialFile & { effects: Effect[] })[] }
   /** Why a part is missing. */
   problems?: string[]
 }

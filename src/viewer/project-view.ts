@@ -1,4 +1,5 @@
 import { basename } from 'node:path'
+import { messageOf } from '../base/errors.ts'
 import type { Settings } from '../config/settings.ts'
 import { findChanges } from '../project/changes/find-changes.ts'
 import type { Changes } from '../project/changes/model.ts'
@@ -9,6 +10,7 @@ import type { Outline } from '../reports/outline.ts'
 import { outlineRun } from '../reports/run-outline.ts'
 import type { Opened, View } from './model.ts'
 import { toHtml } from './to-html.ts'
+import { readLastTrial } from './trial-view.ts'
 
 /** The terminal's opening, parted after its first sentence. A full stop in a user's words ends none. */
 function opened<Report>(report: Report, { opening }: Outline): Opened<Report> {
@@ -29,7 +31,12 @@ function viewOf({ root }: Settings, changes?: Changes, run?: LastRun): View {
 }
 
 export async function readProjectView(settings: Settings, ref: string): Promise<View> {
-  return viewOf(settings, await findChanges(settings, ref), await readLastRun(settings))
+  const view = viewOf(settings, await findChanges(settings, ref), await readLastRun(settings))
+  try {
+    return { ...view, trial: readLastTrial(settings.root) }
+  } catch (error) {
+    return { ...view, problems: [messageOf(error)] }
+  }
 }
 
 /** What `llmh diff` or `llmh report` found, as one file. */

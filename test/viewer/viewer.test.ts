@@ -6,6 +6,7 @@ import { projectScreens } from './project-screens.ts'
 import { reviewing } from './reviewing.ts'
 import { serving } from './serving.ts'
 import { recordShop } from './shop.ts'
+import { trialScreens } from './trial-screens.ts'
 
 test('llmh view', async (t) => {
   const shop = await recordShop(t)
@@ -14,6 +15,6 @@ test('llmh view', async (t) => {
     const browser = await launch()
     t.after(() => browser.close())
     const page = await watchedPage(t, browser)
-    for (const tests of [projectScreens, reviewing, driftScreens]) await tests(t, page, shop)
+    for (const tests of [projectScreens, reviewing, driftScreens, trialScreens]) await tests(t, page, shop)
   })
 })

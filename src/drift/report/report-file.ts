@@ -48,6 +48,9 @@ export function reportWriter(
   return writerOf(path, { ...FORMATS, '.html': toHtml })
 }
 
-export function trialWriter(path: string): (report: TrialReport | TestTrialReport) => Promise<void> {
-  return writerOf(path, TRIAL_FORMATS)
+export function trialWriter(
+  path: string,
+  toHtml: (report: TrialReport | TestTrialReport) => Promise<string>,
+): (report: TrialReport | TestTrialReport) => Promise<void> {
+  return writerOf(path, { ...TRIAL_FORMATS, '.html': toHtml })
 }
