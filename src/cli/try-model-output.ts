@@ -5,6 +5,7 @@ import { dollars } from '../drift/try-model/spending.ts'
 import type { TestTrialReport } from '../drift/try-model/test-trial/report.ts'
 import type { TrialReport } from '../drift/try-model/trial-report.ts'
 import type { TrialOptions } from '../drift/try-model/try-model.ts'
+import { trialPage } from '../viewer/trial-view.ts'
 
 export type TrialFlags = TrialOptions & { dryRun?: boolean; json?: boolean; out?: string }
 
@@ -18,7 +19,7 @@ export interface TrialOutput {
 
 /** Checks `--out` at once, before anything is paid for. */
 export function outputFor({ json, out }: TrialFlags): TrialOutput {
-  const write = out === undefined ? undefined : trialWriter(out)
+  const write = out === undefined ? undefined : trialWriter(out, trialPage)
   return {
     say: (line) => (json ? console.error : console.log)(oneLine(line)),
     plan(plan) {
