@@ -49,12 +49,22 @@ function AnswerPair({ pair, names }: { pair: Partial<Both<SideAnswer>>; names: B
   )
 }
 
-/** Two versions' answers side by side, sample by sample. */
+/** Two versions' answers side by side, sample by sample. A pair that follows its equal is counted with it. */
 export function Answers({ before, after, names }: Both<SideAnswer[]> & { names: Both<string> }): JSX.Element {
+  const pairs: { pair: Partial<Both<SideAnswer>>; times: number }[] = []
+  for (let index = 0; index < Math.max(before.length, after.length); index++) {
+    const [pair, last] = [{ before: before[index], after: after[index] }, pairs.at(-1)]
+    if (last && JSON.stringify(last.pair) === JSON.stringify(pair)) last.times++
+    else pairs.push({ pair, times: 1 })
+  }
+  const counted = (name: string, times: number): string => (times > 1 ? `${name}, ${times} times` : name)
   return (
     <>
-      {Array.from({ length: Math.max(before.length, after.length) }, (_, index) => (
-        <AnswerPair pair={{ before: before[index], after: after[index] }} names={names} />
+      {pairs.map(({ pair, times }) => (
+        <AnswerPair
+          pair={pair}
+          names={{ before: counted(names.before, times), after: counted(names.after, times) }}
+        />
       ))}
     </>
   )
