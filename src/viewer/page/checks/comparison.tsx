@@ -1,11 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact'
 import { useMemo } from 'preact/hooks'
-import type {
-  CaseSide,
-  MovedCase,
-  RateChange,
-  ResultComparison,
-} from '../../../eval/compare/result-comparison.ts'
+import type { CaseSide, RateChange, ResultComparison } from '../../../eval/compare/result-comparison.ts'
 import { Answers, type SideAnswer } from '../drift/answers.tsx'
 import { count, percent, signed, whole } from '../format.ts'
 import { Badge } from '../parts/badge.tsx'
@@ -17,7 +12,7 @@ import { VirtualList } from '../parts/virtual-list.tsx'
 import { route } from '../route.ts'
 
 const TONES = { better: 'good', worse: 'bad', 'not-detected': 'quiet' } as const
-const FILTERS: Filters<MovedCase> = {
+const FILTERS: Filters<ResultComparison['moved'][number]> = {
   worse: ({ difference }) => difference < 0,
   better: ({ difference }) => difference > 0,
 }

@@ -66,7 +66,7 @@ export function JudgedAnswers({
       <Answers before={[{ text: before }]} after={[{ text: after }]} names={names} />
       <div class="judged muted">
         <Badge tone={winner === 'tie' ? 'quiet' : winner === 'after' ? 'good' : 'bad'}>
-          {winner === 'tie' ? tie : winner === 'after' ? 'won' : 'lost'}
+          {winner === 'tie' ? tie : winner === 'after' ? 'the new answer won' : 'the new answer lost'}
         </Badge>
         <Text text={`With the old answer first: ${reasons[0]}\nWith the new one first: ${reasons[1]}`} />
       </div>
