@@ -3,12 +3,11 @@ import { basename, dirname, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { displayPath } from '../../base/files/display-path.ts'
 import { LlmhError, messageOf } from '../../base/errors.ts'
-import { QUANTIZED, weightsIn } from './model-folder.ts'
+import { type ModelKind, QUANTIZED, weightsIn } from './model-folder.ts'
 
-type Extractor = (text: string, options: object) => Promise<{ data: Float32Array }>
-type Pipeline = (task: string, model: string, options: object) => Promise<Extractor>
+type Pipeline = (task: string, model: string, options: object) => Promise<unknown>
 
-export interface Library {
+interface Library {
   name: string
   path: string
 }
@@ -30,16 +29,16 @@ export function findLibrary(): Library | undefined {
   return undefined
 }
 
-export function requireLibrary(): Library {
+export function requireLibrary(kind: ModelKind): Library {
   const library = findLibrary()
   if (library !== undefined) return library
   throw new LlmhError(
-    'LLMH_EMBEDDINGS_UNAVAILABLE',
+    kind.code,
     `Comparing by meaning needs Transformers.js, which is not installed. Run: npm install --save-dev ${SUCCESSOR} (@xenova/transformers works too), or give your own function as the \`model\` option.`,
   )
 }
 
-async function importPipeline({ name, path }: Library): Promise<Pipeline> {
+async function importPipeline(kind: ModelKind, { name, path }: Library): Promise<Pipeline> {
   try {
     const loaded = (await import(pathToFileURL(path).href)) as {
       pipeline?: Pipeline
@@ -52,35 +51,40 @@ async function importPipeline({ name, path }: Library): Promise<Pipeline> {
         ? 'Install it again'
         : `Install its successor ${SUCCESSOR}, or override its sharp to 0.34 or later`
     throw new LlmhError(
-      'LLMH_EMBEDDINGS_UNAVAILABLE',
+      kind.code,
       `${name} is installed but does not load: ${messageOf(error).trim().split('\n')[0]}\n${fix}.`,
       { cause: error },
     )
   }
 }
 
-/** Loads the model in `folder`, and gives a function that embeds one chunk. */
-export async function loadModel(
-  library: Library,
+/** The pipeline of Transformers.js for `task`, with the model in `folder`. */
+export async function loadPipeline<Loaded>(
+  kind: ModelKind,
+  task: string,
   folder: string,
-): Promise<(chunk: string) => Promise<Float32Array>> {
-  const pipeline = await importPipeline(library)
+  sessionOptions?: object,
+): Promise<Loaded> {
+  const library = requireLibrary(kind)
+  const pipeline = await importPipeline(kind, library)
   const quantized = weightsIn(folder) === QUANTIZED
   // The older package takes no absolute path, but reads a folder that is passed off as its cache.
   // Neither's global `env` is touched: the application may use the library too.
   const [model, options] =
     library.name === SUCCESSOR
-      ? [folder, { dtype: quantized ? 'q8' : 'fp32' }]
+      ? [folder, { dtype: quantized ? 'q8' : 'fp32', session_options: sessionOptions }]
       : [basename(folder), { quantized, cache_dir: dirname(folder) }]
   try {
-    const extract = await pipeline('feature-extraction', model, { ...options, local_files_only: true })
-    // One chunk at a time: in a batch, a quantized model's vector depends on the other texts.
-    return async (chunk) => (await extract(chunk, { pooling: 'mean', normalize: true })).data
+    return (await pipeline(task, model, { ...options, local_files_only: true })) as Loaded
   } catch (error) {
-    throw new LlmhError(
-      'LLMH_EMBEDDINGS_UNAVAILABLE',
-      `Cannot load the embedding model in ${displayPath(folder)}: ${messageOf(error)}\nIf its files are damaged, delete the folder and get the model again.`,
-      { cause: error },
-    )
+    throw damagedModel(kind, folder, error)
   }
+}
+
+export function damagedModel(kind: ModelKind, folder: string, cause: unknown): LlmhError {
+  return new LlmhError(
+    kind.code,
+    `Cannot load the ${kind.noun} in ${displayPath(folder)}: ${messageOf(cause)}\nIf its files are damaged, delete the folder and get the model again.`,
+    { cause },
+  )
 }

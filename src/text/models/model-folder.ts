@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { isAbsolute, join, resolve } from 'node:path'
 import { writeAtomically } from '../../base/files/atomic-write.ts'
 import { elapsed } from '../../base/clock.ts'
@@ -7,11 +7,22 @@ import { LlmhError, messageOf } from '../../base/errors.ts'
 import { variables } from '../../base/variables.ts'
 import { cacheFolder } from './cache-folder.ts'
 
+/** What a model is wanted for, in the words of its error messages. */
+export interface ModelKind {
+  /** Such as `embedding model`. */
+  noun: string
+  code: `LLMH_${string}`
+  defaultName: string
+}
+
 const SETTINGS = ['config.json', 'tokenizer.json', 'tokenizer_config.json']
 export const QUANTIZED = 'onnx/model_quantized.onnx'
 const FULL_SIZE = 'onnx/model.onnx'
 const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/
 const DOWNLOAD_MINUTES = 10
+
+// Tests that run side by side wait for one download.
+const downloads = new Map<string, Promise<void>>()
 
 /** The weights that a folder holds, the smaller for choice. */
 export function weightsIn(folder: string): string | undefined {
@@ -44,7 +55,7 @@ async function readWithProgress(response: Response, label: string): Promise<Uint
   return Buffer.concat(parts)
 }
 
-async function download(model: string, file: string, folder: string): Promise<void> {
+async function download(kind: ModelKind, model: string, file: string, folder: string): Promise<void> {
   const { HF_ENDPOINT, HF_TOKEN } = variables()
   const hub = (HF_ENDPOINT || 'https://huggingface.co').replace(/\/$/, '')
   let content: Uint8Array
@@ -54,37 +65,61 @@ async function download(model: string, file: string, folder: string): Promise<vo
       signal: AbortSignal.timeout(DOWNLOAD_MINUTES * 60_000),
     })
     content = await readWithProgress(response, model)
-    if (response.status === 404 && file === QUANTIZED) return await download(model, FULL_SIZE, folder)
+    if (response.status === 404 && file === QUANTIZED) return await download(kind, model, FULL_SIZE, folder)
     if (!response.ok) throw new Error(`${file} gave status ${response.status}`)
     // A captive portal answers anything with its own page, which must not stay in the cache.
     if (content[0] === '<'.charCodeAt(0)) throw new Error(`${file} came back as a web page`)
   } catch (error) {
     if (error instanceof LlmhError) throw error
     throw new LlmhError(
-      'LLMH_EMBEDDINGS_UNAVAILABLE',
-      `Cannot download the embedding model ${model}: ${messageOf((error as Error).cause ?? error)}. Check its name and the network, set HF_ENDPOINT to a mirror, or give the folder of a downloaded ONNX model as the \`model\` option.`,
+      kind.code,
+      `Cannot download the ${kind.noun} ${model}: ${messageOf((error as Error).cause ?? error)}. Check its name and the network, set HF_ENDPOINT to a mirror, or give the folder of a downloaded ONNX model as the \`model\` option.`,
       { cause: error },
     )
   }
   writeAtomically(join(folder, file), content)
 }
 
+async function downloadAll(kind: ModelKind, model: string, folder: string): Promise<void> {
+  console.error(`llmh: downloading the ${kind.noun} ${model}, once, to ${folder}`)
+  for (const file of missingFrom(folder)) await download(kind, model, file, folder)
+}
+
+function folderOf(model: string): string {
+  return isHubName(model) ? cacheFolder('models', model) : resolve(model)
+}
+
+/** Whether all of a model is on this machine. Nothing is downloaded to find out. */
+export function isInstalled(model: string): boolean {
+  return missingFrom(folderOf(model)).length === 0
+}
+
+/** Names the weights in a folder. They can be replaced, and their cached results must not outlive them. */
+export function identityOf(folder: string): string {
+  const { size, mtimeMs } = statSync(join(folder, weightsIn(folder) ?? ''))
+  return `${folder} ${size} ${mtimeMs}`
+}
+
 /**
  * The folder that holds a model, downloaded first if need be. Transformers.js could download it, but
  * test files run side by side, and its older package lets one read a file that another has half written.
  */
-export async function modelFolder(model: string): Promise<string> {
-  const fromHub = isHubName(model)
-  const folder = fromHub ? cacheFolder('models', model) : resolve(model)
+export async function modelFolder(kind: ModelKind, model: string): Promise<string> {
+  const folder = folderOf(model)
   const missing = missingFrom(folder)
   if (missing.length === 0) return folder
-  if (!fromHub) {
+  if (!isHubName(model)) {
     throw new LlmhError(
-      'LLMH_EMBEDDINGS_UNAVAILABLE',
-      `No embedding model in ${displayPath(folder)}: ${existsSync(folder) ? `it lacks ${missing.join(', ')}` : 'there is no such folder'}. Give the folder of an ONNX model, or a Hugging Face name such as Xenova/all-MiniLM-L6-v2.`,
+      kind.code,
+      `No ${kind.noun} in ${displayPath(folder)}: ${existsSync(folder) ? `it lacks ${missing.join(', ')}` : 'there is no such folder'}. Give the folder of an ONNX model, or a Hugging Face name such as ${kind.defaultName}.`,
     )
   }
-  console.error(`llmh: downloading the embedding model ${model}, once, to ${folder}`)
-  for (const file of missing) await download(model, file, folder)
+  if (!downloads.has(folder)) {
+    downloads.set(
+      folder,
+      downloadAll(kind, model, folder).finally(() => downloads.delete(folder)),
+    )
+  }
+  await downloads.get(folder)
   return folder
 }
