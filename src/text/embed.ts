@@ -1,10 +1,8 @@
-import { statSync } from 'node:fs'
-import { join } from 'node:path'
 import { LlmhError } from '../base/errors.ts'
 import { chunksOf } from './embeddings/chunks.ts'
-import { isHubName, modelFolder, weightsIn } from './embeddings/model-folder.ts'
-import { findLibrary, loadModel, requireLibrary } from './embeddings/transformers.ts'
-import { cachedVector } from './embeddings/vector-cache.ts'
+import { cachedVector, EMBEDDING_MODEL, loadModel } from './embeddings/embedding-model.ts'
+import { identityOf, isHubName, modelFolder } from './models/model-folder.ts'
+import { findLibrary, requireLibrary } from './models/transformers.ts'
 
 /** Gives one vector for each text, in order. */
 export type EmbedFunction = (texts: string[]) => Promise<ArrayLike<number>[]> | ArrayLike<number>[]
@@ -13,8 +11,6 @@ export interface EmbedOptions {
   /** A Hugging Face name, the folder of an ONNX model, or a function. Default `Xenova/all-MiniLM-L6-v2`. */
   model?: string | EmbedFunction
 }
-
-const DEFAULT_MODEL = 'Xenova/all-MiniLM-L6-v2'
 
 const loaded = new Map<string, ReturnType<typeof loadModel>>()
 
@@ -51,26 +47,17 @@ async function embedByFunction(texts: string[], model: EmbedFunction): Promise<F
   )
 }
 
-/** A folder's model can be replaced, and its old vectors must not outlive it. */
-async function identityOf(model: string): Promise<string> {
-  if (isHubName(model)) return model
-  const folder = await modelFolder(model)
-  const { size, mtimeMs } = statSync(join(folder, weightsIn(folder) ?? ''))
-  return `${folder} ${size} ${mtimeMs}`
-}
-
 /** A unit vector for each text. A long text is the mean of its chunks, so that all of it counts. */
 export async function embed(texts: readonly string[], options: EmbedOptions = {}): Promise<Float32Array[]> {
-  const { model = DEFAULT_MODEL } = options
+  const { model = EMBEDDING_MODEL.defaultName } = options
   if (texts.length === 0) return []
   if (typeof model === 'function') return embedByFunction([...texts], model)
   // Checked even if every vector is cached, or a run would pass here and fail on a fresh machine.
-  const library = requireLibrary()
-  const identity = await identityOf(model)
+  requireLibrary(EMBEDDING_MODEL)
+  const identity = isHubName(model) ? model : identityOf(await modelFolder(EMBEDDING_MODEL, model))
 
   async function compute(text: string): Promise<Float32Array> {
-    const loading =
-      loaded.get(identity) ?? modelFolder(model as string).then((folder) => loadModel(library, folder))
+    const loading = loaded.get(identity) ?? modelFolder(EMBEDDING_MODEL, model as string).then(loadModel)
     loaded.set(identity, loading)
     const embedChunk = await loading
     const sum: number[] = []
