@@ -3,9 +3,10 @@ import { LlmhError } from '../base/errors.ts'
 import { isFilledText, isObject } from '../base/json/json.ts'
 import { didYouMean } from '../base/terminal/suggest.ts'
 import type { EmbedFunction } from '../text/embed.ts'
+import type { EntailFunction } from '../text/entailment/entail.ts'
 import type { Guard } from '../text/meaning-guards.ts'
 
-const MODES = ['exact', 'structure', 'fuzzy', 'semantic'] as const
+const MODES = ['exact', 'structure', 'fuzzy', 'semantic', 'meaning'] as const
 export const GUARDS: readonly Guard[] = ['negation', 'number', 'antonym', 'name', 'roles']
 export const DEFAULT_THRESHOLD = 0.8
 
@@ -14,14 +15,17 @@ export type CompareMode = (typeof MODES)[number]
 export interface CompareOptions {
   /** Default `exact`. */
   mode?: CompareMode
-  /** The least score that passes in `fuzzy` and `semantic`, from 0 to 1. Default 0.8. */
+  /** The least score that passes, from 0 to 1. Default 0.8 in `fuzzy` and `semantic`, and 0.02 in `meaning`. */
   threshold?: number
   /** Dot paths into JSON, where `*` is any key or index, and patterns in text. Default none. */
   ignore?: string | RegExp | readonly (string | RegExp)[]
-  /** Which changes of meaning fail `fuzzy` and `semantic` whatever the score. Default `true`: all. */
+  /** Which changes of meaning fail whatever the score. Default `true`: all, or in `meaning` `number`, `name` and `roles`. */
   guards?: boolean | readonly Guard[]
-  /** For `semantic`: a Hugging Face name, a model's folder or a function. Default `Xenova/all-MiniLM-L6-v2`. */
-  model?: string | EmbedFunction
+  /**
+   * A Hugging Face name, a model's folder or a function. Default `Xenova/all-MiniLM-L6-v2` in `semantic`,
+   * and `Xenova/nli-deberta-v3-xsmall` in `meaning`.
+   */
+  model?: string | EmbedFunction | EntailFunction
 }
 
 export interface SnapshotOptions extends CompareOptions {

@@ -1,0 +1,33 @@
+import { isInstalled } from '../models/model-folder.ts'
+import { findLibrary } from '../models/transformers.ts'
+import type { Difference } from './difference.ts'
+import { ENTAILMENT_MODEL } from './entailment-model.ts'
+
+export type MeaningVerdict =
+  | { same: true }
+  | {
+      same: false
+      kind: Exclude<Difference['kind'], 'unchecked'>
+      /** The first sentence that differs: as it is now, or as it was if it was dropped. */
+      sentence: string
+      /** Such as `a sentence was dropped: "…"`. It quotes the texts, so make it printable. */
+      reason: string
+    }
+
+/**
+ * Whether two texts mean the same, for a report that can do without the answer. It never downloads, and
+ * gives `undefined` where Transformers.js or the model is not installed, or where the model cannot judge the
+ * texts, as when they are not English. A damaged model is an error.
+ */
+export async function sameMeaningIfInstalled(
+  before: string,
+  after: string,
+  model = ENTAILMENT_MODEL.defaultName,
+): Promise<MeaningVerdict | undefined> {
+  if (findLibrary() === undefined || !isInstalled(model)) return undefined
+  const { compareMeaning } = await import('./compare-meaning.ts')
+  const [first] = (await compareMeaning(before, after, { model }, 1)).differences
+  if (first === undefined) return { same: true }
+  if (first.kind === 'unchecked') return undefined
+  return { same: false, kind: first.kind, sentence: first.after ?? first.before ?? '', reason: first.reason }
+}
