@@ -8,6 +8,7 @@ import { maxCalls } from './metrics/max-calls.ts'
 import { neverSent } from './metrics/never-sent.ts'
 import { not } from './metrics/not.ts'
 import { regex } from './metrics/regex.ts'
+import { sameMeaning } from './metrics/same-meaning.ts'
 import { semanticSimilarity, similarity } from './metrics/similarity.ts'
 import { stablePrefix } from './metrics/stable-prefix.ts'
 import { contains, containsAll, containsAny, containsNone, exactMatch } from './metrics/substrings.ts'
@@ -29,6 +30,7 @@ export const Metrics = {
   wordCount,
   similarity,
   semanticSimilarity,
+  sameMeaning,
   jsonSchema,
   jsonPath,
   toolCalled,
