@@ -4,7 +4,7 @@ const OPERAND = String.raw`[(√-]{0,3}(?:\d[\d.,]{0,20}(?<=\d)[a-z]?|[a-zA-Z]\d
 const OPERATOR = String.raw`(?: ?(?:[<>!=]=|[+*×·÷/^=<>≤≥≠≈]) ?| [-−] )`
 const LITERAL = new RegExp(
   [
-    /`([^`]{1,500})`/.source,
+    /(?<!`)`([^`]{1,500})`(?!`)/.source,
     /\$\$(.{1,500}?)\$\$|\\\((.{1,500}?)\\\)|\\\[(.{1,500}?)\\\]/.source,
     // Two prices in one sentence enclose no formula.
     /(?<![\w$])\$(?![\s\d.,]+[a-zA-Z]{2}|\s)([^$]{1,200})(?<!\s)\$(?!\d)/.source,
