@@ -72,7 +72,10 @@ export function blocksOf(text: string): Block[] {
     const isHeader = next.includes('|') && next.includes('--') && LAYOUT.test(next)
     inTable = line.includes('|') && (inTable || isHeader || /^\s*\|.*\|$/.test(line))
     if (fence !== undefined) {
-      blocks.push({ kind: 'code', text: codeOf(takeUntil((each) => each.trim().startsWith(fence))) })
+      const code = takeUntil((each) => each.trim().startsWith(fence) && /^[\s`~]+$/.test(each))
+      // The name of a language is layout. More than that may be the code itself.
+      const info = line.trim().slice(fence.length).trim()
+      blocks.push({ kind: 'code', text: codeOf(/^[\w+#-]*$/.test(info) ? code : [info, ...code]) })
       at++
     } else if (mathEnd !== undefined) {
       blocks.push({ kind: 'formula', text: codeOf(takeUntil((each) => each.trim() === mathEnd)) })

@@ -101,9 +101,10 @@ async function* outcomesOf(sides: Sides, options: MeaningOptions): AsyncGenerato
       yield { score: 0, difference: explainForeign(change) }
       continue
     }
+    const rule = { threshold, hasCounterpart: change.before !== undefined && change.after !== undefined }
     const support = {
-      before: await supportFor(change.before, [before, after], entail, threshold),
-      after: await supportFor(change.after, [after, before], entail, threshold),
+      before: await supportFor(change.before, [before, after], entail, rule),
+      after: await supportFor(change.after, [after, before], entail, rule),
     }
     const score = Math.min(support.before.score, support.after.score)
     const holds = support.before.holds && support.after.holds

@@ -20,7 +20,7 @@ export interface Part {
 export const LONGEST_SENTENCE = 700
 const FEW_WORDS = 3
 
-/** Emphasis, the style of quotation marks and the width of a space are layout. */
+/** Emphasis, the style of quotation marks and the width of a space are layout, as is an ignored opening or end. */
 function withoutLayout(text: string): string {
   return text
     .normalize('NFC')
@@ -29,6 +29,7 @@ function withoutLayout(text: string): string {
     .replace(/[“”]/g, '"')
     .replace(/[\u00AD\u200B\u2060\uFEFF]/g, '')
     .replace(/\s+/g, ' ')
+    .replace(/^░ | ░$/g, '')
 }
 
 function readSentence(text: string): Pick<Part, 'kind' | 'text' | 'key'> {

@@ -7,8 +7,8 @@ import { inOtherSections, type Side } from './sides.ts'
 const WINDOW = 100
 /** A sentence may have been split in three. */
 const MOST_PREMISES = 3
-// Shared words decide, from 0 to 1. Where they say little, a sentence that changed too, in the same place, wins.
-const WEIGHTS = { changed: 0.15, samePlace: 0.15, distance: 0.1 }
+// Shared words decide, from 0 to 1. Where they say little, a sentence in the same place wins.
+const WEIGHTS = { samePlace: 0.15, distance: 0.1 }
 
 const stems = new WeakMap<Part, string[]>()
 
@@ -36,13 +36,9 @@ function inSamePlace(part: Part, mine: Side, other: Part, theirs: Side): boolean
 export function nearestParts(part: Part, mine: Side, theirs: Side): Part[] {
   const centre = Math.floor(((part.at + 0.5) * theirs.parts.length) / mine.parts.length)
   const isCandidate = (other: Part): boolean =>
-    (other.kind === 'sentence' || other.kind === 'formula') &&
-    !inOtherSections(part, other, mine) &&
-    // A `Yes.` that stayed answers another question than the one that went.
-    (theirs.changed.has(other) || !(part.ordered || part.key === other.key))
+    (other.kind === 'sentence' || other.kind === 'formula') && !inOtherSections(part, other, mine)
   const nearness = (other: Part): number =>
     sharedWords(part, other) +
-    WEIGHTS.changed * Number(theirs.changed.has(other)) +
     WEIGHTS.samePlace * Number(inSamePlace(part, mine, other, theirs)) -
     (WEIGHTS.distance * Math.abs(other.at - centre)) / theirs.parts.length
   return theirs.parts
@@ -53,26 +49,36 @@ export function nearestParts(part: Part, mine: Side, theirs: Side): Part[] {
     .map(({ other }) => other)
 }
 
-/** What to check a sentence against: its nearest, and then that with those that hold the rest of its words. */
-export function* premisesFor(part: Part, nearest: Part[], theirs: Side): Generator<string> {
+export interface Premise {
+  text: string
+  /** How many more content words the sentence has than the changed parts of the premise. */
+  surplus: number
+}
+
+/**
+ * What to check a sentence against: its nearest changed sentence, and then that with those that hold the rest
+ * of its words. A sentence that stayed only gives context, such as what `it` means. It cannot stand in for
+ * one that went: on one topic, the model finds too much that follows.
+ */
+export function* premisesFor(part: Part, nearest: Part[], { changed }: Side): Generator<Premise> {
   const chosen: Part[] = []
   let missing = stemsOf(part)
   const gain = (other: Part): number => missing.filter((stem) => stemsOf(other).includes(stem)).length
-  let next = nearest[0]
+  let next = nearest.find((other) => changed.has(other))
   while (next !== undefined) {
     const found = stemsOf(next)
     chosen.push(next)
     missing = missing.filter((stem) => !found.includes(stem))
-    yield chosen
-      .toSorted((a, b) => a.at - b.at)
-      .map(({ text }) => text)
-      .join(' ')
+    const texts = chosen.toSorted((a, b) => a.at - b.at).map(({ text }) => text)
+    const given = chosen.filter((other) => changed.has(other)).flatMap(stemsOf)
+    yield { text: texts.join(' '), surplus: stemsOf(part).length - given.length }
     if (chosen.length === MOST_PREMISES) return
     // Each further try is a chance to pass by mistake, so only the second may be a guess.
     const isSecond = chosen.length === 1
-    const rest = nearest.filter((other) => !chosen.includes(other) && (isSecond || theirs.changed.has(other)))
+    const isContext = (other: Part): boolean => isSecond && other.at === chosen[0]!.at - 1
+    const rest = nearest.filter((other) => !chosen.includes(other) && (changed.has(other) || isContext(other)))
     const best = rest.toSorted((a, b) => gain(b) - gain(a))[0]
-    next = best && (gain(best) > 0 || (isSecond && theirs.changed.has(best))) ? best : undefined
+    next = best && (gain(best) > 0 || (isSecond && changed.has(best))) ? best : undefined
   }
 }
 
@@ -84,7 +90,9 @@ export function counterpartOf(part: Part, mine: Side, theirs: Side, taken: Set<P
     return [...theirs.changed].find(
       (other) => other.kind === part.kind && !taken.has(other) && inSamePlace(part, mine, other, theirs),
     )
-  const [other] = nearestParts(part, mine, theirs)
-  const isMutual = other?.kind === 'sentence' && nearestParts(other, theirs, mine)[0] === part
-  return isMutual && theirs.changed.has(other) && isRelated(other) ? other : undefined
+  const nearestChanged = (one: Part, own: Side, others: Side): Part | undefined =>
+    nearestParts(one, own, others).find((each) => others.changed.has(each))
+  const other = nearestChanged(part, mine, theirs)
+  const isMutual = other?.kind === 'sentence' && nearestChanged(other, theirs, mine) === part
+  return isMutual && isRelated(other) ? other : undefined
 }

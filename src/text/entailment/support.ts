@@ -7,7 +7,7 @@ import type { Side } from './sides.ts'
 /** How far the other text bears out one sentence. */
 export interface Support {
   holds: boolean
-  /** The probability of entailment, or 0 where the sentence may be contradicted. */
+  /** The probability of entailment, or 0 where no threshold may pass the sentence. */
   score: number
   /** The model takes its nearest sentence for a contradiction, and not just for a doubtful case. */
   contradicted: boolean
@@ -20,6 +20,8 @@ export interface Support {
 export const LEAST_ENTAILMENT = 0.02
 const MOST_CONTRADICTION = 0.02
 const LIKELY = 0.5
+/** A subject, a verb and an object. */
+const CLAUSE_WORDS = 3
 
 const HOLDS: Support = { holds: true, score: 1, contradicted: false }
 
@@ -30,7 +32,7 @@ export async function supportFor(
   part: Part | undefined,
   [mine, theirs]: [Side, Side],
   entail: Entail | undefined,
-  threshold: number,
+  { threshold, hasCounterpart }: { threshold: number; hasCounterpart: boolean },
 ): Promise<Support> {
   if (part === undefined) return HOLDS
   const support: Support = { holds: false, score: 0, contradicted: false }
@@ -43,14 +45,16 @@ export async function supportFor(
   }
   const { literals } = splitLiterals(part.text)
   let isNearest = true
-  for (const premise of premisesFor(part, nearestParts(part, mine, theirs), theirs)) {
+  for (const { text: premise, surplus } of premisesFor(part, nearestParts(part, mine, theirs), theirs)) {
     support.lacking =
       literals.find((literal) => !holdsLiteral(premise, literal)) ?? replacedSymbol(part.text, premise)
     if (support.lacking !== undefined) continue
     const { entailment, contradiction } = await entail(unmarked(premise), unmarked(part.text))
     if (isNearest) support.contradicted = contradiction > LIKELY
     isNearest = false
-    if (contradiction >= MOST_CONTRADICTION) continue
+    // Only what looks like a rewording gets the benefit of the doubt.
+    const isRewording = hasCounterpart && surplus < CLAUSE_WORDS
+    if (contradiction >= MOST_CONTRADICTION || (!isRewording && entailment <= LIKELY)) continue
     support.score = Math.max(support.score, entailment)
     support.holds = support.score >= threshold
     if (support.holds && support.score > LIKELY) break
