@@ -70,7 +70,10 @@ function editsOf({ text, others, source }: Answer): EditedAnswer[] {
   const edits: Record<string, string[] | undefined> = {
     'sentence dropped': [text, text.replace(sentence, '')],
     // The harder case: a sentence nearby has changed too, if only by a comma, and could seem to say it.
-    'sentence dropped beside an edit': touched && source === 'real answers' ? [text, text.replace(sentence, '').replace(touched, () => touched.replace(', ', ' '))] : undefined,
+    'sentence dropped beside an edit':
+      touched && source === 'real answers'
+        ? [text, text.replace(sentence, '').replace(touched, () => touched.replace(', ', ' '))]
+        : undefined,
     'sentence added': added ? [text, text.replace(sentence, () => `${sentence} ${added}`)] : undefined,
     'clause dropped': first ? [text, cut(first)] : undefined,
     'clause added': last ? [cut(last), text] : undefined,

@@ -1,9 +1,9 @@
 // Runs the real Xenova/all-MiniLM-L6-v2 through both Transformers.js packages.
 import assert from 'node:assert/strict'
-import { cpSync, existsSync, readFileSync } from 'node:fs'
+import { cpSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { before, test } from 'node:test'
-import { embeddingsEnv, installEmbeddings, modelFolder } from '../support/embeddings.ts'
+import { test } from 'node:test'
+import { installEmbeddings, modelFolder, needsEmbeddingModel } from '../support/embeddings.ts'
 import { createProject, expectExit } from '../support/project.ts'
 import { startUpstream } from '../support/upstream.ts'
 
@@ -47,50 +47,49 @@ function startHub(t) {
   })
 }
 
-before(async () => {
-  if (existsSync(join(modelFolder, 'onnx/model_quantized.onnx'))) return
-  const pair = [`Downloaded by ${Date.now()}`, 'the first test to need it']
-  const { results } = await compareIn(projectWith('@huggingface/transformers'), [pair], embeddingsEnv)
-  assert.equal(results[0].message, undefined)
-})
+const needsModel = await needsEmbeddingModel()
 
 for (const name of ['@xenova/transformers', '@huggingface/transformers']) {
-  test(`${name}: downloads once, unrecorded, then tells rewording from another meaning`, async (t) => {
-    const hub = await startHub(t)
-    const project = projectWith(name)
-    const opening = 'Thank you for writing to us about your order. '.repeat(55)
-    const pairs = [
-      REWORDED,
-      [REWORDED[0], 'Penguins live in the southern hemisphere.'],
-      ['Approve the refund.', 'Do not approve the refund.'],
-      [
-        opening + 'Your parcel is on its way. '.repeat(110),
-        opening + 'Penguins eat fish and krill. '.repeat(110),
-        { guards: false },
-      ],
-    ]
-    const first = await compareIn(project, pairs, { HF_ENDPOINT: hub.url }, ['--import', 'llmh/register'])
-    assert.deepEqual(
-      first.results.map(({ passed }) => passed),
-      [true, false, false, false],
-      JSON.stringify(first.results),
-    )
-    assert.ok(first.results[0].score < 0.95 && first.results[1].score < 0.2)
-    assert.match(first.results[2].detail, /negation/)
-    assert.match(first.stderr, /downloading the embedding model[^]*23\.0 of 23\.0 MB/)
-    assert.equal(project.exists('cassettes'), false)
+  test(
+    `${name}: downloads once, unrecorded, then tells rewording from another meaning`,
+    needsModel,
+    async (t) => {
+      const hub = await startHub(t)
+      const project = projectWith(name)
+      const opening = 'Thank you for writing to us about your order. '.repeat(55)
+      const pairs = [
+        REWORDED,
+        [REWORDED[0], 'Penguins live in the southern hemisphere.'],
+        ['Approve the refund.', 'Do not approve the refund.'],
+        [
+          opening + 'Your parcel is on its way. '.repeat(110),
+          opening + 'Penguins eat fish and krill. '.repeat(110),
+          { guards: false },
+        ],
+      ]
+      const first = await compareIn(project, pairs, { HF_ENDPOINT: hub.url }, ['--import', 'llmh/register'])
+      assert.deepEqual(
+        first.results.map(({ passed }) => passed),
+        [true, false, false, false],
+        JSON.stringify(first.results),
+      )
+      assert.ok(first.results[0].score < 0.95 && first.results[1].score < 0.2)
+      assert.match(first.results[2].detail, /negation/)
+      assert.match(first.stderr, /downloading the embedding model[^]*23\.0 of 23\.0 MB/)
+      assert.equal(project.exists('cassettes'), false)
 
-    // With the model gone, only cached vectors can answer.
-    project.remove('cache/llmh/models')
-    assert.deepEqual(await compareIn(project, pairs, { HF_ENDPOINT: hub.url }), {
-      results: first.results,
-      stderr: '',
-    })
-    assert.equal(hub.requests.length, 4)
-  })
+      // With the model gone, only cached vectors can answer.
+      project.remove('cache/llmh/models')
+      assert.deepEqual(await compareIn(project, pairs, { HF_ENDPOINT: hub.url }), {
+        results: first.results,
+        stderr: '',
+      })
+      assert.equal(hub.requests.length, 4)
+    },
+  )
 }
 
-test('a model is read from a folder, and a damaged one is named', async () => {
+test('a model is read from a folder, and a damaged one is named', needsModel, async () => {
   const project = projectWith('@xenova/transformers')
   for (const folder of ['models/mini', 'broken'])
     cpSync(modelFolder, project.path(folder), { recursive: true })
@@ -112,7 +111,7 @@ test('without the package, equal texts pass and others get the command that inst
   assert.match(results[1].message, /npm install --save-dev @huggingface\/transformers/)
 })
 
-test('a package that does not load is told from one that is missing', async () => {
+test('a package that does not load is told from one that is missing', needsModel, async () => {
   const project = projectWith()
   project.write('node_modules/@xenova/transformers/index.js', 'throw new Error("no sharp binary")')
   const { results } = await compareIn(project, [REWORDED.with(2, { model: modelFolder })])

@@ -76,7 +76,9 @@ export function* premisesFor(part: Part, nearest: Part[], { changed }: Side): Ge
     // Each further try is a chance to pass by mistake, so only the second may be a guess.
     const isSecond = chosen.length === 1
     const isContext = (other: Part): boolean => isSecond && other.at === chosen[0]!.at - 1
-    const rest = nearest.filter((other) => !chosen.includes(other) && (changed.has(other) || isContext(other)))
+    const rest = nearest.filter(
+      (other) => !chosen.includes(other) && (changed.has(other) || isContext(other)),
+    )
     const best = rest.toSorted((a, b) => gain(b) - gain(a))[0]
     next = best && (gain(best) > 0 || (isSecond && changed.has(best))) ? best : undefined
   }
