@@ -4,7 +4,7 @@ import { ExactMatch, JSONDiff, Levenshtein, NumericDiff } from 'autoevals'
 import fc from 'fast-check'
 import { z } from 'zod'
 import { assertMetrics, evaluate, LlmhError, Metrics as M } from '../../src/index.ts'
-import { useEmbeddings } from '../support/embeddings.ts'
+import { needsEmbeddingModel, useEmbeddings } from '../support/embeddings.ts'
 import { completion } from '../support/upstream.ts'
 
 const scoreOf = async (value, metric, options) => (await evaluate(value, [metric], options)).scores[0]
@@ -306,7 +306,9 @@ test('scorers from autoevals are metrics', async () => {
   )
 })
 
-test('with the default model, a paraphrase passes and another topic fails', async () => {
+test('with the default model, a paraphrase passes and another topic fails', async (t) => {
+  const { skip } = await needsEmbeddingModel()
+  if (skip) return t.skip(skip)
   useEmbeddings()
   const metric = M.semanticSimilarity('Refunds take five working days.', 0.6)
   assert.equal((await scoreOf('You will get your money back within five business days.', metric)).pass, true)

@@ -193,7 +193,10 @@ test("semantic takes the user's function, and does not call it for equal texts",
 
 test('bad options are refused with the fix', async () => {
   for (const [options, message] of [
-    [{ mode: 'fuzy' }, /one of exact, structure, fuzzy, semantic, and is 'fuzy'\. Did you mean "fuzzy"/],
+    [
+      { mode: 'fuzy' },
+      /one of exact, structure, fuzzy, semantic, meaning, and is 'fuzy'\. Did you mean "fuzzy"/,
+    ],
     [{ threshold: 80 }, /from 0 to 1, and is 80/],
     [{ threshold: NaN }, /from 0 to 1/],
     [{ treshold: 0.5 }, /Did you mean "threshold"/],

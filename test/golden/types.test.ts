@@ -17,6 +17,8 @@ for (const entry of ['llmh', 'llmh/register']) {
       'a.test.ts': `
         import { it, test } from 'node:test'
         test('a', (t) => t.snapshotLLM('text', { mode: 'fuzzy', ignore: ['id', /x/] }))
+        test('c', (t) => t.snapshotLLM('text', { mode: 'semantic', model: (texts) => texts.map((text) => [text.length]) }))
+        test('d', (t) => t.snapshotLLM('text', { mode: 'meaning', model: ([a, b]) => ({ entailment: Number(a === b), contradiction: 0 }) }))
         // @ts-expect-error
         it('b', (t) => t.snapshotLLM('text', { mode: 'loose' }))`,
     })
