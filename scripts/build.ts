@@ -1,6 +1,6 @@
 // Bundles src/ into dist/. What a replay needs (such as msw) is a development dependency and is bundled,
 // because every test file pays for loading it. Runtime dependencies stay outside and load on demand.
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { build, type BuildOptions } from 'esbuild'
 import { buildViewer } from './build-viewer.ts'
@@ -10,7 +10,7 @@ import { mswPatches } from './msw-patches.ts'
 const manifest = JSON.parse(readFileSync('package.json', 'utf8')) as Record<string, object | undefined>
 
 /** Entry points that run in a test runner's sandbox. They hold none of llmh, and load it from outside. */
-const LOADERS = ['require', 'require-msw', 'jest', 'vitest', 'child-preload']
+const LOADERS = ['require', 'require-msw', 'jest', 'vitest', 'mocha', 'child-preload']
 
 function licenceOf(folder: string): string {
   const { name, version, license, author } = JSON.parse(
@@ -53,11 +53,17 @@ const layers = await chunkLayers(options, [
 const { metafile } = await build({ ...options, metafile: true, plugins: [layers, mswPatches] })
 
 const loaders = { ...options, splitting: false, sourcemap: false }
-await build({ ...loaders, entryPoints: ['src/jest.ts', 'src/vitest.ts'] })
+await build({ ...loaders, entryPoints: ['src/jest.ts', 'src/vitest.ts', 'src/mocha.ts'] })
 // Jest's default set-up takes only CommonJS.
 await build({
   ...loaders,
-  entryPoints: ['src/require.ts', 'src/require-msw.ts', 'src/jest.ts', 'src/child-preload.ts'],
+  entryPoints: [
+    'src/require.ts',
+    'src/require-msw.ts',
+    'src/jest.ts',
+    'src/mocha.ts',
+    'src/child-preload.ts',
+  ],
   outExtension: { '.js': '.cjs' },
   format: 'cjs',
   define: { 'import.meta.url': '__filename' },
@@ -82,6 +88,11 @@ for (const path of Object.keys(metafile.outputs).filter((each) => each.endsWith(
   writeFileSync(path, readFileSync(path, 'utf8').replace(EAGER_IMPORT, taken))
 }
 
+// The chart needs two of this package's 22 fonts.
+const FONTS = 'node_modules/dejavu-fonts-ttf'
+for (const name of ['DejaVuSans.ttf', 'DejaVuSans-Bold.ttf'])
+  cpSync(join(FONTS, 'ttf', name), join('dist/fonts', name))
+
 const page = await buildViewer()
 
 const bundled = Object.values({ ...metafile.outputs, ...required.metafile.outputs, ...page.outputs })
@@ -89,8 +100,7 @@ const bundled = Object.values({ ...metafile.outputs, ...required.metafile.output
   .filter(([, input]) => input.bytesInOutput > 0)
   .flatMap(([path]) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [])
 
-writeFileSync('dist/THIRD-PARTY-LICENSES.txt', [...new Set(bundled)].sort().map(licenceOf).join('\n---\n\n'))
-
-// The same declarations go here once more, marked as CommonJS for those who `require` llmh.
-mkdirSync('dist/types-cjs')
-writeFileSync('dist/types-cjs/package.json', '{ "type": "commonjs" }\n')
+writeFileSync(
+  'dist/THIRD-PARTY-LICENSES.txt',
+  [...new Set([...bundled, FONTS])].sort().map(licenceOf).join('\n---\n\n'),
+)
