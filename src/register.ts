@@ -6,7 +6,7 @@ import { entryFolder } from './scope/current-scope.ts'
 import { warn } from './scope/late-reports.ts'
 import './golden/node-test-types.ts'
 import { settingsFor } from './config/settings.ts'
-import { attachToNodeTest } from './runners/node-test.ts'
+import { attachToRunner } from './runners/attach-to-runner.ts'
 import { child } from './runners/children/ticket.ts'
 import { watchChildren } from './runners/children/watch-children.ts'
 import { intercept } from './network/intercept.ts'
@@ -18,7 +18,7 @@ try {
     watchGeneratedValues()
     watchChildren()
     supplyPlaceholders((child.isOwnRun ? undefined : child.scope?.().settings) ?? settingsFor(entryFolder()))
-    attachToNodeTest()
+    attachToRunner()
     return true
   })
 } catch (error) {

@@ -100,6 +100,7 @@ const CHECKS: Record<keyof Config, Check> = {
       : listOf('variable names, or false', (each) => (each === '...' ? undefined : variableName(each)))(
           value,
         ),
+  testName: is('a function from a title to a title', (value) => typeof value === 'function'),
   noOverwrite: flag,
   failOnUnused: flag,
   pace: is('a number, 0 or more', (value) => typeof value === 'number' && value >= 0 && value < Infinity),

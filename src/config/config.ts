@@ -45,6 +45,8 @@ export interface Config {
   failOnUnused?: boolean
   /** Replay's share of the recorded time: 0 is at once, 1 as recorded. Default 0. */
   pace?: number
+  /** Gives the title of a test or a suite without what varies from run to run. It names the files. Default none. */
+  testName?: (title: string) => string
   /** The variables that get a placeholder in replay and hybrid, or false for none. Default `['...']`: the known providers' keys. */
   placeholderKeys?: false | string[]
 }

@@ -20,6 +20,11 @@ export function runInScope<Result>(scope: Scope, run: () => Result): Result {
   return state.storage.run(scope, run)
 }
 
+/** For a runner that offers no way to wrap a test: the caller itself goes on in `scope`. */
+export function enterScope(scope: Scope): void {
+  state.storage.enterWith(scope)
+}
+
 /** A runner says here who owns the calls that no test makes. */
 export function setScopeOutsideTests(find: () => Scope | undefined): void {
   state.outsideTests = find
