@@ -1,3 +1,4 @@
-// The part of llmh/jest and llmh/vitest that lives outside the runner's sandbox. No entry point of the package.
-export { attachToJest } from './runners/jest.ts'
-export { attachToVitest } from './runners/vitest.ts'
+// The part of each runner's entry point that lives outside the runner's own loader. No entry point of the package.
+export { attachToJest } from './runners/jest/attach.ts'
+export { attachToMocha, snapshotLLM } from './runners/mocha/attach.ts'
+export { attachToVitest } from './runners/vitest/attach.ts'

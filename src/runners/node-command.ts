@@ -1,24 +1,17 @@
 import { inMode, shellQuote } from '../base/terminal/shell-quote.ts'
 import type { Mode } from '../config/config.ts'
-import { nodeArguments } from '../config/environment.ts'
-import { fileArgument, namePattern } from './name-pattern.ts'
-import { isSuite, type NodeTest } from './node-internals.ts'
+import { launcher, loaderFlags } from './loader-flags.ts'
+import { fileArgument, namePattern, type Title } from './name-pattern.ts'
 
-// The flags without which the file might not load.
-const WITH_VALUE =
-  /^(--import|--require|-r|--loader|--experimental-loader|--env-file(?:-if-exists)?|--conditions|-C)(?:=(.*))?$/
-const SWITCH = /^--experimental-(?:strip-types|transform-types|test-module-mocks)$/
+/** A test or a suite, as its runner's command needs it. */
+export interface Selectable {
+  title: Title
+  isSuite: boolean
+}
 
-function loaderFlags(): string[] {
-  // NODE_OPTIONS may have been set for that run alone.
-  const flags = nodeArguments().flatMap((word, index, words) => {
-    const [, name, value = words[index + 1] ?? ''] = WITH_VALUE.exec(word) ?? []
-    if (name === undefined) return SWITCH.test(word) ? word : []
-    if (value === '') return []
-    // The `tsx` command passes its own files by absolute path.
-    return /[\\/]tsx[\\/]dist[\\/]/.test(value) ? '--import tsx' : `${name} ${shellQuote(value)}`
-  })
-  return [...new Set([...flags, '--import llmh/register'])]
+function flags(): string[] {
+  const given = loaderFlags()
+  return given.some((flag) => flag.endsWith(' llmh/register')) ? given : [...given, '--import llmh/register']
 }
 
 /** Braces are expanded before classes are read, so any character must stand in for one. */
@@ -27,18 +20,23 @@ function escapeGlob(path: string): string {
 }
 
 /** The command that runs `file`, narrowed to the last of `lineage` as far as node:test can narrow it. */
-export function nodeCommand(file: string, lineage: NodeTest[], mode: Mode, isScript = false): string {
+export function nodeCommand(file: string, lineage: Selectable[], mode: Mode, isScript = false): string {
   // A subtest only exists while its parent runs, and a parent that matches runs all its subtests.
-  const selected = lineage.slice(0, lineage.findIndex((test) => !isSuite(test)) + 1)
-  const isAlone = selected.length > 0 && selected.length === lineage.length
+  const selected = lineage.slice(0, lineage.findIndex(({ isSuite }) => !isSuite) + 1)
+  // A pattern for a title that varies may fit tests that are not declared yet.
+  const isAlone =
+    selected.length > 0 &&
+    selected.length === lineage.length &&
+    selected.every(({ title }) => title.given === title.steady)
   // Node 20 matches a test's own title, and later ones the titles of its suites with it.
-  const titles = selected.map(({ name }) => name).slice(Number.parseInt(process.versions.node) < 22 ? -1 : 0)
-  const filter =
-    titles.length === 0 ? [] : [`--test-name-pattern=${shellQuote(namePattern(titles.join(' ')))}`]
+  const titles = selected
+    .map(({ title }) => title)
+    .slice(Number.parseInt(process.versions.node) < 22 ? -1 : 0)
+  const filter = titles.length === 0 ? [] : [`--test-name-pattern=${shellQuote(namePattern(titles, ' '))}`]
   // From Node 22 the runner takes a path for a pattern, and finds no test in `[id]/page.test.js`.
   const isPattern = !isScript && Number.parseInt(process.versions.node) >= 22
   const path = fileArgument(file, isPattern ? escapeGlob : undefined)
   // Where other tests run too, hybrid pays only for what is missing.
-  const command = [isScript ? 'node' : 'node --test', ...loaderFlags(), ...filter, path].join(' ')
+  const command = [launcher('node'), ...(isScript ? [] : ['--test']), ...flags(), ...filter, path].join(' ')
   return inMode(mode === 'record' && !isAlone ? 'hybrid' : mode, command)
 }

@@ -1,10 +1,11 @@
-import { dirname } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 import { fileOfFolder } from '../scope/file-of-folder.ts'
 import { nodeFlag } from '../config/environment.ts'
 import { fileFolder, SUITE_HOOKS, testName, TOP_LEVEL, type Step } from '../scope/scope-name.ts'
 import { openScope } from '../recording/load-recorder.ts'
 import type { Scope } from '../scope/scope.ts'
 import { settingsFor } from '../config/settings.ts'
+import type { Title } from './name-pattern.ts'
 import { nodeCommand } from './node-command.ts'
 import {
   entryFileOf,
@@ -14,11 +15,25 @@ import {
   runAfter,
   type NodeTest,
 } from './node-internals.ts'
+import { steadyTitle } from './steady-title.ts'
 
 const FILTERS = ['name-pattern', 'skip-pattern', 'only', 'rerun-failures'].map((name) => `--test-${name}`)
 
+const steadyTitles = new WeakMap<NodeTest, string>()
 const repeats = new WeakMap<NodeTest, number>()
 const numbering = new WeakMap<NodeTest, { done: number; counts: Map<string, number> }>()
+
+/** The file that node:test names, or else the script of this process. */
+export function fileOf(known: string | undefined): string {
+  return resolve(known ?? process.argv[1] ?? join(process.cwd(), '_eval'))
+}
+
+function ownTitle(test: NodeTest): Title {
+  const steady =
+    steadyTitles.get(test) ?? steadyTitle(settingsFor(dirname(fileOf(entryFileOf(test)))), test.name)
+  steadyTitles.set(test, steady)
+  return { given: test.name, steady }
+}
 
 export function isFiltered(): boolean {
   const values = [...FILTERS, '--experimental-test-tag-filter'].flatMap((flag) =>
@@ -33,7 +48,7 @@ function stepOf(test: NodeTest): Step {
   const parent = test.parent ?? test
   const state = numbering.get(parent) ?? { done: 0, counts: new Map<string, number>() }
   numbering.set(parent, state)
-  const keyOf = (each: NodeTest): string => `${entryFileOf(each)}\0${each.name}`
+  const keyOf = (each: NodeTest): string => `${entryFileOf(each)}\0${ownTitle(each).steady}`
   for (const sibling of parent.subtests.slice(state.done)) {
     const count = (state.counts.get(keyOf(sibling)) ?? 0) + 1
     state.counts.set(keyOf(sibling), count)
@@ -41,7 +56,10 @@ function stepOf(test: NodeTest): Step {
     state.done++
   }
   // A suite's body runs before the suite is listed in its parent.
-  return { title: test.name, repeat: repeats.get(test) ?? (state.counts.get(keyOf(test)) ?? 0) + 1 }
+  return {
+    title: ownTitle(test).steady,
+    repeat: repeats.get(test) ?? (state.counts.get(keyOf(test)) ?? 0) + 1,
+  }
 }
 
 function lineageOf(test: NodeTest): NodeTest[] {
@@ -50,7 +68,7 @@ function lineageOf(test: NodeTest): NodeTest[] {
 
 export function titleOf(test: NodeTest): string {
   return lineageOf(test)
-    .map(({ name }) => name)
+    .map((each) => ownTitle(each).steady)
     .join(' > ')
 }
 
@@ -78,7 +96,12 @@ export function scopeForTest(test: NodeTest, file: string, parent: Scope): Scope
     parent,
     name: `${folder}/${nameOf(test)}`,
     title: titleOf(test) + (isShared ? ' (before and after hooks)' : ''),
-    command: (mode) => nodeCommand(file, lineage, mode),
+    command: (mode) =>
+      nodeCommand(
+        file,
+        lineage.map((each) => ({ title: ownTitle(each), isSuite: isSuite(each) })),
+        mode,
+      ),
     isShared,
     isFiltered: isFiltered(),
     isTaken(name) {

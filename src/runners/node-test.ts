@@ -1,20 +1,17 @@
-import { join, resolve } from 'node:path'
-import { messageOf } from '../base/errors.ts'
-import { printable } from '../base/terminal/printable.ts'
 import { combineFailures } from '../scope/combine-failures.ts'
 import { runInScope, setScopeOutsideTests } from '../scope/current-scope.ts'
-import { failProcess, warn } from '../scope/late-reports.ts'
 import type { Scope } from '../scope/scope.ts'
-import type { Outcome } from '../scope/scope-facts.ts'
 import { setLauncherCheck } from './children/issue-ticket.ts'
 import { releaseChildren } from './children/test-children.ts'
 import { child } from './children/ticket.ts'
 import { finishScope } from './finish-scope.ts'
 import * as internals from './node-internals.ts'
 import type { NodeTest } from './node-internals.ts'
-import { scopeForFile, scopeForTest } from './node-scopes.ts'
+import { fileOf, scopeForFile, scopeForTest } from './node-scopes.ts'
 import { addSnapshotHelper } from './node-test-snapshot.ts'
 import { NodeUsage } from './node-usage.ts'
+import { isOtherRunner, isWholeRun, scopeOfOtherRunner, watchOtherRunner } from './other-runner.ts'
+import { endUnreported } from './whole-run.ts'
 
 const scopes = new WeakMap<NodeTest, Scope>()
 const contexts = new WeakMap<object, NodeTest>()
@@ -23,10 +20,6 @@ const running = new Map<Scope, string>()
 const topLevels = new Map<string, Scope>()
 const usage = new NodeUsage()
 const filesThatFailed = new Set<string>()
-
-function fileOf(known: string | undefined): string {
-  return resolve(known ?? process.argv[1] ?? join(process.cwd(), '_eval'))
-}
 
 function topLevelOf(file: string): Scope {
   let scope = topLevels.get(file)
@@ -66,13 +59,6 @@ function endTest(test: NodeTest): void {
   if (internals.outcomeOf(test) === 'failed') filesThatFailed.add(fileOf(internals.entryFileOf(test)))
 }
 
-function endUnreported(scope: Scope, outcome: Outcome): void {
-  const { failures, warnings } = finishScope(scope, outcome)
-  for (const warning of warnings) warn(warning)
-  if (failures.length > 0)
-    failProcess(`In ${printable(scope.title)}: ${messageOf(combineFailures(failures, undefined))}`)
-}
-
 function endProcess(code: number): void {
   for (const [scope, file] of running) {
     filesThatFailed.add(file)
@@ -90,6 +76,7 @@ function endProcess(code: number): void {
 function scopeOutsideTests(): Scope {
   const root = internals.rootTest()
   if (root === undefined && !child.isOwnRun && child.scope !== undefined) return child.scope()
+  if (root === undefined && isOtherRunner()) return scopeOfOtherRunner()
   return topLevelOf(fileOf(root && internals.entryFileOf(root)))
 }
 
@@ -97,7 +84,7 @@ function scopeOutsideTests(): Scope {
 function isLauncher(scope: Scope): boolean {
   if (internals.rootTest() !== undefined || process.env.NODE_TEST_CONTEXT !== undefined) return false
   const isTool = process.argv[1]?.includes('node_modules') || !process.execArgv.join().includes('register')
-  return isTool && [...topLevels.values()].includes(scope)
+  return isTool && (isWholeRun(scope) || [...topLevels.values()].includes(scope))
 }
 
 /** Gives each test, each suite's hooks and each file's top level a scope, and ends it with them. */
@@ -113,5 +100,6 @@ export function attachToNodeTest(): void {
   setScopeOutsideTests(scopeOutsideTests)
   setLauncherCheck(isLauncher)
   usage.watchProcess()
+  if (isOtherRunner()) watchOtherRunner()
   process.on('exit', endProcess)
 }

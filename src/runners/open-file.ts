@@ -1,12 +1,9 @@
-import { watchGeneratedValues } from '../cassette/matching/generated-values.ts'
 import { REAL_GLOBAL } from '../base/shared-state.ts'
 import { useVariablesOf } from '../base/variables.ts'
 import { setScopeOutsideTests } from '../scope/current-scope.ts'
 import { sendLateFailuresTo } from '../scope/late-reports.ts'
-import { intercept } from '../network/intercept.ts'
-import { supplyPlaceholders } from '../network/placeholders/placeholders.ts'
+import { activate } from './activate.ts'
 import { releaseChildren } from './children/test-children.ts'
-import { watchChildren } from './children/watch-children.ts'
 import { TestFile, type RunnerFacts } from './test-file.ts'
 
 /** A worker runs one file after another, and tells nobody of one that fails to load. */
@@ -20,10 +17,7 @@ export function openFile(sandbox: typeof globalThis, facts: RunnerFacts): TestFi
   if (sandbox !== globalThis) Reflect.set(sandbox, REAL_GLOBAL, () => globalThis)
   useVariablesOf(sandbox.process)
   const file = (open = new TestFile(facts))
-  intercept()
-  watchGeneratedValues()
-  watchChildren()
-  supplyPlaceholders(file.settings)
+  activate(file.settings)
   setScopeOutsideTests(() => open?.topLevel)
   sendLateFailuresTo((error) => file.failLate(error))
   if (!watchesExit) process.on('exit', closeFile)

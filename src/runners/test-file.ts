@@ -25,6 +25,8 @@ export interface RunnerFacts {
   project?: string
   /** The command that runs a file, up to its path. */
   command: string
+  /** The flag that filters tests by name. */
+  filterFlag: string
   /** What the name filter has between a suite's title and a test's. */
   separator: string
   /** The runner was given its flag for updating snapshots. */
@@ -33,7 +35,9 @@ export interface RunnerFacts {
   isFiltered: boolean
 }
 
-/** The scopes of one test file under Jest or Vitest. */
+const titleOf = ({ titles }: Declared): string => titles.map(({ steady }) => steady).join(' > ')
+
+/** The scopes of one test file under Jest, Vitest or Mocha. */
 export class TestFile {
   readonly settings: Settings
   readonly topLevel: Scope
@@ -62,8 +66,8 @@ export class TestFile {
 
   /** A new scope for one attempt at a test, or for a suite's hooks. */
   begin(test: Declared): Scope {
-    const { name, titles, isSuite } = test
-    const title = titles.join(' > ') + (isSuite ? ' (before and after hooks)' : '')
+    const { name, isSuite } = test
+    const title = titleOf(test) + (isSuite ? ' (before and after hooks)' : '')
     const scope = openScope({
       settings: this.settings,
       parent: this.#suites.get(test.parent) ?? this.topLevel,
@@ -127,10 +131,11 @@ export class TestFile {
     for (const name of [TOP_LEVEL, ...this.#declared.map((test) => test.name)])
       usage.add(name, lastAttempts.get(`${this.#folder}/${name}`))
     usage.save(this.#facts.project)
-    const tests = this.#declared.map(({ name, titles, isSuite }) => {
+    const tests = this.#declared.map((test) => {
+      const { name, isSuite } = test
       const scope = lastAttempts.get(`${this.#folder}/${name}`)
       const hasRun = isSuite || (scope !== undefined && !this.#skipped.has(scope))
-      return { name, title: titles.join(' > '), hasRun }
+      return { name, title: titleOf(test), hasRun }
     })
     warnOfVanished(this.settings, this.#facts.path, tests)
   }
@@ -142,15 +147,16 @@ export class TestFile {
   }
 
   #command({ titles, isSuite }: Declared, mode: Mode): string {
-    const { command, path, separator } = this.#facts
-    const name = titles.join(separator)
+    const { command, path, filterFlag, separator } = this.#facts
+    const pattern = namePattern(titles, separator)
     // Jest's filter ignores letter case.
+    const chosen = new RegExp(pattern, 'i')
     const namesakes = this.#declared.filter(
-      (each) => !each.isSuite && each.titles.join(separator).toLowerCase() === name.toLowerCase(),
+      (each) => !each.isSuite && chosen.test(each.titles.map(({ given }) => given).join(separator)),
     )
     // Where other tests run too, hybrid pays only for what is missing.
     const isAlone = !isSuite && namesakes.length === 1
-    const filter = isSuite ? '' : ` -t ${shellQuote(namePattern(name))}`
+    const filter = isSuite ? '' : ` ${filterFlag} ${shellQuote(pattern)}`
     return inMode(
       mode === 'record' && !isAlone ? 'hybrid' : mode,
       `${command} ${fileArgument(path)}${filter}`,

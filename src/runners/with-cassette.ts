@@ -1,5 +1,4 @@
 import { join } from 'node:path'
-import { watchGeneratedValues } from '../cassette/matching/generated-values.ts'
 import { LlmhError, messageOf } from '../base/errors.ts'
 import { printable } from '../base/terminal/printable.ts'
 import { findConfigFlaw } from '../config/check-config.ts'
@@ -12,9 +11,7 @@ import { checkedName } from '../scope/scope-name.ts'
 import { openScope } from '../recording/load-recorder.ts'
 import type { Scope } from '../scope/scope.ts'
 import { resolveSettings } from '../config/settings.ts'
-import { intercept } from '../network/intercept.ts'
-import { supplyPlaceholders } from '../network/placeholders/placeholders.ts'
-import { watchChildren } from './children/watch-children.ts'
+import { activate } from './activate.ts'
 import { finishScope, warnIfPassed } from './finish-scope.ts'
 import { inTurn, wasRecorded } from './named-uses.ts'
 
@@ -99,10 +96,7 @@ export async function withCassette<Result>(
     )
   }
   const scope = scopeFor(checkedName(name), options)
-  intercept()
-  watchGeneratedValues()
-  watchChildren()
-  supplyPlaceholders(scope.settings)
+  activate(scope.settings)
   const outer = currentScope()
   return inTurn(scope, outer, () => runToEnd(scope, outer, run))
 }

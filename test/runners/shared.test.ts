@@ -1,10 +1,15 @@
-// What holds under node:test, Vitest and Jest alike.
+// What holds under every runner alike.
 import assert from 'node:assert/strict'
 import { describe, test } from 'node:test'
 import { expectExit } from '../support/project.ts'
-import { createRunnerSuite, RUNNERS } from '../support/runners.ts'
+import { ALL_RUNNERS, createRunnerSuite } from '../support/runners.ts'
 import { CLIENT } from '../support/suite.ts'
 import { RECORD } from '../support/upstream.ts'
+
+const NAMED = `
+test('early', () => llmh.withCassette('both', () => ask('one')))
+test('late', () => llmh.withCassette('both', () => ask('two')))
+`
 
 const BODY = `
 const early = ask('loading')
@@ -59,7 +64,9 @@ test("it's (special) $HOME", async () => { await ask('special') })
 test('swallows', async () => { await ask('swallowed').catch(() => {}) })
 test('fails later', async () => { await ask('good'); assert.ok(!process.env.BREAK, 'own assertion') })
 test.skip('skipped', () => ask('never'))
-`
+test('traced, test_id=' + crypto.randomUUID().replaceAll('-', '').slice(0, 13), () => ask('traced'))
+test('takes port ' + process.pid + ' to listen', () => ask('varying'))
+${NAMED}`
 
 const LATE = `
 let open
@@ -70,11 +77,11 @@ test('goes on', async () => { open(); await late })
 `
 
 const CONFIG = `import { defineConfig, Scrubbers } from 'llmh'
-export default defineConfig({ scrub: [Scrubbers.email(), /TOKEN-\\d+/] })`
+export default defineConfig({ scrub: [Scrubbers.email(), /TOKEN-\\d+/], testName: (title) => title.replace(/port \\d+/, 'a port') })`
 
 const members = Array.from({ length: 12 }, (_, n) => `crowd--member-${n}`)
 
-for (const runner of Object.keys(RUNNERS)) {
+for (const runner of Object.keys(ALL_RUNNERS)) {
   describe(runner, () => {
     test('a suite through its life', async (t) => {
       const suite = await createRunnerSuite(
@@ -102,6 +109,8 @@ for (const runner of Object.keys(RUNNERS)) {
           'scrubs-and-tolerates',
           'leaves-a-call-running',
           'swallows',
+          'traced',
+          'takes-a-port-to-listen',
         ]
         assert.deepEqual(
           names('cassettes').filter((name) => !name.startsWith('it-s-special-home_')),
@@ -121,7 +130,7 @@ for (const runner of Object.keys(RUNNERS)) {
       await t.test('concurrent tests keep their own calls and snapshots', () => {
         // Jest runs no `beforeEach` for a concurrent test.
         for (const [n, name] of members.entries()) {
-          assert.deepEqual(prompts(name), [...(runner === 'jest' ? [] : ['warm']), `member ${n}`])
+          assert.deepEqual(prompts(name), [...(runner.startsWith('jest') ? [] : ['warm']), `member ${n}`])
           assert.equal(JSON.parse(project.read(`golden/a.test.js.d/${name}.json`)).value, `Re: member ${n}`)
           assert.deepEqual(JSON.parse(project.read(`golden/a.test.js.d/${name}.2.json`)).value, { n })
         }
@@ -140,9 +149,11 @@ for (const runner of Object.keys(RUNNERS)) {
       project.edit('a.test.js', "ask('special')", "ask('more special')")
       project.edit('a.test.js', "ask('suite after')", "ask('suite later').catch(() => {})")
       project.edit('a.test.js', "'TOKEN-42'", "'another value'")
-      project.write('b.test.js', project.read('a.test.js').split('const early')[0] + LATE)
+      const [head] = project.read('a.test.js').split('const early')
+      project.write('b.test.js', head + LATE)
       const { connections } = upstream
       const { tests, said } = await suite.run(1)
+      suite.usePlainClient()
 
       await t.test('replay needs no key and no connection, and only what changed fails', () => {
         assert.equal(upstream.connections, connections)
@@ -184,8 +195,9 @@ for (const runner of Object.keys(RUNNERS)) {
       await t.test('a failing test keeps its cassette, and its new recording waits', async () => {
         const before = project.read('cassettes/a.test.js.d/fails-later.yaml')
         project.edit('a.test.js', "ask('good')", "ask('better')")
+        project.edit('a.test.js', "ask('one')", "ask('three')")
         const run = await suite.run(1, { ...RECORD, BREAK: '1' }, [
-          ...suite.filter('fails later'),
+          ...suite.filter('fails later|early'),
           'a.test.js',
         ])
         assert.match(run.tests['fails later'].errors, /own assertion/)
@@ -193,20 +205,14 @@ for (const runner of Object.keys(RUNNERS)) {
         assert.equal(project.read('cassettes/a.test.js.d/fails-later.yaml'), before)
         assert.deepEqual(suite.prompts('a.test.js.d/fails-later.yaml.new'), ['better'])
       })
-    })
 
-    test('a filtered recording keeps what other tests put in a named cassette', async (t) => {
-      const suite = await createRunnerSuite(t, runner, {
-        'a.test.js': `
-          test('early', () => llmh.withCassette('both', () => ask('one')))
-          test('late', () => llmh.withCassette('both', () => ask('two')))`,
+      await t.test('that filtered recording kept what other tests put in a named cassette', async () => {
+        assert.deepEqual(suite.prompts('both.yaml'), ['one', 'two', 'three'])
+        project.remove('b.test.js')
+        project.write('a.test.js', head + NAMED.replace("ask('one')", "ask('three')"))
+        await suite.record()
+        assert.deepEqual(suite.prompts('both.yaml'), ['three', 'two'])
       })
-      await suite.record()
-      suite.project.edit('a.test.js', "ask('one')", "ask('three')")
-      await suite.record(0, suite.filter('early'))
-      assert.deepEqual(suite.prompts('both.yaml'), ['one', 'two', 'three'])
-      await suite.record()
-      assert.deepEqual(suite.prompts('both.yaml'), ['three', 'two'])
     })
   })
 }

@@ -1,6 +1,6 @@
-// One test file's body, run by node:test, Vitest or Jest. Jest gets CommonJS and its default set-up.
+// One test file's body, run by node:test, Vitest, Jest or Mocha. Jest gets CommonJS and its default set-up.
 import { join } from 'node:path'
-import { createProject, expectExit } from './project.ts'
+import { createProject, expectExit, link, repository } from './project.ts'
 import { echo } from './suite.ts'
 import { RECORD, startUpstream } from './upstream.ts'
 
@@ -46,6 +46,7 @@ function toCommonJs(source) {
 export const vitestConfig = (more = {}) =>
   `export default ${JSON.stringify({ test: { setupFiles: ['llmh/vitest'], testTimeout: 60_000, hookTimeout: 60_000, ...more } })}`
 
+/** The newest majors, for tests of any feature that must hold under each kind of runner. */
 export const RUNNERS = {
   node: {
     files: { 'reporter.js': NODE_REPORTER },
@@ -55,20 +56,15 @@ export const RUNNERS = {
       const together = (title, body) => describe(title, { concurrency: true }, () => body(test))
       const fakeTimers = () => mock.timers.enable({ now: 0 })
       const realTimers = () => mock.timers.reset()`,
-    args: () => ['--test', '--test-reporter=./reporter.js', '--import', 'llmh/register'],
+    args: ['--test', '--test-reporter=./reporter.js', '--import', 'llmh/register'],
     filter: (title) => [`--test-name-pattern=${title}`],
   },
   vitest: {
     // As in node_modules, which Vitest leaves to Node. Here llmh is a link that leads out of it.
     files: { 'vitest.config.js': vitestConfig({ server: { deps: { external: ['/dist/index.js'] } } }) },
     head: `import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test, vi as tools } from 'vitest'`,
-    args: (modules) => [
-      join(modules, 'vitest/vitest.mjs'),
-      'run',
-      '--reporter=dot',
-      '--reporter=json',
-      '--outputFile=report.json',
-    ],
+    bin: '../node_modules/vitest/vitest.mjs',
+    args: ['run', '--reporter=dot', '--reporter=json', '--outputFile=report.json'],
     filter: (title) => ['-t', title],
   },
   jest: {
@@ -78,14 +74,67 @@ export const RUNNERS = {
     },
     head: 'const tools = jest',
     convert: toCommonJs,
-    args: (modules) => [
-      join(modules, 'jest/bin/jest.js'),
-      '--testTimeout=60000',
-      '--json',
-      '--outputFile=report.json',
-    ],
+    bin: '../node_modules/jest/bin/jest.js',
+    args: ['--testTimeout=60000', '--json', '--outputFile=report.json'],
     filter: (title) => ['-t', title],
   },
+}
+
+export const moreRunners = (path) => join(repository, 'test/more-runners/node_modules', path)
+
+const oldVitest = (name) => ({
+  ...RUNNERS.vitest,
+  // llmh is a link here, and would not find the project's Vitest by itself.
+  files: {
+    'vitest.config.js': `export default { resolve: { dedupe: ['vitest'] }, ...${RUNNERS.vitest.files['vitest.config.js'].replace('export default', '')} }`,
+  },
+  links: { vitest: name },
+  bin: 'node_modules/vitest/vitest.mjs',
+})
+
+const mocha = (more = {}) => ({
+  files: {
+    '.mocharc.json': JSON.stringify({ require: 'llmh/mocha', spec: '*.test.js', timeout: 60_000, ...more }),
+  },
+  head: `import { mock } from 'node:test'
+    import { snapshotLLM } from 'llmh/mocha'
+    const [test, beforeAll, afterAll] = [it, before, after]
+    const snapshot = (t, ...args) => snapshotLLM(...args)
+    const snapshotCalls = () => snapshotLLM()
+    const together = (title, body) => describe(title, () => body(test))
+    const fakeTimers = () => mock.timers.enable({ now: 0 })
+    const realTimers = () => mock.timers.reset()`,
+  bin: moreRunners('mocha/bin/mocha.js'),
+  // Mocha resolves `--require` from its own folder, which lies outside the project here.
+  env: { NODE_PATH: '../node_modules' },
+  args: ['--reporter=json', '--reporter-option=output=report.json'],
+  filter: (title) => ['-g', title],
+  convertReport({ tests, passes, pending, failures }) {
+    const results = Object.entries({ passed: passes, skipped: pending, failed: failures }).flatMap(
+      ([status, list]) =>
+        list.map(({ title, err }) => ({ title, status, failureMessages: [err.message, err.cause?.message] })),
+    )
+    const isTest = ({ title }) => tests.some((test) => test.title === title)
+    const message = results.flatMap((each) => (isTest(each) ? [] : each.failureMessages)).join('\n')
+    return { testResults: [{ message, assertionResults: results.filter(isTest) }] }
+  },
+})
+
+/** Every runner that llmh supports, for the shared suite. */
+export const ALL_RUNNERS = {
+  ...RUNNERS,
+  'vitest 2': oldVitest('vitest-2'),
+  'vitest 3': oldVitest('vitest-3'),
+  'jest 29': {
+    ...RUNNERS.jest,
+    files: {
+      'package.json':
+        '{ "jest": { "setupFilesAfterEnv": ["llmh/jest"], "cacheDirectory": "../jest-cache", "transform": {} } }',
+    },
+    bin: moreRunners('jest-29/bin/jest.js'),
+  },
+  mocha: mocha(),
+  'mocha in parallel': mocha({ parallel: true, jobs: 2 }),
 }
 
 const EXPECT_HEAD = `
@@ -97,36 +146,45 @@ const realTimers = () => tools.useRealTimers()
 `
 
 /** What npx would run, as a shell function, so that a suggested command can be run as it stands. */
-const NPX = `npx() { tool=$1; shift; case $tool in
-  jest) node ../node_modules/jest/bin/jest.js "$@";;
-  vitest) node ../node_modules/vitest/vitest.mjs "$@";;
-  llmh) node ../node_modules/llmh/dist/cli.js "$@";; esac; }`
+const npx = (bin) => `npx() { tool=$1; shift; case $tool in
+  llmh) node ../node_modules/llmh/dist/cli.js "$@";;
+  *) node '${bin}' "$@";; esac; }`
 
 /**
  * `bodies` maps test files to their tests. In a body, `(t) =>` stands for the context that only
  * node:test needs: to Jest it would mean a `done` callback.
  */
 export async function createRunnerSuite(t, name, bodies, { files = {}, client = PLAIN_CLIENT } = {}) {
-  const runner = RUNNERS[name]
+  const runner = ALL_RUNNERS[name]
   const convert = runner.convert ?? ((source) => source)
   const upstream = await startUpstream(t, echo)
-  const project = createProject({ 'client.js': convert(client), ...runner.files, ...files }, upstream.env)
+  const project = createProject(
+    { 'client.js': convert(client), ...runner.files, ...files },
+    { ...upstream.env, ...runner.env },
+  )
+  for (const [as, name] of Object.entries(runner.links ?? {}))
+    link(moreRunners(name), project.path(`node_modules/${as}`))
   for (const [file, body] of Object.entries<string>(bodies)) {
     const own =
-      name === 'node' ? body : `${EXPECT_HEAD}const t = undefined\n${body.replaceAll('(t) =>', '() =>')}`
+      name === 'node'
+        ? body
+        : `${name.startsWith('mocha') ? '' : EXPECT_HEAD}const t = undefined\n${body.replaceAll('(t) =>', '() =>')}`
     project.write(file, convert(`${runner.head}\n${IMPORTS}${own}`))
   }
 
   const start = (env, args = []) =>
-    project.node([...runner.args(project.path('../node_modules')), ...args], env)
+    project.node([...(runner.bin ? [runner.bin] : []), ...runner.args, ...args], env)
 
   /** Asserts the exit code. `tests` has each test's status and errors by its title, and `said` all the text. */
   async function run(code, env = {}, args = []) {
+    if (project.exists('report.json')) project.remove('report.json')
     const result = await start(env, args)
     const report =
       name === 'node' ? result.stdout : project.exists('report.json') ? project.read('report.json') : ''
-    expectExit({ ...result, output: result.output + report }, code)
-    const { testResults } = JSON.parse(report)
+    // Mocha exits with the number of its failures.
+    const exit = name.startsWith('mocha') && result.code > 1 && report !== '' ? 1 : result.code
+    expectExit({ ...result, code: exit, output: result.output + report }, code)
+    const { testResults } = (runner.convertReport ?? Object)(JSON.parse(report))
     const tests = testResults
       .flatMap((file) => file.assertionResults)
       .map(({ title, status, failureMessages }) => [title, { status, errors: failureMessages.join('\n') }])
@@ -144,6 +202,8 @@ export async function createRunnerSuite(t, name, bodies, { files = {}, client = 
     start,
     run,
     filter: runner.filter,
+    /** For the later runs of a suite that has shown what it must with an SDK. */
+    usePlainClient: () => project.write('client.js', convert(PLAIN_CLIENT)),
     record: (code = 0, args = []) => run(code, RECORD, args),
     /** Runs a command line that llmh has suggested. */
     shell: (line, env) =>
@@ -153,7 +213,7 @@ export async function createRunnerSuite(t, name, bodies, { files = {}, client = 
           `const { PATH } = process.env
            process.exitCode = require('node:child_process').spawnSync('bash', ['-c', process.argv[1]], {
              stdio: 'inherit', env: { ...process.env, PATH: require('node:path').dirname(process.execPath) + ':' + PATH } }).status`,
-          `${NPX}\n${line}`,
+          `${npx(runner.bin)}\n${line}`,
         ],
         env,
       ),

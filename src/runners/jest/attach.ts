@@ -1,29 +1,16 @@
-import { runInScope } from '../scope/current-scope.ts'
-import { nodeFlag } from '../config/environment.ts'
-import type { Scope } from '../scope/scope.ts'
-import { declareTests, type Declared } from './declared-tests.ts'
-import {
-  findJest,
-  placeError,
-  type Body,
-  type Jest,
-  type JestSuite,
-  type JestTest,
-} from './jest-internals.ts'
-import { closeFile, openFile } from './open-file.ts'
-import { toMatchLLMSnapshot } from './snapshot-matcher.ts'
-import type { TestFile } from './test-file.ts'
+import { nodeFlag } from '../../config/environment.ts'
+import type { Scope } from '../../scope/scope.ts'
+import { declareTests, type Declared } from '../declared-tests.ts'
+import { inScope, type Body } from '../in-scope.ts'
+import { launcher } from '../loader-flags.ts'
+import { closeFile, openFile } from '../open-file.ts'
+import { toMatchLLMSnapshot } from '../snapshot-matcher.ts'
+import type { TestFile } from '../test-file.ts'
+import { findJest, placeError, type Jest, type JestSuite, type JestTest } from './internals.ts'
 
 type Task = JestTest | JestSuite
 
 const attached = new WeakSet<object>()
-
-/** A proxy keeps the `length` by which Jest knows a function that takes `done`. */
-function inScope(body: Body, scopeOf: () => Scope): Body {
-  return new Proxy(body, {
-    apply: (target, self, args: unknown[]) => runInScope(scopeOf(), () => target.apply(self, args)),
-  })
-}
 
 function follow(jest: Jest, file: TestFile): void {
   const { rootDescribeBlock: root } = jest.state
@@ -32,6 +19,7 @@ function follow(jest: Jest, file: TestFile): void {
   const failed = new Set<Task>()
   /** Jest runs each-hooks only for tests that are not concurrent, and so for one at a time. */
   let sequential: JestTest | undefined
+  const bodies = new Map<JestTest, Body>()
   let declared = new Map<Task, Declared>()
 
   const scopeOf = (task: Task | undefined): Scope => scopes.get(task) ?? file.topLevel
@@ -40,15 +28,21 @@ function follow(jest: Jest, file: TestFile): void {
   const hasRun = (task: Task): boolean => ('children' in task ? task.children.some(hasRun) : scopes.has(task))
 
   function wrap(task: Task): void {
-    if (!('children' in task)) return void (task.fn &&= inScope(task.fn, () => scopeOf(task)))
-    for (const hook of task.hooks)
-      hook.fn = inScope(hook.fn, () => scopeOf(hook.type.endsWith('Each') ? sequential : task))
+    if ('children' in task) {
+      for (const hook of task.hooks)
+        hook.fn = inScope(hook.fn, () => scopeOf(hook.type.endsWith('Each') ? sequential : task))
+    } else if (task.fn) {
+      // Jest 29 runs the body of a concurrent test before it says that the test has started.
+      task.fn = inScope(task.fn, () => (scopes.has(task) ? scopeOf(task) : begin(task)))
+      bodies.set(task, task.fn)
+    }
   }
 
-  function begin(task: Task): void {
+  function begin(task: Task): Scope {
     failed.delete(task)
     const test = declared.get(task)
-    if (test !== undefined) scopes.set(task, file.begin(test))
+    if (test !== undefined && scopes.get(task)?.ended !== false) scopes.set(task, file.begin(test))
+    return scopeOf(task)
   }
 
   async function endTest(test: JestTest): Promise<void> {
@@ -56,6 +50,8 @@ function follow(jest: Jest, file: TestFile): void {
     const errors = await file.end(scopeOf(test), outcome, test.errors)
     if (errors !== undefined) placeError((test.errors = errors), test)
     if (test.errors.length > 0) failed.add(test)
+    // Jest 29 would retry a concurrent test with its first result, and so pass one that swallowed a miss.
+    test.fn = bodies.get(test) ?? test.fn
   }
 
   async function endSuite(suite: JestSuite, hasErrors = false): Promise<void> {
@@ -72,16 +68,17 @@ function follow(jest: Jest, file: TestFile): void {
   jest.listen((event) => {
     switch (event.name) {
       case 'run_start':
-        declared = declareTests<Task>(root.children, (task) =>
-          'children' in task ? task.children : undefined,
-        )
+        declared = declareTests<Task>(file.settings, root.children, (task) => ({
+          title: task.name,
+          children: 'children' in task ? task.children : undefined,
+        }))
         file.collected(declared.values(), jest.state.hasFocusedTests)
         return [root, ...declared.keys()].forEach(wrap)
       case 'run_describe_start':
-        return begin(event.describeBlock)
+        return void begin(event.describeBlock)
       case 'test_started':
         if (!event.test.concurrent) sequential = event.test
-        return begin(event.test)
+        return void begin(event.test)
       case 'hook_failure':
         if (event.describeBlock !== undefined) failed.add(event.describeBlock)
         return undefined
@@ -104,7 +101,8 @@ export function attachToJest(sandbox: typeof globalThis): void {
     nodeFlag('--experimental-vm-modules').length > 0 ? 'NODE_OPTIONS=--experimental-vm-modules ' : ''
   const file = openFile(sandbox, {
     path: jest.path,
-    command: `${options}npx jest --runTestsByPath`,
+    command: `${options}${launcher('jest')} --runTestsByPath`,
+    filterFlag: '-t',
     separator: ' ',
     updates: jest.updates,
     isFiltered: Boolean(jest.state.testNamePattern),

@@ -1,8 +1,7 @@
 // All that llmh knows of jest-circus. Its hooks are not told which test they serve or how it ended, and its
 // events are otherwise open only to a custom test environment, which would take the place of the user's.
-import { LlmhError } from '../base/errors.ts'
-
-export type Body = (...args: unknown[]) => unknown
+import { LlmhError } from '../../base/errors.ts'
+import type { Body } from '../in-scope.ts'
 
 export interface JestTest {
   name: string
@@ -57,16 +56,32 @@ export function placeError([error]: unknown[], test?: JestTest): void {
   error.stack = `LlmhError: ${error.message}\n${frames}`
 }
 
-export function findJest(sandbox: object): Jest {
+const isOwnHandler = (handler: unknown): boolean =>
+  typeof handler === 'function' && handler.name === 'eventHandler'
+
+/** Jest 29 keeps its list of handlers to itself. It is seen as Jest goes through it for the next event. */
+function catchHandlers(sandbox: typeof globalThis, use: (handlers: Handler[]) => void): void {
+  const { prototype } = sandbox.Array
+  const iterate = prototype[Symbol.iterator]
+  prototype[Symbol.iterator] = function (this: Handler[]) {
+    if (isOwnHandler(this[0])) {
+      prototype[Symbol.iterator] = iterate
+      use(this)
+    }
+    return iterate.call(this)
+  }
+}
+
+export function findJest(sandbox: typeof globalThis): Jest {
   const stateKey = Object.getOwnPropertySymbols(sandbox).find(
     (key) => key.description === 'JEST_STATE_SYMBOL',
   )
   const handlers = Reflect.get(sandbox, Symbol.for('EVENT_HANDLERS')) as Handler[] | undefined
   const matchers = Reflect.get(sandbox, Symbol.for('$$jest-matchers-object')) as Matchers | undefined
-  if (stateKey === undefined || handlers === undefined || matchers?.state.testPath === undefined) {
+  if (stateKey === undefined || matchers?.state.testPath === undefined) {
     throw new LlmhError(
       'LLMH_UNSUPPORTED_RUNNER',
-      "llmh/jest needs Jest 30 or later with its default test runner, and belongs in setupFilesAfterEnv: ['llmh/jest'], not in setupFiles.",
+      "llmh/jest needs Jest 29 or later with its default test runner, and belongs in setupFilesAfterEnv: ['llmh/jest'], not in setupFiles.",
     )
   }
   const state = Reflect.get(sandbox, stateKey) as JestState
@@ -78,7 +93,10 @@ export function findJest(sandbox: object): Jest {
     addMatchers: (added) => Object.assign(matchers.matchers, added),
     listen(handler) {
       // After those that work out a test's result, and before those that report it.
-      handlers.splice(handlers.findLastIndex(({ name }) => name === 'eventHandler') + 1, 0, handler)
+      const add = (list: Handler[]): void =>
+        void list.splice(list.findLastIndex(isOwnHandler) + 1, 0, handler)
+      if (handlers === undefined) catchHandlers(sandbox, add)
+      else add(handlers)
     },
   }
 }

@@ -1,0 +1,13 @@
+import { watchGeneratedValues } from '../cassette/matching/generated-values.ts'
+import type { Settings } from '../config/settings.ts'
+import { intercept } from '../network/intercept.ts'
+import { supplyPlaceholders } from '../network/placeholders/placeholders.ts'
+import { watchChildren } from './children/watch-children.ts'
+
+/** Starts all that must be in place before code builds an SDK client. It may be called again. */
+export function activate(settings: Settings): void {
+  intercept()
+  watchGeneratedValues()
+  watchChildren()
+  supplyPlaceholders(settings)
+}

@@ -1,0 +1,15 @@
+import type * as adapters from '../adapters.ts'
+import { builtFile } from './children/ticket.ts'
+import { attachToNodeTest } from './node-test.ts'
+import { loadInRealRealm } from './real-realm.ts'
+import { keepEntryWithRequire } from './required-entry.ts'
+
+const MOCHA = /[\\/]node_modules[\\/](?:\.bin[\\/]_?mocha$|mocha[\\/](?:bin|lib)[\\/])/
+
+/** What `llmh/register` does for the runner of this process. */
+export function attachToRunner(): void {
+  if (MOCHA.test(process.argv[1] ?? ''))
+    return loadInRealRealm<typeof adapters>(import.meta.url, builtFile('adapters.js')).attachToMocha()
+  keepEntryWithRequire()
+  attachToNodeTest()
+}

@@ -1,0 +1,90 @@
+import { combineFailures } from '../../scope/combine-failures.ts'
+import { sendLateFailuresTo } from '../../scope/late-reports.ts'
+import type { Outcome } from '../../scope/scope-facts.ts'
+import type { Scope } from '../../scope/scope.ts'
+import type { TestFile } from '../test-file.ts'
+import { Attempt } from './attempt.ts'
+import type { MochaFiles } from './files.ts'
+import type { MochaRunnable, MochaRunner, MochaSuite } from './internals.ts'
+
+/** Begins and ends scopes as `runner` goes. Gives the function that finds the scope of a test or a hook. */
+export function followRunner(
+  runner: MochaRunner,
+  files: MochaFiles,
+): (runnable: MochaRunnable) => Scope | undefined {
+  const mocha = Object.getPrototypeOf(runner) as MochaRunner
+  const suites = new Map<MochaSuite | undefined, { file: TestFile; scope: Scope }>()
+  /** The suites and the files in which a test began, and those in which something failed. */
+  const [ran, failed] = [new Set<object>(), new Set<object>()]
+  const lateFailures: unknown[] = []
+  let attempt: Attempt | undefined
+
+  function mark(set: Set<object>, { parent, file }: Pick<MochaRunnable, 'parent' | 'file'>): void {
+    for (let suite: MochaSuite | undefined = parent; suite?.root === false; suite = suite.parent)
+      set.add(suite)
+    // A root hook that fails keeps those of other files from running.
+    for (const each of file === undefined ? files.byPath.values() : [files.open(file)]) set.add(each)
+  }
+
+  const outcomeOf = (part: object): Outcome =>
+    failed.has(part) ? 'failed' : ran.has(part) ? 'passed' : 'skipped'
+
+  function failSuite(suite: MochaSuite, title: string, errors: unknown[] | undefined): void {
+    if (errors !== undefined)
+      runner.fail(
+        suite._createHook(title, () => {}),
+        errors[0],
+        true,
+      )
+  }
+
+  async function endAttempt(): Promise<void> {
+    const report = await attempt?.end()
+    attempt = undefined
+    report?.(runner)
+  }
+
+  async function endSuite(suite: MochaSuite): Promise<void> {
+    await endAttempt()
+    const own = suites.get(suite)
+    if (own)
+      failSuite(suite, '"before all" and "after all" hooks', await own.file.end(own.scope, outcomeOf(suite)))
+    if (!suite.root) return
+    const ends = [...files.byPath.values()].map((file) => ({ file, outcome: outcomeOf(file) }))
+    for (const { file, outcome } of ends)
+      failSuite(suite, file.topLevel.title, await file.end(file.topLevel, outcome))
+    sendLateFailuresTo(undefined)
+    if (lateFailures.length > 0)
+      failSuite(suite, 'calls after the end of their test', [combineFailures(lateFailures, undefined)])
+  }
+
+  /** Mocha's callbacks must not run inside a promise, which would turn what they throw into a rejection. */
+  const thenCall = (work: Promise<void>, next: () => void): void =>
+    void work.finally(() => process.nextTick(next))
+
+  runner.emit = (event, ...args) => {
+    if (event === 'fail') mark(failed, args[0] as MochaRunnable)
+    return attempt?.holds(event, args[0], args[1]) || mocha.emit.call(runner, event, ...args)
+  }
+  runner.runSuite = (suite, next) => {
+    if (suite.root) files.collect(false)
+    const own = suite.root ? undefined : files.begin(suite)
+    if (own) suites.set(suite, own)
+    mocha.runSuite.call(runner, suite, (...args) => thenCall(endSuite(suite), () => next(...args)))
+  }
+  runner.hookDown = (kind, next) => {
+    const own = runner._opts.dryRun ? undefined : files.begin(runner.test)
+    attempt = own && new Attempt(runner.test, own.file, own.scope)
+    if (own) mark(ran, runner.test)
+    mocha.hookDown.call(runner, kind, next)
+  }
+  runner.hookUp = (kind, next) =>
+    mocha.hookUp.call(runner, kind, (error, suite) => {
+      // After a hook has failed, Mocha comes back for the hooks of the suites further out.
+      if (error && suite?.parent) next(error, suite)
+      else thenCall(endAttempt(), () => next(error, suite))
+    })
+  sendLateFailuresTo((error) => lateFailures.push(error))
+
+  return (runnable) => attempt?.scope ?? suites.get(runnable.parent)?.scope ?? files.scopeOfRootHook(runnable)
+}

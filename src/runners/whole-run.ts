@@ -1,0 +1,82 @@
+// Calls that belong to no test file: all those under a runner that llmh does not know, and those of
+// Mocha's global set-up and root hook plugins.
+import { existsSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { messageOf } from '../base/errors.ts'
+import { printable } from '../base/terminal/printable.ts'
+import { settingsFor, type Settings } from '../config/settings.ts'
+import { patch } from '../network/patch.ts'
+import { openScope } from '../recording/load-recorder.ts'
+import { combineFailures } from '../scope/combine-failures.ts'
+import { failProcess, warn } from '../scope/late-reports.ts'
+import type { Outcome } from '../scope/scope-facts.ts'
+import { fileFolder, TOP_LEVEL } from '../scope/scope-name.ts'
+import type { Scope } from '../scope/scope.ts'
+import { child } from './children/ticket.ts'
+import { finishScope } from './finish-scope.ts'
+
+const WHOLE_RUN = '_whole-run'
+
+/** llmh 0.1.0 named this cassette after the runner's own script. Where it did, that name stays. */
+function placeOfRun(): { settings: Settings; name: string } {
+  const script = process.argv[1] ?? ''
+  const near = settingsFor(dirname(script))
+  const name = `${fileFolder(near.root, script)}/${TOP_LEVEL}`
+  if (existsSync(join(near.cassettesDir, `${name}.yaml`))) return { settings: near, name }
+  return { settings: settingsFor(), name: WHOLE_RUN }
+}
+
+/** In a worker of the runner, the scope that hands its calls and its misses to the runner's own process. */
+export function scopeOfRunAbove(): Scope | undefined {
+  const { ticket, isOwnRun, scope } = child
+  if (ticket === undefined || !isOwnRun) return scope?.()
+  const isSameRun =
+    ticket.inherited.LLMH_MODE === process.env.LLMH_MODE &&
+    ticket.cassettePath === join(settingsFor().cassettesDir, `${WHOLE_RUN}.yaml`)
+  return isSameRun ? scope?.() : undefined
+}
+
+/** Nothing tells which tests this run leaves out, so its cassette only gains calls. */
+export function openWholeRun(): Scope {
+  return openScope({
+    ...placeOfRun(),
+    title: 'the whole run',
+    command: (mode) =>
+      `LLMH_MODE=${mode === 'record' ? 'hybrid' : mode} in front of the command that you ran`,
+    isShared: true,
+    isFiltered: true,
+  })
+}
+
+/** Ends a scope that no runner reports on. A failure in it fails the process. */
+export function endUnreported(scope: Scope, outcome: Outcome): void {
+  const { failures, warnings } = finishScope(scope, outcome)
+  for (const warning of warnings) warn(warning)
+  if (failures.length > 0)
+    failProcess(`In ${printable(scope.title)}: ${messageOf(combineFailures(failures, undefined))}`)
+}
+
+/** Runs `end` after every listener for the exit, since a runner may set its exit code in one of its own. */
+export function afterExitListeners(end: (code: number) => void): void {
+  let hasEnded = false
+  function endOnce(): void {
+    if (hasEnded) return
+    hasEnded = true
+    end(Number(process.exitCode ?? 0))
+  }
+  patch(
+    process,
+    'emit',
+    (emit: (...args: unknown[]) => boolean) =>
+      function (this: unknown, ...args) {
+        const result = emit.apply(this, args)
+        if (args[0] === 'exit') endOnce()
+        return result
+      },
+  )
+  // A listener that calls `process.exit` cuts the event short.
+  patch(process, 'reallyExit', (exit: (code?: number) => void) => (code) => {
+    endOnce()
+    exit.call(process, code || Number(process.exitCode ?? 0))
+  })
+}
