@@ -85,8 +85,8 @@ function checkTargets(conversions: Conversion[], sources: Source[], force: boole
 const listed = (hosts: string[]): string => [...new Set(hosts)].join(', ')
 
 function lineOf({ path, target, format, calls, leftOut }: Conversion): string {
-  const result =
-    calls.length > 0 ? `${counted(calls.length, 'call')} in ${displayPath(target)}` : 'no LLM calls'
+  const none = leftOut.length > 0 ? 'no LLM calls' : 'empty'
+  const result = calls.length > 0 ? `${counted(calls.length, 'call')} in ${displayPath(target)}` : none
   const rest =
     leftOut.length > 0 ? `; left out ${counted(leftOut.length, 'other call')}, to ${listed(leftOut)}` : ''
   return printable(`${displayPath(path)} (${format}): ${result}${rest}`)
@@ -118,5 +118,12 @@ export function importFiles(paths: string[], { name, force = false, json }: Impo
     return console.log(JSON.stringify({ files }, null, 2))
   }
   console.log(conversions.map(lineOf).join('\n'))
-  console.log(printable(`\nTo replay: await withCassette(${JSON.stringify(first.name)}, run)`))
+  const empty = conversions.filter(({ calls, leftOut }) => calls.length + leftOut.length === 0).length
+  console.log(
+    printable(
+      `\nImported ${written.length} of ${counted(conversions.length, 'file')}${empty > 0 ? ` (${empty} empty)` : ''}.\n` +
+        'Now run your tests once with LLMH_UPDATE=1. Each copies its calls into a cassette of its own, and no provider is called.\n' +
+        `Or replay one by its name: await withCassette(${JSON.stringify(first.name)}, run)`,
+    ),
+  )
 }

@@ -14,7 +14,7 @@ export function addImportCommand(program: Command): void {
     .option('--json', 'print the result as JSON')
     .addHelpText(
       'after',
-      '\nCalls that are not LLM traffic are left out. If any file is bad, nothing is written.\nReplay the result with withCassette(name, run).',
+      '\nCalls that are not LLM traffic are left out. If any file is bad, nothing is written.\nThen run your tests once with LLMH_UPDATE=1, and each takes its own calls.',
     )
     .action(async (paths: string[], options: ImportOptions) => {
       const { importFiles } = await import('./import-files.ts')

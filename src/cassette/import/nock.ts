@@ -10,8 +10,11 @@ function requestBodyOf(body: unknown): Buffer {
 
 export const nockBack: Format = {
   name: 'nock.back',
+  // It leaves an empty list for a test that made no call.
   entriesOf: (file) =>
-    Array.isArray(file) && file.some((entry) => 'scope' in fields(entry)) ? file : undefined,
+    Array.isArray(file) && (file.length === 0 || file.some((entry) => 'scope' in fields(entry)))
+      ? file
+      : undefined,
   read({ scope, method = 'GET', path, body, reqheaders, status = 200, response, ...entry }) {
     const responseHeaders = headersOf(entry.rawHeaders ?? entry.headers)
     const isChunks =

@@ -74,6 +74,7 @@ export function readForeign(path: string): { format: string; calls: ForeignCall[
     new LlmhError('LLMH_BAD_IMPORT', `${displayPath(path)}: ${printable(hideSecrets(cause))}.`)
   const text = readText(path)
   if (text === undefined) throw refuse('there is no such file')
+  if (text.trim() === '') return { format: 'blank', calls: [] }
   const file = tryParseJson(text) ?? parseForeignYaml(path, text)
   const other = whatElse(file)
   if (other !== undefined) throw refuse(other)

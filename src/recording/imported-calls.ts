@@ -1,0 +1,97 @@
+// `llmh import` cannot know which test made a call. The tests find that out themselves, by their requests.
+import { basename, dirname } from 'node:path'
+import { slashedPath } from '../base/files/display-path.ts'
+import { listFiles } from '../base/files/list-files.ts'
+import { readText } from '../base/files/read-text.ts'
+import { fileOfFolder } from '../scope/file-of-folder.ts'
+import { scopeState } from '../scope/scope-state.ts'
+import type { Scope } from '../scope/scope.ts'
+import type { Interaction } from '../wire/interaction.ts'
+import type { RecordedRequest } from '../wire/message.ts'
+import { Recordings } from './recordings.ts'
+
+// Only an import writes a cassette with no title.
+const TITLED = /^test:/m
+
+/** Read once a process, since every test of a suite that has just been imported looks through them all. */
+const imports = new WeakMap<object, Recordings[]>()
+/** The test's own readers of those that have answered it. Each test may use every call. */
+const inUse = scopeState('imported', () => new Map<string, Recordings>())
+
+function importedCassettes({ settings }: Scope): Recordings[] {
+  const read = (path: string): Recordings | [] => {
+    try {
+      return TITLED.test(readText(path) ?? '') ? [] : new Recordings(path, settings)
+    } catch {
+      // A damaged file that this test may not need is left to `llmh check`.
+      return []
+    }
+  }
+  const found =
+    imports.get(settings.config) ??
+    listFiles(settings.cassettesDir)
+      .filter((path) => path.endsWith('.yaml') && fileOfFolder(dirname(path)) === undefined)
+      .flatMap(read)
+  imports.set(settings.config, found)
+  return found
+}
+
+const wordsOf = (text: string): Set<string> => new Set(text.toLowerCase().match(/[\p{L}\p{N}]+/gu))
+
+/** The share of their words that two names have in common. */
+function likeness(one: string, other: string): number {
+  const [some, others] = [wordsOf(one), wordsOf(other)]
+  return [...some].filter((word) => others.has(word)).length / (new Set([...some, ...others]).size || 1)
+}
+
+/** Recorders name a file after its test, so where two hold one request, the nearer name is the test's own. */
+function byName(scope: Scope): { cassette: Recordings; isNamedAlike: boolean }[] {
+  return importedCassettes(scope)
+    .map((cassette) => {
+      const name = slashedPath(scope.settings.cassettesDir, cassette.path).replace(/\.yaml$/, '')
+      const own = likeness(basename(name), scope.title)
+      return {
+        cassette,
+        isNamedAlike: own > 0.5,
+        score: own + likeness(name, `${dirname(scope.name)} ${scope.title}`),
+      }
+    })
+    .sort((a, b) => b.score - a.score)
+}
+
+function holders(scope: Scope, request: RecordedRequest): Recordings[] {
+  return byName(scope)
+    .map(({ cassette }) => cassette)
+    .filter((each) => each.cassette.matching(each.asStored(request)).length > 0)
+}
+
+/** With `LLMH_UPDATE=1`, the answer from an imported cassette for a test that has no cassette yet. */
+export function takeImported(
+  scope: Scope,
+  own: Recordings,
+  request: RecordedRequest,
+): Interaction | undefined {
+  if (own.exists || !scope.settings.update || scope.mode === 'record' || scope.starter) return undefined
+  const used = inUse.of(scope)
+  // A test stays with the cassette that it began with, whose later requests quote its earlier replies.
+  for (const path of new Set([...used.keys(), ...holders(scope, request).map((each) => each.path)])) {
+    const cassette = used.get(path) ?? new Recordings(path, scope.settings, own.tolerance)
+    const call = cassette.take('cassette', request)
+    if (call === undefined) continue
+    used.set(path, cassette)
+    return call
+  }
+  return undefined
+}
+
+/** For a miss: the imported cassette that holds the request, or else one that seems to be this test's. */
+export function findImported(
+  scope: Scope,
+  request: RecordedRequest,
+): { cassette: Recordings; holdsRequest: boolean } | undefined {
+  if (scope.starter) return undefined
+  const [used] = inUse.of(scope).values()
+  const [holder] = scope.settings.update ? [] : holders(scope, request)
+  const cassette = holder ?? used ?? byName(scope).find(({ isNamedAlike }) => isNamedAlike)?.cassette
+  return cassette && { cassette, holdsRequest: holder !== undefined }
+}
