@@ -13,6 +13,7 @@ import { shellQuote } from '../base/terminal/shell-quote.ts'
 import { configAdvice } from './config-advice.ts'
 import { findInOtherTests } from './find-in-other-tests.ts'
 import { findRenamed } from './find-renamed.ts'
+import { findImported } from './imported-calls.ts'
 import { pendingPath } from '../scope/pending.ts'
 import type { Recordings } from './recordings.ts'
 import { toolAdvice } from './tool-advice.ts'
@@ -87,7 +88,7 @@ function absentReport(scope: Scope, request: RecordedRequest): Report {
     headline: 'This test seems to have been renamed: its request is in a cassette that no test uses.',
     rows: { 'Found in': displayPath(renamed) },
     note: plainMissNote('The test seems to have been renamed', { command: `npx llmh mv ${from} ${to}` }),
-    fix: `Move that cassette, and its goldens with it:\n  npx llmh mv ${from} ${to}\nOr record this test anew:\n  ${scope.command('record')}`,
+    fix: `Move that cassette, and its goldens with it:\n  npx llmh mv ${from} ${to}\nOr record this test anew:\n  ${scope.command('record')}\nIf its title varies from run to run, steady it with "testName" in llmh's config first.`,
   }
 }
 
@@ -127,11 +128,29 @@ function changedReport(
   }
 }
 
+function importedReport(scope: Scope, request: RecordedRequest): Report | undefined {
+  const found = findImported(scope, request)
+  if (found === undefined) return undefined
+  const { cassette: imported, holdsRequest } = found
+  const rows = { Imported: displayPath(imported.path) }
+  if (holdsRequest) {
+    return {
+      headline: 'This test has no cassette of its own yet, but an imported cassette holds its request.',
+      rows,
+      fix: 'Run your tests once with LLMH_UPDATE=1. Each such test then gets its own cassette, and no provider is called.',
+    }
+  }
+  const changed = changedReport(scope, imported, imported.asStored(request), imported.cassette.unused())
+  const headline =
+    'This test has no cassette of its own yet, and its imported cassette has no answer to this request.'
+  return { ...changed, headline, rows: { ...rows, ...changed.rows } }
+}
+
 function reportOf(scope: Scope, recordings: Recordings, facts: MissFacts): Report {
   const request = recordings.asStored(facts.request)
   const pending = pendingReport(scope, recordings, request)
   if (pending !== undefined) return pending
-  if (!recordings.exists) return absentReport(scope, request)
+  if (!recordings.exists) return importedReport(scope, facts.request) ?? absentReport(scope, request)
   const recorded = recordings.cassette.matching(request).length
   if (recorded > 0) {
     return {

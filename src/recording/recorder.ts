@@ -15,6 +15,7 @@ import type { RecordedRequest } from '../wire/message.ts'
 import { rewriteResponse } from '../wire/rewrite.ts'
 import { Checkpoint } from './checkpoint.ts'
 import { ChildRecordings } from './child-recordings.ts'
+import { takeImported } from './imported-calls.ts'
 import { liveReply, type UpstreamReply } from './live-reply.ts'
 import { interactionOf, recordingOf } from './prepare-recording.ts'
 import { isAskedFor, Recordings, type Source } from './recordings.ts'
@@ -165,6 +166,9 @@ export class Recorder {
       if (stored !== undefined) return this.#replay(call, this.#use(attempt, source, stored))
     }
     if (again !== undefined) return this.#replay(call, again)
+    const imported = recordings && takeImported(this.#scope, recordings, request)
+    // Like a pending call, it is new to the cassette and costs nothing.
+    if (imported !== undefined) return this.#replay(call, this.#use(attempt, 'pending', imported))
     const repeated =
       this.#isFrozen && call.tool?.isRepeatable && this.recordings.cassette.matching(request).at(-1)
     if (repeated) return this.#replay(call, this.#use(attempt, 'cassette', structuredClone(repeated)))
