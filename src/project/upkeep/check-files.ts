@@ -61,22 +61,34 @@ function orDamaged(path: string, check: () => Problem[]): Problem[] {
 }
 
 /** Reads every cassette, golden and baseline, and says what should not be in a repository. */
-export function checkFiles(settings: Settings, maxAgeMs = Infinity): { files: number; problems: Problem[] } {
-  const files = storedFiles(settings).filter((path) =>
-    isBlob(path) ? path.endsWith('.txt') : /\.(?:ya?ml|json)(?:\.new)?$/.test(path),
+export function checkFiles(
+  projects: Settings[],
+  maxAgeMs = Infinity,
+): { files: number; problems: Problem[] } {
+  const isChecked = (path: string): boolean =>
+    isBlob(path) ? path.endsWith('.txt') : /\.(?:ya?ml|json)(?:\.new)?$/.test(path)
+  // Packages may share a folder.
+  const files = new Map(
+    projects.flatMap((settings) =>
+      storedFiles(settings)
+        .filter(isChecked)
+        .map((path) => [path, settings] as const),
+    ),
   )
-  if (files.length === 0) {
+  if (files.size === 0) {
+    const [{ cassettesDir, goldenDir }, ...packages] = projects as [Settings, ...Settings[]]
+    const more = packages.length > 0 ? `, nor in the workspace's ${counted(packages.length, 'package')}` : ''
     throw new LlmhError(
       'LLMH_NOT_FOUND',
-      `There is nothing to check in ${displayPath(settings.cassettesDir)} or ${displayPath(settings.goldenDir)}. Run this in the project that has the tests.`,
+      `There is nothing to check in ${displayPath(cassettesDir)} or ${displayPath(goldenDir)}${more}. Run this in the project that has the tests.`,
     )
   }
-  const problems = files.flatMap((path) => {
+  const problems = [...files].flatMap(([path, settings]) => {
     const found = [() => checkContent(path, settings, maxAgeMs), () => findSecrets(path)].flatMap((check) =>
       orDamaged(path, check),
     )
     // Both checks meet a file that cannot be read.
     return [...new Map(found.map((problem) => [problem.message, problem])).values()]
   })
-  return { files: files.length, problems }
+  return { files: files.size, problems }
 }
