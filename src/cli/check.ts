@@ -14,9 +14,9 @@ function parseDays(text: string): number {
 }
 
 async function check({ maxAge = Infinity, json }: { maxAge?: number; json?: boolean }): Promise<void> {
-  const { settingsFor } = await import('../config/settings.ts')
+  const { workspaceSettings } = await import('../config/workspace-packages.ts')
   const { checkFiles } = await import('../project/upkeep/check-files.ts')
-  const { files, problems } = checkFiles(settingsFor(), maxAge * DAY_MS)
+  const { files, problems } = checkFiles(workspaceSettings(), maxAge * DAY_MS)
   if (problems.length > 0) process.exitCode = 1
   if (json) {
     const shown = problems.map((problem) => ({ ...problem, path: displayPath(problem.path) }))
@@ -33,5 +33,6 @@ export function addCheckCommand(program: Command): void {
     .description('fail on damaged files, secrets, pending files and old recordings')
     .option('--max-age <age>', 'also fail on recordings older than this, such as 90d, 12w or 1y', parseDays)
     .option('--json', 'print the problems as JSON')
+    .addHelpText('after', "\nAt a workspace's root, it checks every package.")
     .action(check)
 }

@@ -5,6 +5,7 @@ import { listFiles } from '../base/files/list-files.ts'
 import { table } from '../base/terminal/plain-text.ts'
 import { counted, printable } from '../base/terminal/printable.ts'
 import { settingsFor } from '../config/settings.ts'
+import { workspaceSettings } from '../config/workspace-packages.ts'
 import { nameBelow } from '../project/upkeep/stored-files.ts'
 import { summarise, totalsOf, type Summary, type Totals } from '../project/upkeep/summarise.ts'
 import { dollars } from '../reports/figures.ts'
@@ -24,8 +25,9 @@ function figures({ bytes, inputTokens, outputTokens, cost, unpricedCalls }: Tota
 }
 
 function describe(summaries: Summary[], totals: Totals, folder: string): string {
+  const isOneFolder = summaries.every(({ path }) => nameBelow(folder, path) !== undefined)
   const rows = summaries.map((summary) => [
-    nameBelow(folder, summary.path) ?? '',
+    isOneFolder ? (nameBelow(folder, summary.path) ?? '') : displayPath(summary.path),
     String(summary.calls) + (summary.amended ? ` (${summary.amended} amended)` : ''),
     summary.models.join(', ') || '-',
     age(summary.recordedAt),
@@ -42,7 +44,9 @@ function describe(summaries: Summary[], totals: Totals, folder: string): string 
 export async function list(filters: string[], { json }: { json?: boolean }): Promise<void> {
   const { cassettesDir } = settingsFor()
   const words = filters.map((filter) => filter.replaceAll('\\', '/').replace(/^\.\//, '').toLowerCase())
-  const files = listFiles(cassettesDir).filter(
+  // Packages may share a folder.
+  const all = new Set(workspaceSettings().flatMap((each) => listFiles(each.cassettesDir)))
+  const files = [...all].filter(
     (path) => words.length === 0 || words.some((word) => displayPath(path).toLowerCase().includes(word)),
   )
   const paths = files.filter((path) => path.endsWith('.yaml'))

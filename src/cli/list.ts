@@ -8,6 +8,7 @@ export function addListCommand(program: Command): void {
     )
     .argument('[filters...]', 'only cassettes whose path holds one of these')
     .option('--json', 'print the list as JSON')
+    .addHelpText('after', "\nAt a workspace's root, it lists every package.")
     .action(async (filters: string[], options: { json?: boolean }) => {
       const { list } = await import('./list-cassettes.ts')
       await list(filters, options)
