@@ -11,6 +11,7 @@ import { addInspectCommand } from './inspect.ts'
 import { addListCommand } from './list.ts'
 import { addMergeCommand } from './merge.ts'
 import { addImportCommand } from './import.ts'
+import { addInitCommand } from './init.ts'
 import { addMvCommand } from './mv.ts'
 import { addPruneCommand } from './prune.ts'
 import { addReportCommand } from './report.ts'
@@ -22,27 +23,27 @@ import { addTryModelCommand } from './try-model.ts'
 import { addViewCommand } from './view.ts'
 
 // Each command's file declares its arguments, and imports what does the work only when it runs.
-const COMMANDS: ((program: Command) => void)[] = [
-  addReportCommand,
-  addDiffCommand,
-  addAmendCommand,
-  addReviewCommand,
-  addViewCommand,
-  addListCommand,
-  addCheckCommand,
-  addPruneCommand,
-  addMvCommand,
-  addImportCommand,
-  addExecCommand,
-  addServeCommand,
-  addRunCommand,
-  addShowCommand,
-  addInspectCommand,
-  addCompareCommand,
-  addExportCommand,
-  addMergeCommand,
-  addTryModelCommand,
-]
+const GROUPS: Record<string, ((program: Command) => void)[]> = {
+  'Tests:': [
+    addInitCommand,
+    addListCommand,
+    addCheckCommand,
+    addPruneCommand,
+    addMvCommand,
+    addImportCommand,
+  ],
+  'Review:': [addReportCommand, addDiffCommand, addReviewCommand, addAmendCommand, addViewCommand],
+  'Drift:': [
+    addTryModelCommand,
+    addRunCommand,
+    addCompareCommand,
+    addShowCommand,
+    addInspectCommand,
+    addExportCommand,
+    addMergeCommand,
+  ],
+  'Other languages:': [addExecCommand, addServeCommand],
+}
 
 export function createProgram(): Command {
   const { version, description } = createRequire(import.meta.url)('llmh/package.json') as {
@@ -54,8 +55,11 @@ export function createProgram(): Command {
     .exitOverride()
     .enablePositionalOptions()
     .version(version)
-  for (const addCommand of COMMANDS) addCommand(program)
-  return program
+  for (const [heading, commands] of Object.entries(GROUPS)) {
+    program.commandsGroup(heading)
+    for (const addCommand of commands) addCommand(program)
+  }
+  return program.commandsGroup('Help:').helpCommand(true)
 }
 
 /** Exit codes: 0 is fine, 1 a failed check (the command sets it), 2 bad usage or input. */

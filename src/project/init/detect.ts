@@ -1,0 +1,103 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { readText } from '../../base/files/read-text.ts'
+import { isObject, tryParseJson } from '../../base/json/json.ts'
+import { foldersAbove } from '../../config/workspace.ts'
+import type { Draft } from './draft.ts'
+import { UnsafeEdit } from './read-source.ts'
+import { FACTS, RUNNERS, type Runner } from './runners.ts'
+
+export interface Project {
+  runner: Runner
+  packageManager: string
+  isTypeScript: boolean
+  manifest: Record<string, unknown>
+  /** Without the one that `npm init` writes, which only fails. */
+  scripts: Record<string, string>
+  /** The script that runs the tests, if there is one. */
+  script: string | undefined
+  /** Its own, and those of the workspace around it. */
+  dependencies: Set<string>
+}
+
+const LOCKS = {
+  'pnpm-lock.yaml': 'pnpm',
+  'yarn.lock': 'yarn',
+  'bun.lock': 'bun',
+  'bun.lockb': 'bun',
+  'package-lock.json': 'npm',
+}
+const OTHER_RUNNER =
+  /(?<![\w./-])(ava|jasmine|tap|tape|uvu|karma|(?:bun|deno|playwright|react-scripts) test)(?![\w./-])/
+
+const objectAt = (value: unknown): Record<string, unknown> => (isObject(value) ? value : {})
+const manifestIn = (folder: string): Record<string, unknown> =>
+  objectAt(tryParseJson(readText(join(folder, 'package.json')) ?? ''))
+const dependenciesIn = ({ dependencies, devDependencies }: Record<string, unknown>): string[] =>
+  Object.keys({ ...objectAt(dependencies), ...objectAt(devDependencies) })
+
+function packageManagerOf(folders: string[]): string {
+  for (const folder of folders) {
+    const declared = /^(npm|pnpm|yarn|bun)@/.exec(String(manifestIn(folder).packageManager))?.[1]
+    const found = declared ?? Object.entries(LOCKS).find(([lock]) => existsSync(join(folder, lock)))?.[1]
+    if (found !== undefined) return found
+  }
+  return /^(pnpm|yarn|bun)\//.exec(process.env.npm_config_user_agent ?? '')?.[1] ?? 'npm'
+}
+
+/** The surest sign decides: the `test` script, then any script, then a config, then a dependency. */
+function runnerOf(draft: Draft, manifest: Record<string, unknown>, scripts: Record<string, string>): Runner {
+  const other = OTHER_RUNNER.exec(scripts.test ?? '')?.[1]
+  const signs: ((runner: Runner) => boolean)[] = [
+    (runner) => FACTS[runner].inScript.test(scripts.test ?? ''),
+    (runner) =>
+      other === undefined && Object.values(scripts).some((script) => FACTS[runner].inScript.test(script)),
+    (runner) =>
+      other === undefined && (draft.find(FACTS[runner].configs) !== undefined || runner in manifest),
+    (runner) => other === undefined && runner !== 'node' && dependenciesIn(manifest).includes(runner),
+  ]
+  const [first, second] = signs.map((sign) => RUNNERS.filter(sign)).find((found) => found.length > 0) ?? []
+  if (first !== undefined && second !== undefined)
+    throw new UnsafeEdit(
+      `this project uses both ${FACTS[first].label} and ${FACTS[second].label}. Choose one with --runner`,
+    )
+  if (first !== undefined) return first
+  if (other !== undefined) throw new UnsafeEdit(`the tests are run by ${other}, which llmh has no set-up for`)
+  if ('workspaces' in manifest || draft.find(['pnpm-workspace.yaml']) !== undefined)
+    throw new UnsafeEdit(
+      'this is the root of a workspace, and has no test runner of its own. Run "llmh init" in each package that has tests',
+    )
+  if (scripts.test === undefined) return 'node'
+  throw new UnsafeEdit(
+    'the "test" script names no runner that llmh knows. If it starts one, name it with --runner',
+  )
+}
+
+/** What the project in the draft's folder uses. */
+export function detect(draft: Draft, chosen: Runner | undefined): Project {
+  const text = draft.read('package.json')
+  if (text === undefined)
+    throw new UnsafeEdit('this folder has no package.json. Go to your project, or start one with "npm init"')
+  const manifest = tryParseJson(text)
+  if (!isObject(manifest)) throw new UnsafeEdit('package.json is not a valid JSON object')
+  const scripts = Object.fromEntries(
+    Object.entries(objectAt(manifest.scripts)).filter(
+      (entry): entry is [string, string] =>
+        typeof entry[1] === 'string' && !/no test specified|^\s*$/.test(entry[1]),
+    ),
+  )
+  const runner = chosen ?? runnerOf(draft, manifest, scripts)
+  const folders = [draft.root, ...foldersAbove(draft.root)]
+  const dependencies = new Set(folders.map(manifestIn).flatMap(dependenciesIn))
+  const runs = (name: string): boolean => FACTS[runner].inScript.test(scripts[name] ?? '')
+  return {
+    runner,
+    packageManager: packageManagerOf(folders),
+    isTypeScript:
+      draft.find(['tsconfig.json']) !== undefined || dependenciesIn(manifest).includes('typescript'),
+    manifest,
+    scripts,
+    script: ['test', ...Object.keys(scripts).filter((name) => !/watch|debug|\bui\b/.test(name))].find(runs),
+    dependencies,
+  }
+}

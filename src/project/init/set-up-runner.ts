@@ -1,0 +1,105 @@
+import { isScalar, isSeq, parseDocument } from 'yaml'
+import type { Project } from './detect.ts'
+import type { Draft } from './draft.ts'
+import { withListItem, withString } from './edit-source.ts'
+import { has, stringsAt, UnsafeEdit } from './read-source.ts'
+import { FACTS } from './runners.ts'
+
+const VITE_CONFIGS = FACTS.vitest.configs.map((name) => name.replace('vitest', 'vite'))
+const VITEST_WORKSPACES = ['workspace', 'projects'].flatMap((kind) =>
+  ['ts', 'mts', 'js', 'mjs', 'json'].map((ending) => `vitest.${kind}.${ending}`),
+)
+const VITEST_TYPES = '/// <reference types="vitest/config" />\n'
+
+/** The config that the test script names, or else the one that the runner would find. */
+function configOf(draft: Draft, { runner, scripts, script = '' }: Project): string | undefined {
+  const flag = runner === 'mocha' ? /\s--config[= ]["']?([^\s"']+)/ : /\s(?:--config|-c)[= ]["']?([^\s"']+)/
+  const fromRunner = scripts[script]?.split(FACTS[runner].inScript)[1]?.split(/[&|;]/)[0]
+  const named = flag.exec(fromRunner ?? '')?.[1]?.replace(/^\.\//, '')
+  if (named === undefined) return draft.find(FACTS[runner].configs)
+  if (draft.find([named]) === undefined)
+    throw new UnsafeEdit(`${named}, which the "${script}" script names, is not there`)
+  return named
+}
+
+/** `apart` are the settings that split a run into projects, which do not inherit the list. */
+function addToList(draft: Draft, name: string, path: string[], entry: string, apart: string[] = []): void {
+  // In a config that llmh cannot edit, its owner may have added the line.
+  if (new RegExp(String.raw`^(?!\s*(?:\/\/|\/?\*)).*["'\`]${entry}["'\`]`, 'm').test(draft.read(name) ?? ''))
+    return
+  draft.edit(name, (source) => {
+    const split = apart.find((key) => has(source, [...path.slice(0, -1), key]))
+    if (split !== undefined) throw new UnsafeEdit(`has "${split}", and each of those needs the line`)
+    return stringsAt(source, path).includes(entry) ? source.text : withListItem(source, path, entry)
+  })
+}
+
+function setUpNode(draft: Draft, { scripts }: Project): void {
+  const flag = new RegExp(FACTS.node.inScript, 'g')
+  for (const [name, command] of Object.entries(scripts)) {
+    if (command.includes(FACTS.node.entry) || !FACTS.node.inScript.test(command)) continue
+    draft.edit('package.json', (source) =>
+      withString(source, ['scripts', name], command.replace(flag, '$& --import llmh/register')),
+    )
+  }
+}
+
+function setUpVitest(draft: Draft, project: Project): void {
+  const workspace = draft.find(VITEST_WORKSPACES)
+  if (workspace !== undefined) {
+    if (draft.read(workspace)?.includes(FACTS.vitest.entry)) return
+    throw new UnsafeEdit(`${workspace} lists projects, and each of those needs the line`)
+  }
+  const name = configOf(draft, project) ?? draft.find(VITE_CONFIGS)
+  if (name === undefined) {
+    const text =
+      "import { defineConfig } from 'vitest/config'\n\nexport default defineConfig({ test: { setupFiles: ['llmh/vitest'] } })\n"
+    return draft.write(`vitest.config.${project.isTypeScript ? 'mts' : 'mjs'}`, text)
+  }
+  addToList(draft, name, ['test', 'setupFiles'], FACTS.vitest.entry, ['projects', 'workspace'])
+  // Vite's own types know no `test`.
+  const text = draft.read(name) ?? ''
+  if (/^vite\.config\.[cm]?ts$/.test(name) && !/["']vitest(?:\/config)?["']/.test(text))
+    draft.write(name, VITEST_TYPES + text)
+}
+
+function setUpJest(draft: Draft, project: Project): void {
+  const name = configOf(draft, project) ?? 'package.json'
+  const path = [...(name === 'package.json' ? ['jest'] : []), 'setupFilesAfterEnv']
+  addToList(draft, name, path, FACTS.jest.entry, ['projects'])
+}
+
+function addToYaml(draft: Draft, name: string): void {
+  const { entry } = FACTS.mocha
+  const document = parseDocument(draft.read(name) ?? '')
+  if (document.errors.length > 0 || isSeq(document.contents) || isScalar(document.contents))
+    throw new UnsafeEdit(`${name} is not a valid mapping in YAML`)
+  const list = document.get('require')
+  if (isSeq(list) ? list.toJSON().includes(entry) : list === entry) return
+  if (isSeq(list)) list.items.unshift(document.createNode(entry))
+  else document.set('require', list ? [entry, list] : [entry])
+  draft.write(name, document.toString({ lineWidth: 0, flowCollectionPadding: false }))
+}
+
+function setUpMocha(draft: Draft, project: Project): void {
+  const { entry, inScript } = FACTS.mocha
+  const { scripts, script = '' } = project
+  const command = scripts[script] ?? ''
+  if (command.includes(entry)) return
+  // Mocha loads what the command names before what its config names, and llmh must come first.
+  if (/\s(?:-r|--require)[= ]/.test(command.split(inScript)[1] ?? '')) {
+    const changed = command.replace(inScript, `$& --require ${entry}`)
+    return draft.edit('package.json', (source) => withString(source, ['scripts', script], changed))
+  }
+  const name = configOf(draft, project)
+  if (name !== undefined)
+    return /\.ya?ml$/.test(name) ? addToYaml(draft, name) : addToList(draft, name, ['require'], entry)
+  if ('mocha' in project.manifest) return addToList(draft, 'package.json', ['mocha', 'require'], entry)
+  draft.write('.mocharc.json', `{\n  "require": ["${entry}"]\n}\n`)
+}
+
+/** Adds the line that has the project's runner load llmh. */
+export function setUpRunner(draft: Draft, project: Project): void {
+  const setUp = { node: setUpNode, vitest: setUpVitest, jest: setUpJest, mocha: setUpMocha }[project.runner]
+  setUp(draft, project)
+}
