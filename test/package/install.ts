@@ -1,12 +1,13 @@
 // Installs llmh as a user does, into an empty folder. It needs the registry, so only .ci/run calls it.
 import assert from 'node:assert/strict'
 import { execSync } from 'node:child_process'
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { lstatSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { test } from 'node:test'
+import { after, test } from 'node:test'
 import { pathToFileURL } from 'node:url'
 import { createProject, expectExit, repository } from '../support/project.ts'
+import { moreRunners } from '../support/runners.ts'
 import { RECORD, startUpstream } from '../support/upstream.ts'
 
 const TEST = `import assert from 'node:assert/strict'
@@ -30,41 +31,97 @@ test('typed', async (t) => t.snapshotLLM((await evaluate('a', [Metrics.notEmpty(
 // @ts-expect-error The types must be real ones, not any.
 defineConfig({ mode: 'recrod' })`
 
+const MOST_MEGABYTES = 40
+const CLIENTS = 'openai @anthropic-ai/sdk @types/node@20'
+
+const temporary = mkdtempSync(join(tmpdir(), 'llmh-install-'))
+after(() => rmSync(temporary, { recursive: true }))
+
+execSync(`npm pack --ignore-scripts --silent --pack-destination "${temporary}"`, { cwd: repository })
 const sources = {
-  'a tarball': (dir) => {
-    execSync(`npm pack --ignore-scripts --silent --pack-destination "${dir}"`, { cwd: repository })
-    return join(
-      dir,
-      readdirSync(dir).find((name) => name.endsWith('.tgz')),
-    )
-  },
-  'a git URL': () => `git+${pathToFileURL(repository).href}`,
+  'a tarball': join(temporary, readdirSync(temporary)[0]),
+  'a git URL': `git+${pathToFileURL(repository).href}`,
 }
 
-for (const [name, source] of Object.entries(sources)) {
-  test(`installed from ${name}, llmh records and replays`, async (t) => {
-    const dir = mkdtempSync(join(tmpdir(), 'llmh-install-'))
-    t.after(() => rmSync(dir, { recursive: true }))
-    const run = (command) => execSync(command, { cwd: dir, encoding: 'utf8' })
-    run('npm init --yes')
-    run(`npm install --save-dev --loglevel=error "${source(dir)}" openai @anthropic-ai/sdk @types/node@20`)
-    const { packages } = JSON.parse(readFileSync(join(dir, 'package-lock.json'), 'utf8'))
-    assert.deepEqual(
-      Object.keys(packages).filter((path) => packages[path].hasInstallScript && !path.endsWith('/llmh')),
-      [],
-    )
-
-    const upstream = await startUpstream(t)
-    writeFileSync(join(dir, 'both.test.mjs'), TEST)
-    const project = createProject({}, upstream.env, dir)
-    expectExit(await project.test(RECORD), 0)
-    upstream.close()
-    assert.match(expectExit(await project.test(), 0).output, /pass 1\n/)
-    assert.match(run('npx llmh review'), /Nothing is pending/)
-
-    for (const name of ['typed.mts', 'required.cts']) writeFileSync(join(dir, name), TYPED)
-    run(
-      `"${join(repository, 'node_modules/.bin/tsc')}" --noEmit --strict --module nodenext --types node typed.mts required.cts`,
-    )
-  })
+const pnpm = `node "${moreRunners('pnpm/bin/pnpm.cjs')}"`
+const managers = {
+  npm: { add: 'npm install --save-dev --loglevel=error --no-audit --no-fund --prefer-offline', exec: 'npx' },
+  // pnpm builds a package from git only if it is allowed to.
+  pnpm: { add: `${pnpm} add --save-dev --allow-build=llmh --prefer-offline`, exec: `${pnpm} exec` },
 }
+
+function emptyProject(env = {}) {
+  const project = createProject({}, env, mkdtempSync(join(temporary, 'project-')))
+  return { ...project, run: (command) => execSync(command, { cwd: project.dir, encoding: 'utf8' }) }
+}
+
+for (const [manager, { add, exec }] of Object.entries(managers)) {
+  for (const [name, source] of Object.entries(sources)) {
+    test(`installed by ${manager} from ${name}, llmh records and replays`, async (t) => {
+      const upstream = await startUpstream(t)
+      const { run, ...project } = emptyProject(upstream.env)
+      run(`${add} "${source}" ${CLIENTS}`)
+      if (manager === 'npm') {
+        const { packages } = JSON.parse(project.read('package-lock.json'))
+        assert.deepEqual(
+          Object.keys(packages).filter((path) => packages[path].hasInstallScript && !path.endsWith('/llmh')),
+          [],
+        )
+      }
+
+      assert.match(
+        run(`${exec} llmh init`),
+        new RegExp(`Found node:test, ${manager} and[^]*${manager} run test:record`),
+      )
+      project.write('both.test.mjs', TEST)
+      expectExit(await project.test(RECORD), 0)
+      upstream.close()
+      assert.match(expectExit(await project.test(), 0).output, /pass 1\n/)
+      assert.match(run(`${exec} llmh review`), /Nothing is pending/)
+
+      for (const file of ['typed.mts', 'required.cts']) project.write(file, TYPED)
+      run(
+        `"${join(repository, 'node_modules/.bin/tsc')}" --noEmit --strict --module nodenext --types node typed.mts required.cts`,
+      )
+    })
+  }
+}
+
+test(`llmh takes ${MOST_MEGABYTES} MB or less, and draws and stores with what it installs`, async (t) => {
+  const project = emptyProject((await startUpstream(t)).env)
+  project.run(`${managers.npm.add} "${sources['a tarball']}"`)
+  // As `du` counts them: in whole blocks of the disk.
+  const blocks = readdirSync(project.path('node_modules'), { recursive: true, encoding: 'utf8' }).map(
+    (path) => lstatSync(project.path(`node_modules/${path}`)).blocks,
+  )
+  const megabytes = (blocks.reduce((sum, each) => sum + each) * 512) / 1e6
+  t.diagnostic(`node_modules takes ${megabytes.toFixed(1)} MB`)
+  assert.ok(megabytes <= MOST_MEGABYTES)
+
+  const llmh = (...args) => project.node(['node_modules/llmh/dist/cli.js', ...args], RECORD)
+  project.write('corpus.csv', 'id,taskType,prompt\none,factual,Hello\n')
+  for (const version of ['old', 'new'])
+    expectExit(
+      await llmh(
+        'run',
+        '--version',
+        version,
+        '--provider',
+        'openai',
+        '--model',
+        'small',
+        '--corpus',
+        'corpus.csv',
+      ),
+      0,
+    )
+  expectExit(await llmh('compare', 'old', 'new', '--out', 'chart.png'), 0)
+  assert.equal(readFileSync(project.path('chart.png'), 'latin1').slice(1, 4), 'PNG')
+
+  // This is what `npm install --omit=optional` leaves.
+  project.remove('node_modules/@libsql')
+  assert.match(
+    expectExit(await llmh('show'), 2).stderr,
+    /^llmh: .*libsql, does not load.*\n.*--include=optional.*\n$/,
+  )
+})

@@ -130,6 +130,21 @@ function makeFolder(folder: string): void {
   else mkdirSync(folder, { recursive: true })
 }
 
+/** libsql has its engine in one optional package for each system. */
+async function loadDriver(): Promise<typeof Libsql> {
+  try {
+    return (await import('libsql')).default
+  } catch (error) {
+    throw new LlmhError(
+      'LLMH_BAD_DATABASE',
+      `This command keeps its runs in SQLite, and the driver, libsql, does not load: ${messageOf(error).split('\n')[0]}.\n` +
+        'Its engine is an optional dependency, so install again with those: npm install --include=optional. ' +
+        `If that does not help, libsql has no build for ${process.platform} on ${process.arch}. Recording and replaying do not need it.`,
+      { cause: error },
+    )
+  }
+}
+
 /** Reading a file that does not exist finds no runs, and creates nothing. */
 export async function withDatabase<Result>(
   file: string,
@@ -137,7 +152,7 @@ export async function withDatabase<Result>(
   work: (database: Database) => Result | Promise<Result>,
 ): Promise<Result> {
   const path = resolve(file)
-  const { default: Connection } = await import('libsql')
+  const Connection = await loadDriver()
   let database: Database | undefined
   try {
     if (access === 'write') makeFolder(dirname(path))
