@@ -69,10 +69,14 @@ await build({
   define: { 'import.meta.url': '__filename' },
 })
 
-// Saving a recording and reading a call's `input` cannot await an import, so these are loaded by `require`.
+// Saving a recording, reading a call's `input` and drawing a table cannot await an import, so they `require` these.
 const required = await build({
   ...loaders,
-  entryPoints: ['src/secrets/key-rules.ts', 'src/providers/read-request.ts'],
+  entryPoints: [
+    'src/secrets/key-rules.ts',
+    'src/providers/read-request.ts',
+    'src/base/terminal/string-width.ts',
+  ],
   entryNames: '[name]',
   outExtension: { '.js': '.cjs' },
   format: 'cjs',

@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module'
+import { dirname, join } from 'node:path'
 import { printable } from './printable.ts'
 
 /** A name from a user or a model, safe to print on one line. */
@@ -20,7 +21,8 @@ export function labelled(label: string, text: string): string {
 function widthOf(text: string): number {
   if (/^[ -~]*$/.test(text)) return text.length
   const require = createRequire(import.meta.url)
-  return (require('string-width') as typeof import('string-width')).default(text)
+  const path = join(dirname(require.resolve('llmh/package.json')), 'dist/string-width.cjs')
+  return (require(path) as typeof import('./string-width.ts')).stringWidth(text)
 }
 
 /** Rows in aligned columns. */
