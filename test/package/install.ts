@@ -46,8 +46,13 @@ const sources = {
 const pnpm = `node "${moreRunners('pnpm/bin/pnpm.cjs')}"`
 const managers = {
   npm: { add: 'npm install --save-dev --loglevel=error --no-audit --no-fund --prefer-offline', exec: 'npx' },
-  // pnpm builds a package from git only if it is allowed to.
-  pnpm: { add: `${pnpm} add --save-dev --allow-build=llmh --prefer-offline`, exec: `${pnpm} exec` },
+  pnpm: { add: `${pnpm} add --save-dev --prefer-offline`, exec: `${pnpm} exec` },
+}
+
+/** pnpm builds a package from git only if the project lists that very commit. */
+function allowBuild(url) {
+  const commit = execSync('git rev-parse HEAD', { cwd: repository, encoding: 'utf8' }).trim()
+  return `onlyBuiltDependencies:\n  - "llmh@${url}#${commit}"\n`
 }
 
 function emptyProject(env = {}) {
@@ -60,6 +65,8 @@ for (const [manager, { add, exec }] of Object.entries(managers)) {
     test(`installed by ${manager} from ${name}, llmh records and replays`, async (t) => {
       const upstream = await startUpstream(t)
       const { run, ...project } = emptyProject(upstream.env)
+      if (manager === 'pnpm' && source.startsWith('git+'))
+        project.write('pnpm-workspace.yaml', allowBuild(source))
       run(`${add} "${source}" ${CLIENTS}`)
       if (manager === 'npm') {
         const { packages } = JSON.parse(project.read('package-lock.json'))
@@ -88,7 +95,7 @@ for (const [manager, { add, exec }] of Object.entries(managers)) {
 }
 
 test(`llmh takes ${MOST_MEGABYTES} MB or less, and draws and stores with what it installs`, async (t) => {
-  const project = emptyProject((await startUpstream(t)).env)
+  const project = emptyProject((await startUpstream(t, () => 'Hello!')).env)
   project.run(`${managers.npm.add} "${sources['a tarball']}"`)
   // As `du` counts them: in whole blocks of the disk.
   const blocks = readdirSync(project.path('node_modules'), { recursive: true, encoding: 'utf8' }).map(

@@ -150,7 +150,7 @@ test('what cannot be edited safely is refused, with the lines to add', () => {
     [{ 'package.json': manifest('mocha'), '.mocharc.yml': 'require: [' }, /\.mocharc\.yml is not a valid/],
     [{ 'package.json': manifest('jest && vitest') }, /both Vitest and Jest.*--runner/],
     [{ 'package.json': manifest('ava') }, /run by ava[^]*NODE_OPTIONS/],
-    [{ 'package.json': '{ "workspaces": ["a"] }' }, /in each package/],
+    [{ 'package.json': '{ "workspaces": ["a"] }', 'a/package.json': '{}' }, /in each package/],
     [{ 'package.json': '{ "name": ' }, /package\.json is not a valid/],
   ]
   for (const [files, message] of cases)

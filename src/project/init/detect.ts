@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { readText } from '../../base/files/read-text.ts'
 import { isObject, tryParseJson } from '../../base/json/json.ts'
+import { workspacePackages } from '../../config/workspace-packages.ts'
 import { foldersAbove } from '../../config/workspace.ts'
 import type { Draft } from './draft.ts'
 import { UnsafeEdit } from './read-source.ts'
@@ -63,7 +64,7 @@ function runnerOf(draft: Draft, manifest: Record<string, unknown>, scripts: Reco
     )
   if (first !== undefined) return first
   if (other !== undefined) throw new UnsafeEdit(`the tests are run by ${other}, which llmh has no set-up for`)
-  if ('workspaces' in manifest || draft.find(['pnpm-workspace.yaml']) !== undefined)
+  if (workspacePackages(draft.root).length > 0)
     throw new UnsafeEdit(
       'this is the root of a workspace, and has no test runner of its own. Run "llmh init" in each package that has tests',
     )
