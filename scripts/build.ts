@@ -1,6 +1,6 @@
 // Bundles src/ into dist/. What a replay needs (such as msw) is a development dependency and is bundled,
 // because every test file pays for loading it. Runtime dependencies stay outside and load on demand.
-import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { build, type BuildOptions } from 'esbuild'
 import { buildViewer } from './build-viewer.ts'
