@@ -6,7 +6,8 @@ import type { MochaOptions } from './internals.ts'
 const DEFAULT_TIMEOUT_MS = 2000
 
 /** The command that runs a file as this run does, up to the file's path. */
-export function mochaCommand({ config, require = [], file = [], ui = 'bdd', timeout }: MochaOptions): string {
+export function mochaCommand(options: MochaOptions): string {
+  const { config, require = [], file = [], ui = 'bdd', timeout, isWorker } = options
   const flag = (name: string, value: string): string => `${name} ${shellQuote(value)}`
   // Mocha finds its usual configs by itself.
   const isOwnConfig = typeof config === 'string' && !/(?:^|[\\/])\.mocharc\.\w+$/.test(config)
@@ -16,6 +17,8 @@ export function mochaCommand({ config, require = [], file = [], ui = 'bdd', time
     ...(isOwnConfig ? [flag('--config', displayPath(config))] : []),
     ...require.map((module) => flag('--require', module)),
     ...file.map((path) => flag('--file', path)),
+    // In parallel, a file that the config's `spec` names too would run twice, and be paid for twice.
+    ...(isWorker ? ['--no-parallel'] : []),
     ...(ui === 'bdd' ? [] : [flag('--ui', ui)]),
     ...(Number(timeout ?? DEFAULT_TIMEOUT_MS) === DEFAULT_TIMEOUT_MS
       ? []

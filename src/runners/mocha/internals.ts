@@ -4,7 +4,7 @@ import { existsSync, realpathSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { LlmhError } from '../../base/errors.ts'
 
-export type Next = (error?: unknown, suite?: MochaSuite) => void
+type Next = (error?: unknown, suite?: MochaSuite) => void
 
 export interface MochaRunnable {
   type: 'test' | 'hook'
@@ -45,6 +45,7 @@ export interface MochaRunner {
 export interface MochaOptions {
   grep?: unknown
   dryRun?: boolean
+  isWorker?: boolean
   config?: unknown
   require?: string[]
   file?: string[]

@@ -5,7 +5,7 @@ import { followByHooks, type AroundHooks } from './around-hooks.ts'
 import { findVitest } from './internals.ts'
 import { followRunnerClass, type RunnerClass } from './runner-class.ts'
 
-export type VitestModule = (AroundHooks | RunnerClass) & { expect: { extend(matchers: never): void } }
+type VitestModule = (AroundHooks | RunnerClass) & { expect: { extend(matchers: never): void } }
 
 const attached = new WeakSet<object>()
 
