@@ -66,7 +66,7 @@ async function openMs(url: string, row: string): Promise<number> {
   const page = await browser.newPage()
   await page.goto(url, { waitUntil: 'commit' })
   await page.locator(row).first().waitFor({ timeout: 120_000 })
-const ms = await page.evaluate(() => performance.now())
+  const ms = await page.evaluate(() => performance.now())
   await page.close()
   return ms
 }

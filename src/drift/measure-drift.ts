@@ -9,7 +9,7 @@ import { ACCURACY } from './measures.ts'
 import { isPaired, pairSamples } from './pair-samples.ts'
 import { chooseJudge, type JudgeOptions } from './pairwise/choose-judge.ts'
 import { judgeDrift } from './pairwise/judge-drift.ts'
-import { mean } from './stats/moments.ts'
+import { mean } from '../base/moments.ts'
 
 export interface DriftOptions extends JudgeOptions {
   /** Have the judge compare also the prompts that have a check. Default false. */

@@ -106,7 +106,12 @@ function changedReport(
   const found = findNearest(sent, unused.length > 0 ? unused : alike(cassette.calls), cassette.comparer)
   const fix = `If the change is meant, record this test again:\n  ${recordAgain(scope, recordings)}`
   const absent = tool ? 'such call to this tool' : cassette.calls.length > 0 ? 'LLM calls' : 'calls'
-  if (found === undefined) return { headline: `The cassette for this test holds no ${absent}.`, fix, note: plainMissNote(MORE_CALLS) }
+  if (found === undefined)
+    return {
+      headline: `The cassette for this test holds no ${absent}.`,
+      fix,
+      note: plainMissNote(MORE_CALLS),
+    }
   const { request, call } = forReport(sent, found.call, settings)
   const differences = findNearest(request, [call], cassette.comparer)?.differences ?? []
   const index = cassette.calls.indexOf(found.call)
@@ -115,10 +120,16 @@ function changedReport(
   const aboutTools = tool ? undefined : toolAdvice(scope, request, cassette.calls, differences)
   const shown = describeDifferences(differences, false, (steps) => placeOf(request, steps))
   return {
-    headline: unused.length > 0 ? `The ${tool ? 'call to a tool' : 'request'} has changed since it was recorded.` : `${MORE_CALLS}.`,
+    headline:
+      unused.length > 0
+        ? `The ${tool ? 'call to a tool' : 'request'} has changed since it was recorded.`
+        : `${MORE_CALLS}.`,
     note:
       unused.length > 0
-        ? { ...changedMissNote(request, { call, differences }, index + 1, settings), advice: aboutTools ?? advice }
+        ? {
+            ...changedMissNote(request, { call, differences }, index + 1, settings),
+            advice: aboutTools ?? advice,
+          }
         : plainMissNote(MORE_CALLS),
     rows: { Nearest: `${place}, recorded ${call.metadata.recordedAt.slice(0, 10)}` },
     details: [`What differs, as [-recorded-]{+sent now+}:\n${shown}`],
@@ -128,22 +139,30 @@ function changedReport(
   }
 }
 
-function importedReport(scope: Scope, request: RecordedRequest): Report | undefined {
+function importedReport(scope: Scope, request: RecordedRequest, facts: MissFacts): Report | undefined {
   const found = findImported(scope, request)
   if (found === undefined) return undefined
   const { cassette: imported, holdsRequest } = found
   const rows = { Imported: displayPath(imported.path) }
   if (holdsRequest) {
+    const advice =
+      'Run your tests once with LLMH_UPDATE=1. Each such test then gets its own cassette, and no provider is called.'
     return {
+      note: plainMissNote('The test has only an imported cassette', { advice }),
       headline: 'This test has no cassette of its own yet, but an imported cassette holds its request.',
       rows,
-      fix: 'Run your tests once with LLMH_UPDATE=1. Each such test then gets its own cassette, and no provider is called.',
+      fix: advice,
     }
   }
-  const changed = changedReport(scope, imported, imported.asStored(request), imported.cassette.unused())
+  const changed = changedReport(scope, imported, imported.asStored(request), {
+    ...facts,
+    unused: imported.cassette.unused(),
+  })
   const headline =
     'This test has no cassette of its own yet, and its imported cassette has no answer to this request.'
-  return { ...changed, headline, rows: { ...rows, ...changed.rows } }
+  // `llmh amend` edits a test's own cassette, and this one has none.
+  const note = { ...changed.note, amendment: undefined }
+  return { ...changed, headline, note, rows: { ...rows, ...changed.rows } }
 }
 
 function reportOf(scope: Scope, recordings: Recordings, facts: MissFacts): Report {

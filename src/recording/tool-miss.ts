@@ -80,12 +80,7 @@ export function explainDivergence(
   }).map(([label, value]) => `  ${label.padEnd(9)} ${printable(value)}`)
   const summary = `The run diverged from its recording at the tool ${printable(runOf(request, tool).name)}`
   const advice = 'To let the real tool answer such calls, run again with LLMH_TOOLS=hybrid.'
-  const parts = [
-    `${summary}: ${cause}. The tool was not run.`,
-    table.join('\n'),
-    details,
-    advice,
-  ]
+  const parts = [`${summary}: ${cause}. The tool was not run.`, table.join('\n'), details, advice]
   const error = new LlmhError('LLMH_DIVERGED', parts.filter(Boolean).join('\n\n'))
   return withMissNote(error, plainMissNote(summary, { advice }))
 }

@@ -1,6 +1,6 @@
 import { passedOverConfig } from '../config/workspace.ts'
 import { sharedState } from '../base/shared-state.ts'
-import { noteEnd } from '../drift/try-model/test-trial/note-end.ts'
+import { noteTrialEnd } from '../drift/try-model/test-trial/note-end.ts'
 import { loadedRecorder } from '../recording/load-recorder.ts'
 import { adviseOnKeys } from '../network/placeholders/missing-keys.ts'
 import type { Outcome, Verdict } from '../scope/scope-facts.ts'
@@ -35,7 +35,7 @@ export function finishScope(scope: Scope, outcome: Outcome, thrown?: unknown): V
   if (scope.ended) return { failures: [], warnings: [] }
   collectChildren(scope)
   const { failures, warnings } = scope.finish(outcome)
-  noteEnd(scope, outcome, failures[0] ?? thrown)
+  noteTrialEnd(scope, outcome, failures[0] ?? thrown)
   noteEnded(scope, outcome, failures)
   const more = [
     configWarning(scope),

@@ -38,8 +38,9 @@ export async function judgeTrial(
   report: TrialReport,
   tried: readonly { probe: Probe; replies: Reply[] }[],
   judge: Judge | undefined,
+  stop?: AbortSignal,
 ): Promise<TrialReport> {
-  if (judge === undefined) return report
+  if (judge === undefined || report.stoppedBy) return report
   const answers = tried.flatMap(({ probe: { id, request, recorded }, replies }) =>
     [...new Set(recorded.map(({ file }) => file))].map((file) => {
       const own = recorded.filter((reply) => reply.file === file)
@@ -53,5 +54,12 @@ export async function judgeTrial(
       }
     }),
   )
-  return withVerdicts(report, await judgeAnswers(answers, judge, ALPHA))
+  const connect: Judge['connect'] = () => (stop?.aborted ? Promise.reject(stop.reason) : judge.connect())
+  try {
+    const verdicts = await judgeAnswers(answers, { ...judge, connect }, ALPHA)
+    if (!stop?.aborted) return withVerdicts(report, verdicts)
+  } catch (error) {
+    if (!stop?.aborted) throw error
+  }
+  return { ...report, stoppedBy: 'signal' }
 }

@@ -10,7 +10,7 @@ import { chooseJudge, type JudgeOptions } from '../pairwise/choose-judge.ts'
 import { judgeTrial } from '../pairwise/judge-trial.ts'
 import { callEach, policyOf } from '../run/call-each.ts'
 import { createSender, headersFor, type Reply } from '../run/sender.ts'
-import { sum } from '../stats/moments.ts'
+import { sum } from '../../base/moments.ts'
 import { withAccount } from './account.ts'
 import { chooseCalls, isChosen } from './choose-calls.ts'
 import { addressed, providerOf } from './destination.ts'
@@ -197,7 +197,7 @@ export function planTrial(options: TrialOptions): Trial {
           : []),
       ],
     }
-    return stoppedBy ? report : judgeTrial(report, answered, judge)
+    return judgeTrial(report, answered, judge, stop)
   }
 
   const hosts = [...new Set(tried.map(({ url }) => new URL(url).host))]

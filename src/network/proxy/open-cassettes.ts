@@ -3,7 +3,7 @@ import { LlmhError } from '../../base/errors.ts'
 import { printable } from '../../base/terminal/printable.ts'
 import { safeName } from '../../base/files/safe-name.ts'
 import type { Mode } from '../../config/config.ts'
-import { noteEnd } from '../../drift/try-model/test-trial/note-end.ts'
+import { noteTrialEnd } from '../../drift/try-model/test-trial/note-end.ts'
 import { refuseOtherSpelling } from '../../scope/letter-case.ts'
 import { openScope } from '../../recording/load-recorder.ts'
 import type { Scope } from '../../scope/scope.ts'
@@ -90,7 +90,7 @@ export class OpenCassettes {
     if (scope === undefined) return { failures: [], warnings: [] }
     await scope.settle()
     const verdict = scope.finish(outcome)
-    noteEnd(scope, outcome, verdict.failures[0])
+    noteTrialEnd(scope, outcome, verdict.failures[0])
     this.#options.onEnd(name, verdict)
     return verdict
   }

@@ -1,4 +1,4 @@
-import { sum } from '../../stats/moments.ts'
+import { sum } from '../../../base/moments.ts'
 import { expectedCost } from '../spending.ts'
 import type { CallEntry } from './journal.ts'
 import { costOfCall, isTried, type RunPlan } from './run-plan.ts'

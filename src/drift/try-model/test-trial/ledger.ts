@@ -1,7 +1,7 @@
 // The processes of a run share its limit on cost through one file, in which each line is an amount.
 import { appendFileSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { sum } from '../../stats/moments.ts'
+import { sum } from '../../../base/moments.ts'
 import { exceeds } from '../spending.ts'
 import type { RunPlan } from './run-plan.ts'
 

@@ -7,7 +7,7 @@ import type { Scope } from '../../../scope/scope.ts'
 import { appendEntry, ownerOf } from './journal.ts'
 
 /** Tells a trial how a scope has ended. `error` is the first that it failed with. */
-export function noteEnd(scope: Scope, outcome: Outcome, error: unknown): void {
+export function noteTrialEnd(scope: Scope, outcome: Outcome, error: unknown): void {
   const { trial, root, scrubText } = scope.settings
   if (trial === undefined) return
   const [test, owner] = [scope.cassettePath, ownerOf(scope)]

@@ -1,4 +1,4 @@
-import { sum } from '../../stats/moments.ts'
+import { sum } from '../../../base/moments.ts'
 import type { Attempt } from './read-run.ts'
 import type { RunUsage } from './report.ts'
 

@@ -1,1 +1,0 @@
-export { mean, sum, variance } from '../../base/moments.ts'
