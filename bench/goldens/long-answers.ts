@@ -60,7 +60,7 @@ function joinedAnswers(pairs: LabelledPair[]): Answer[] {
 
 function editsOf({ text, others, source }: Answer): EditedAnswer[] {
   const sentences = shuffled(sentencesOf(text).filter(isWhole), text)
-  const [sentence = '', added] = [sentences[0], shuffled(others, text)[0]]
+  const [sentence, added] = [sentences[0] ?? '', shuffled(others, text)[0]]
   const [first, last] = [
     sentences.find((each) => CLAUSE.test(each)),
     sentences.findLast((each) => CLAUSE.test(each)),

@@ -139,7 +139,8 @@ function changedReport(
   }
 }
 
-function importedReport(scope: Scope, request: RecordedRequest, facts: MissFacts): Report | undefined {
+function importedReport(scope: Scope, facts: MissFacts): Report | undefined {
+  const { request } = facts
   const found = findImported(scope, request)
   if (found === undefined) return undefined
   const { cassette: imported, holdsRequest } = found
@@ -169,7 +170,7 @@ function reportOf(scope: Scope, recordings: Recordings, facts: MissFacts): Repor
   const request = recordings.asStored(facts.request)
   const pending = pendingReport(scope, recordings, request)
   if (pending !== undefined) return pending
-  if (!recordings.exists) return importedReport(scope, facts.request) ?? absentReport(scope, request)
+  if (!recordings.exists) return importedReport(scope, facts) ?? absentReport(scope, request)
   const recorded = recordings.cassette.matching(request).length
   if (recorded > 0) {
     return {

@@ -24,9 +24,11 @@ export function effectOf(finding: Finding): Effect {
 }
 
 export function judgeNotes(judge: Comparison['judge']): string[] {
-  const { length = 0, 0: first } = judge?.failures ?? []
+  const failures = judge?.failures ?? []
+  const [first] = failures
   const failed =
-    first && `The judge gave no verdict on ${counted(length, 'pair')}. On ${first.promptId}: ${first.error}`
+    first &&
+    `The judge gave no verdict on ${counted(failures.length, 'pair')}. On ${first.promptId}: ${first.error}`
   return [failed ?? [], judge ? remarksOn(judge) : []].flat()
 }
 

@@ -1,10 +1,11 @@
 // The judge and the models here are scripted. No reply came from a real one.
 import assert from 'node:assert/strict'
+import { join } from 'node:path'
 import { test } from 'node:test'
 import { writeCassette } from '../../src/cassette/format/write-cassette.ts'
 import { runCorpus } from '../../src/drift/run/run-corpus.ts'
 import { examplesOf } from '../support/docs.ts'
-import { createProject, expectExit } from '../support/project.ts'
+import { createProject, expectExit, repository } from '../support/project.ts'
 import { completion, RECORD, sendJson, startUpstream } from '../support/upstream.ts'
 
 const examples = examplesOf('docs/drift.md')
@@ -61,8 +62,7 @@ test('compare asks its judge once for each pair, also across a failure', async (
   assert.equal(upstream.requests.length, 9 + 12)
 })
 
-test('try-model has its judge compare the new replies with the recorded ones', async (t) => {
-  const { project } = await projectFor(t)
+function recordKindAnswers(project) {
   const calls = QUESTIONS.map((content) => {
     const json = { model: 'gpt-4o-mini', messages: [{ role: 'user', content }] }
     const reply = JSON.parse(
@@ -75,8 +75,39 @@ test('try-model has its judge compare the new replies with the recorded ones', a
     }
   })
   writeCassette(project.path('cassettes/a.test.js.d/ships.yaml'), { test: 'ships', calls })
-  const { stdout } = expectExit(await project.cli([...tryModel, '--threshold', '0.9']), 1)
+}
+
+test('try-model has its judge compare the new replies with the recorded ones', async (t) => {
+  const { project } = await projectFor(t)
+  recordKindAnswers(project)
+  const { stdout } = expectExit(
+    await project.cli([...tryModel, '--threshold', '0.9', '--out', 'trial.md']),
+    1,
+  )
+  assert.match(project.read('trial.md'), /^Judged by `gpt-4o`:$/m)
   assert.match(stdout, /^a\.test\.js +10 +0 +0 +30 +0% .* worse: REGRESSION$/m)
   assert.match(stdout, /^ {2}ships \(\w+\), in a\.test\.js: The second is curt\.$/m)
   assert.match(stdout, /^Regression, by the judge: worse in 1 of 1 test file\./m)
+})
+
+test('try-model refuses a judge that it could not limit or use, and reports after Ctrl-C', async (t) => {
+  const { upstream, project } = await projectFor(t)
+  recordKindAnswers(project)
+  assert.match(
+    expectExit(await project.cli([...tryModel, '--max-cost', '1']), 2).stderr,
+    /cannot limit a judge/,
+  )
+  assert.match(
+    expectExit(await project.cli([...tryModel, '--', 'npm', 'test']), 2).stderr,
+    /Metrics\.llmJudge/,
+  )
+  assert.equal(upstream.requests.length, 0)
+
+  const child = project.start([join(repository, 'dist/cli.js'), ...tryModel, '--concurrency', '1'])
+  upstream.answer = (request) => {
+    if (request.json.model === 'gpt-4o') child.kill('SIGINT')
+    return answer(request)
+  }
+  assert.match(expectExit(await child.done, 130).stdout, /^Stopped, so the check is incomplete/m)
+  assert.ok(upstream.requests.filter(({ json }) => json.model === 'gpt-4o').length < 20)
 })

@@ -122,8 +122,6 @@ test('@huggingface/transformers, in this process', async (t) => {
     assert.deepEqual(await sameMeaningIfInstalled(ANSWER, REWORDED), { same: true })
     assert.deepEqual(await sameMeaningIfInstalled(ANSWER, ANSWER.replace(OPENED, '')), {
       same: false,
-      kind: 'dropped',
-      sentence: OPENED,
       reason: `a sentence was dropped: "${OPENED}"`,
     })
     assert.equal(await sameMeaningIfInstalled('订单已批准。', '订单已拒绝。'), undefined)

@@ -18,6 +18,13 @@ export interface Difference {
   key: string
 }
 
+/** A difference, and how often it showed among the new replies to one request. */
+export interface Tally extends Difference {
+  seen: number
+  samples: number
+  recurs: boolean
+}
+
 const FIELDS_NAMED = 5
 // Providers leave these counts out where they are zero.
 const OPTIONAL_COUNT = /usage\w*\..*(?:thoughts|cache|details|tool)/i

@@ -1,24 +1,7 @@
-import { wordDiff } from '../../base/terminal/word-diff.ts'
-import { GUARDS } from '../../golden/options.ts'
-import { meaningChanges } from '../../text/meaning-guards.ts'
-import { sentencesOf } from '../../text/sentences.ts'
-import { distancesAmong } from '../distance.ts'
-import type { DriftReport } from '../drift-report.ts'
 import type { Reply } from '../run/sender.ts'
-import { type Difference, differencesOf } from './differences.ts'
+import { type Difference, differencesOf, type Tally } from './differences.ts'
 import type { Probe } from './probes.ts'
-
-/** A difference, and how often it showed among the new replies to one request. */
-export interface Tally extends Difference {
-  seen: number
-  samples: number
-  recurs: boolean
-}
-
-// In a longer answer, some step or aside differs between two runs of one model.
-const MOST_GUARDED_SENTENCES = 3
-
-type Yardstick = Pick<DriftReport, 'distance' | 'threshold'>
+import { textChange, type Yardstick } from './text-change.ts'
 
 /**
  * The recording is one draw too. So a choice that a model may make either way must differ in every
@@ -27,57 +10,6 @@ type Yardstick = Pick<DriftReport, 'distance' | 'threshold'>
 function recurs({ kind, severity }: Difference, seen: number, samples: number): boolean {
   const isChoice = kind === 'tool_calls' || (kind === 'tool_arguments' && severity !== 'high')
   return isChoice ? seen === samples : seen > samples / 2
-}
-
-/** The one new reply that differs from all else, or `samples` where all of them differ only from the recordings. */
-function oddOne(
-  count: number,
-  samples: number,
-  differ: (a: number, b: number) => boolean,
-): number | undefined {
-  const places = Array.from({ length: count }, (_, at) => at)
-  const splitsOff = (odd: number): boolean => {
-    const isOdd = (at: number): boolean => Math.min(at, samples) === odd
-    return places
-      .slice(0, samples)
-      .every((a) => places.slice(a + 1).every((b) => differ(a, b) === (isOdd(a) !== isOdd(b))))
-  }
-  return [samples, ...places.slice(0, samples)].find(splitsOff)
-}
-
-/** Texts are compared where all agree but one. If that one is the recording, the difference recurs. */
-async function textChange(
-  { recorded }: Probe,
-  replies: readonly Reply[],
-  { distance, threshold }: Yardstick,
-): Promise<Tally[]> {
-  const samples = replies.length
-  if (samples < 2) return []
-  const texts = [...replies, ...recorded].map(({ output }) => output.text)
-  const rows = await distancesAmong(texts, distance)
-  const isFar = (a: number, b: number): boolean => rows[a]![b]! > threshold
-  const isShort = texts.every((text) => sentencesOf(text).length <= MOST_GUARDED_SENTENCES)
-  // "Can" and "cannot" are near by any distance.
-  const isFlipped = (a: number, b: number): boolean =>
-    isShort && !meaningChanges(texts[a]!, texts[b]!, GUARDS).next().done
-  const odd =
-    oddOne(texts.length, samples, isFar) ??
-    oddOne(texts.length, samples, (a, b) => isFar(a, b) || isFlipped(a, b))
-  if (odd === undefined) return []
-  const recurs = odd === samples
-  const shown = recurs ? 0 : odd
-  const detail = wordDiff(texts[samples]!, texts[shown]!, { longest: 100, most: 4 })
-  return [
-    {
-      kind: 'text',
-      severity: 'medium',
-      detail,
-      key: `text ${detail}`,
-      seen: recurs ? samples : 1,
-      samples,
-      recurs,
-    },
-  ]
 }
 
 /**

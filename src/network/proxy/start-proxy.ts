@@ -1,5 +1,5 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
-import { isLlmhError, LlmhError, messageOf } from '../../base/errors.ts'
+import { isLlmhError, LlmhError } from '../../base/errors.ts'
 import type { Outcome } from '../../scope/scope-facts.ts'
 import { listen } from '../listen.ts'
 import { networkErrorOf, readAll } from '../relay.ts'

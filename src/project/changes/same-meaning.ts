@@ -1,6 +1,7 @@
 import { diffJson } from '../../base/json/json-diff.ts'
 import { tryParseJson, type Json } from '../../base/json/json.ts'
 import { GUARDS } from '../../golden/options.ts'
+import { sameMeaningIfInstalled } from '../../text/entailment/if-installed.ts'
 import { meaningChanges } from '../../text/meaning-guards.ts'
 import { tokenF1 } from '../../text/token-f1.ts'
 
@@ -17,7 +18,7 @@ function passesRules(before: string, after: string): boolean {
 
 /** The one place where `llmh diff` tells a rewording from another answer. */
 export async function saysTheSame(before: string, after: string): Promise<boolean> {
-  return passesRules(before, after)
+  return (await sameMeaningIfInstalled(before, after))?.same ?? passesRules(before, after)
 }
 
 function valueOf(answer: string): Json {

@@ -1,18 +1,9 @@
 import { isInstalled } from '../models/model-folder.ts'
 import { findLibrary } from '../models/transformers.ts'
-import type { Difference } from './difference.ts'
 import { ENTAILMENT_MODEL } from './entailment-model.ts'
 
-export type MeaningVerdict =
-  | { same: true }
-  | {
-      same: false
-      kind: Exclude<Difference['kind'], 'unchecked'>
-      /** The first sentence that differs: as it is now, or as it was if it was dropped. */
-      sentence: string
-      /** Such as `a sentence was dropped: "…"`. It quotes the texts, so make it printable. */
-      reason: string
-    }
+/** A reason is such as `a sentence was dropped: "…"`. It quotes the texts, so make it printable. */
+export type MeaningVerdict = { same: true } | { same: false; reason: string }
 
 /**
  * Whether two texts mean the same, for a report that can do without the answer. It never downloads, and
@@ -29,5 +20,5 @@ export async function sameMeaningIfInstalled(
   const [first] = (await compareMeaning(before, after, { model }, 1)).differences
   if (first === undefined) return { same: true }
   if (first.kind === 'unchecked') return undefined
-  return { same: false, kind: first.kind, sentence: first.after ?? first.before ?? '', reason: first.reason }
+  return { same: false, reason: first.reason }
 }

@@ -2,9 +2,11 @@ import { truncate } from '../../../base/terminal/plain-text.ts'
 import { wordDiff } from '../../../base/terminal/word-diff.ts'
 import { type Json, mapStrings } from '../../../base/json/json.ts'
 import type { Output } from '../../../providers/output.ts'
+import { sameMeaningIfInstalled } from '../../../text/entailment/if-installed.ts'
 import { answerDifferences } from '../differences.ts'
+import { withMeaning } from '../text-change.ts'
 import type { CallEntry } from './journal.ts'
-import type { Divergence, Step } from './report.ts'
+import type { Divergence, Step, TriedTest } from './report.ts'
 
 type Call = Pick<CallEntry, 'key' | 'run' | 'role' | 'step'>
 type Pair = Pick<Divergence, 'call' | 'recorded' | 'live'>
@@ -102,4 +104,13 @@ export function firstDivergence(recorded: readonly Call[], live: readonly Call[]
     firstOf(answers, changeOfCount) ??
     (ofJudge && { ...ofJudge, kind: 'judge' })
   )
+}
+
+/** Says of each divergence in wording whether the meaning changed too, where the model for that is installed. */
+export async function weighWording(tests: readonly TriedTest[]): Promise<void> {
+  for (const { divergence } of tests.flatMap(({ failures }) => failures)) {
+    if (divergence?.kind !== 'text') continue
+    const verdict = await sameMeaningIfInstalled(divergence.recorded?.text ?? '', divergence.live?.text ?? '')
+    divergence.detail = withMeaning(divergence.detail, verdict)
+  }
 }

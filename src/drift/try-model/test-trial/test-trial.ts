@@ -6,6 +6,7 @@ import type { Settings } from '../../../config/settings.ts'
 import { checkCount } from '../../check-option.ts'
 import { chooseCalls, isChosen, modelsOf } from '../choose-calls.ts'
 import { checkSpending, type SpendingOptions, unpricedError } from '../spending.ts'
+import { weighWording } from './divergence.ts'
 import { estimateRun } from './estimate.ts'
 import { quoteOutput, readRun, runLive } from './live-runs.ts'
 import type { Run } from './read-run.ts'
@@ -119,6 +120,7 @@ export async function planTestTrial(options: TestTrialOptions): Promise<TestTria
       },
     })
     const { tests, before, after } = tally(replay, runs, root)
+    await weighWording(tests)
     const commandFailures = replay.passed ? unexplained(runs, tests) : []
     const hasRegression =
       commandFailures.length > 0 || tests.some(({ verdict }) => verdict === 'broken' || verdict === 'flaky')

@@ -27,7 +27,7 @@ export function VirtualList<Item>(props: Props<Item>): JSX.Element {
     useRef<HTMLDivElement>(null),
   ]
   const [scrollMargin, setScrollMargin] = useState(0)
-  const [, redraw] = useReducer((times: number, _: void) => times + 1, 0)
+  const [, redraw] = useReducer<number, void>((times) => times + 1, 0)
   const options = {
     count: items.length,
     getScrollElement: () => pane.current,
