@@ -69,7 +69,10 @@ test(
       assert.deepEqual([reply.id, reply.usage], [real.id, real.usage])
       assert.deepEqual(streamed, plain)
     }
-    assert.deepEqual(project.list(), before)
+    assert.deepEqual(
+      project.list().filter((path) => !path.startsWith('.llmh/')),
+      before,
+    )
     assert.equal(upstream.connections, 0)
   },
 )

@@ -19,6 +19,7 @@ test('the README’s test records and replays', async (t) => {
   const project = createProject({ 'greeting.test.mjs': readme['greeting.test.mjs'] }, upstream.env)
   expectExit(await project.test(RECORD), 0)
   assert.deepEqual(project.list('cassettes'), ['cassettes/greeting.test.mjs.d/greets.yaml'])
+  assert.deepEqual(project.list('golden'), ['golden/greeting.test.mjs.d/greets.json'])
   upstream.close()
   expectExit(await project.test(), 0)
 })
@@ -96,7 +97,7 @@ test('every link between pages leads somewhere, and the README leads to every pa
         .replaceAll(/[^\w -]/g, '')
         .replaceAll(' ', '-'),
     )
-  const broken = ['README.md', ...pages].flatMap((page) =>
+  const broken = ['README.md', 'CONTRIBUTING.md', ...pages].flatMap((page) =>
     [
       ...read(page)
         .replaceAll(/^```[^]*?^```/gm, '')

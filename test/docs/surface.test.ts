@@ -62,13 +62,50 @@ test('the public surface is the frozen one', () => {
   assert.deepEqual(surface, JSON.parse(read(path)))
 })
 
-test('the manual names all that is public', () => {
-  const manual = textOf('docs', '.md')
-  const { exports, metrics, scrubbers, settings, variables, commands } = surface
-  const flags = Object.entries(commands).flatMap(([name, options]) => [`llmh ${name}`, ...options])
-  const all = [...exports, ...metrics, ...scrubbers, ...settings, ...variables, ...flags]
+const page = (name) => read(join(repository, 'docs', name))
+const found = (text, pattern) => sorted([...text.matchAll(pattern)].map(([, name]) => name))
+const section = (name, title) =>
+  page(name)
+    .split(/^#+ /m)
+    .find((each) => each.startsWith(`${title}\n`))
+const FIRST_CELL = /^\| `(\w+)/gm
+
+test('the reference lists every export, type and entry point, and nothing else', () => {
+  const [entries, rest] = page('api.md').split('## Recording')
+  assert.deepEqual(found(rest, FIRST_CELL), surface.exports)
+  assert.deepEqual(found(section('api.md', 'Types'), /`(\w+)`/g), surface.types)
+  const paths = surface.entries.filter((entry) => entry !== './package.json')
   assert.deepEqual(
-    all.filter((name) => !new RegExp(`(?<![\\w-])${String(name)}(?![\\w-])`).test(manual)),
+    found(entries, /`(llmh[\w/]*)`/g),
+    sorted(paths.map((entry) => entry.replace('.', 'llmh'))),
+  )
+})
+
+test('the reference lists every metric, scrubber, setting, variable and error code, and nothing else', () => {
+  assert.deepEqual(found(section('evaluation.md', 'Metrics'), FIRST_CELL), surface.metrics)
+  assert.deepEqual(found(section('secrets.md', 'Scrubbers'), /^\| `(\w+)\(/gm), surface.scrubbers)
+  assert.deepEqual(found(section('configuration.md', 'Configuration'), FIRST_CELL), surface.settings)
+  assert.deepEqual(found(page('configuration.md'), /^\| `(LLMH_\w+)/gm), surface.variables)
+  const codes = page('troubleshooting.md')
+    .match(/^\| `LLMH_[^|]*/gm)
+    .join()
+  assert.deepEqual(found(codes, /(LLMH_\w+)/g), surface.errorCodes)
+})
+
+test('the reference lists every command with its options, and another page explains each option', () => {
+  const listed = {}
+  for (const [, name, row] of page('commands.md').matchAll(/^\| \[`llmh ([\w-]+)(.*)/gm))
+    listed[name] = sorted([...(listed[name] ?? []), ...row.match(/--\w[\w-]*/g)])
+  assert.deepEqual(listed, surface.commands)
+  const explained = new Set(
+    textOf('docs', '.md')
+      .replace(page('commands.md'), '')
+      .match(/--\w[\w-]*/g),
+  )
+  assert.deepEqual(
+    Object.values(listed)
+      .flat()
+      .filter((option) => !explained.has(option)),
     [],
   )
 })

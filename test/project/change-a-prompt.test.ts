@@ -1,4 +1,4 @@
-// The guide in docs/changes.md, step by step.
+// The guide in docs/change-a-prompt.md, step by step.
 import assert from 'node:assert/strict'
 import { cpSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -16,7 +16,7 @@ import { createProject, expectExit, repository } from '../support/project.ts'
 import { RECORD } from '../support/upstream.ts'
 import { commit, createShop } from './shop.ts'
 
-const guide = examplesOf('docs/changes.md')
+const guide = examplesOf('docs/change-a-prompt.md')
 const REPORTER = ['--import', 'llmh/register', '--test-reporter', 'llmh/reporter']
 const settingsOf = (project) => resolveSettings(project.dir, {})
 const reportOn = async (project, folders) =>

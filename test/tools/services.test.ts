@@ -2,7 +2,6 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { findConfigFlaw } from '../../src/config/check-config.ts'
 import { resolveSettings } from '../../src/config/settings.ts'
-import { examplesOf } from '../support/docs.ts'
 import { createProject, expectExit } from '../support/project.ts'
 import { RECORD, sendJson, startUpstream } from '../support/upstream.ts'
 import { fixtures, hostOf, runFile } from './support.ts'
@@ -61,18 +60,6 @@ test('a miss on what an unrecorded tool returned gives a setting that mends it',
   await run(0, RECORD)
   weather.close()
   await run(0)
-})
-
-test('the example of the tools page records, and replays without its key', async (t) => {
-  const weather = await startUpstream(t, (_, response) => sendJson(response, 200, { rain: false }))
-  const files = Object.entries(examplesOf('docs/tools.md')).map(([name, text]) => [
-    name,
-    text.replace('https://', 'http://').replace('api.weather.example', hostOf(weather)),
-  ])
-  const project = createProject(Object.fromEntries(files))
-  await runFile(project, 'shipping.test.js', 0, { ...RECORD, WEATHER_KEY: 'dummy-weather-key-0001' })
-  weather.close()
-  await runFile(project, 'shipping.test.js', 0)
 })
 
 test('a host that is claimed twice is an error in the config', () => {

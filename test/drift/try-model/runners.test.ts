@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { createRunnerSuite, RUNNERS } from '../../support/runners.ts'
+import { ALL_RUNNERS, createRunnerSuite } from '../../support/runners.ts'
 import { echo } from '../../support/suite.ts'
 import { filesOf, trialOf } from './support.ts'
 
@@ -22,7 +22,8 @@ describe('with a hook that fails', () => {
 // node:test comes first, and the slower runners take over its files.
 let recorded
 
-for (const runner of Object.keys(RUNNERS)) {
+for (const runner of ['node', 'vitest', 'jest', 'mocha']) {
+  const { bin, args } = ALL_RUNNERS[runner]
   test(`under ${runner}, each test is judged by its own assertions and goldens`, async (t) => {
     const { project, upstream, record } = await createRunnerSuite(t, runner, { 'a.test.js': BODY })
     if (recorded === undefined) await record()
@@ -35,8 +36,9 @@ for (const runner of Object.keys(RUNNERS)) {
     // With the runner's own flag for updating snapshots.
     const command = [
       process.execPath,
-      ...RUNNERS[runner].args(project.path('../node_modules')),
-      ...(runner === 'node' ? [] : ['-u']),
+      ...(bin ? [bin] : []),
+      ...args,
+      ...(['vitest', 'jest'].includes(runner) ? ['-u'] : []),
     ]
     const { report } = await trialOf(project, 1, ['large', '--samples', '1'], {}, command)
     assert.deepEqual(

@@ -40,7 +40,7 @@ test('a model that breaks 2 of 10 tests, and one 40% of the time, is reported as
   const recorded = filesOf(project)
   upstream.requests.length = 0
 
-  const page = examplesOf('docs/try-model.md')
+  const page = examplesOf('docs/upgrade-a-model.md')
   const words = [...page['upgrade.sh'].split('\n')[1].split(' ').slice(2, -2), process.execPath, ...TESTS]
   // Either variable would have the tests write files.
   const { stdout } = expectExit(await project.cli(words, { LLMH_MODE: 'record', LLMH_UPDATE: '1' }), 1)

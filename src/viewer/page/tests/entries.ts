@@ -13,6 +13,8 @@ export interface Entry {
   goldens: GoldenChange[]
   baselines: BaselineFileChange[]
   pending?: PendingTest
+  /** One of its pending files could not be read, so nothing is known of what it changes. */
+  isUnread?: boolean
 }
 
 export function sidesOf({ change, run }: Entry): Sides {
@@ -43,6 +45,9 @@ export function entriesOf({ changes, run }: View): Map<string, Entry> {
     const known = [entries, owners].flatMap((map) => pending.files.flatMap((file) => map.get(file) ?? []))
     const entry = known.find((each) => !each.pending) ?? entryFor(pending.files[0] ?? '', pending.title)
     entry.pending = pending
+    entry.isUnread = changes?.problems.some(({ file }) =>
+      pending.files.some((each) => file?.startsWith(each)),
+    )
     for (const file of pending.files) owners.set(file, entry)
   }
   for (const golden of changes?.goldens ?? [])

@@ -18,6 +18,7 @@ type Kind = [id: string, title: string, fits: (entry: Entry) => unknown]
 
 const KINDS: Record<TestsTab, Kind[]> = {
   changes: [
+    ['unread', 'Could not be read', ({ isUnread }) => isUnread],
     ['replies', 'Same requests, other replies', ({ change }) => change?.status === 'changed'],
     ['added', 'Added', ({ change }) => change?.status === 'added'],
     ['removed', 'Removed', ({ change }) => change?.status === 'removed'],

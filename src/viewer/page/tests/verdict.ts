@@ -30,8 +30,9 @@ const VERDICTS: Record<Behaviour | Status | RunTest['outcome'], [Tone, string]> 
   skipped: ['quiet', 'skipped'],
 }
 
-export function verdictOf({ change, run, goldens, baselines }: Entry, tab: TestsTab): Verdict {
+export function verdictOf({ change, run, goldens, baselines, isUnread }: Entry, tab: TestsTab): Verdict {
   const outcome = tab === 'run' ? run?.outcome : undefined
+  if (!outcome && isUnread) return { tone: 'bad', label: 'unreadable' }
   const isQuiet = change === undefined || change.behaviour === 'same'
   if (!outcome && isQuiet && baselines.some(({ comparison }) => comparison.hasRegression))
     return { tone: 'bad', label: 'scores fell' }
