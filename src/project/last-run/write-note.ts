@@ -105,7 +105,8 @@ function writeNote(top: Scope): void {
 
 /** Takes note of a scope that has ended. Its file's note is written when the file's top level has ended too. */
 export function noteEnded(scope: Scope, outcome: Outcome, failures: unknown[]): void {
-  if (scope.starter !== undefined) return
+  // A trial's live runs have a report of their own.
+  if (scope.starter !== undefined || scope.settings.trial?.isLive) return
   const top = topOf(scope)
   const file = files.all.get(top) ?? { startedAt: now(), ended: [] }
   files.all.set(top, file)

@@ -10,7 +10,7 @@ export class Attempt {
   readonly #test: MochaRunnable
   readonly #file: TestFile
   readonly #held: [event: string, error: unknown][] = []
-  #hasFailedHook = false
+  readonly #hookErrors: unknown[] = []
 
   constructor(test: MochaRunnable, file: TestFile, scope: Scope) {
     this.#test = test
@@ -20,7 +20,7 @@ export class Attempt {
 
   /** Whether the event is one to hold back. */
   holds(event: string, subject: unknown, error: unknown): boolean {
-    if (subject !== this.#test) this.#hasFailedHook ||= event === 'fail'
+    if (subject !== this.#test && event === 'fail') this.#hookErrors.push(error)
     if (subject !== this.#test || !VERDICTS.has(event)) return false
     if (event === 'fail') this.#test.err ??= error
     this.#held.push([event, error])
@@ -33,7 +33,8 @@ export class Attempt {
     const thrown = this.#held
       .filter(([event]) => event === 'fail' || event === 'retry')
       .map(([, error]) => error)
-    const outcome = thrown.length > 0 || this.#hasFailedHook ? 'failed' : test.pending ? 'skipped' : 'passed'
+      .concat(this.#hookErrors)
+    const outcome = thrown.length > 0 ? 'failed' : test.pending ? 'skipped' : 'passed'
     const errors = await this.#file.end(this.scope, outcome, thrown)
     return (runner) => {
       // A reporter would take an error that is already there for an earlier failure.

@@ -16,6 +16,7 @@ export function followRunner(
   const suites = new Map<MochaSuite | undefined, { file: TestFile; scope: Scope }>()
   /** The suites and the files in which a test began, and those in which something failed. */
   const [ran, failed] = [new Set<object>(), new Set<object>()]
+  const hookErrors = new Map<MochaSuite, unknown[]>()
   const lateFailures: unknown[] = []
   let attempt: Attempt | undefined
 
@@ -48,7 +49,11 @@ export function followRunner(
     await endAttempt()
     const own = suites.get(suite)
     if (own)
-      failSuite(suite, '"before all" and "after all" hooks', await own.file.end(own.scope, outcomeOf(suite)))
+      failSuite(
+        suite,
+        '"before all" and "after all" hooks',
+        await own.file.end(own.scope, outcomeOf(suite), hookErrors.get(suite)),
+      )
     if (!suite.root) return
     const ends = [...files.byPath.values()].map((file) => ({ file, outcome: outcomeOf(file) }))
     for (const { file, outcome } of ends)
@@ -63,7 +68,11 @@ export function followRunner(
     void work.finally(() => process.nextTick(next))
 
   runner.emit = (event, ...args) => {
-    if (event === 'fail') mark(failed, args[0] as MochaRunnable)
+    if (event === 'fail') {
+      const runnable = args[0] as MochaRunnable
+      mark(failed, runnable)
+      if (attempt === undefined) hookErrors.set(runnable.parent, [args[1]])
+    }
     return attempt?.holds(event, args[0], args[1]) || mocha.emit.call(runner, event, ...args)
   }
   runner.runSuite = (suite, next) => {

@@ -66,5 +66,6 @@ for (const runner of ['node', 'vitest', 'jest', 'mocha']) {
     assert.match(report.tests[0].failures[0].message, /does not match its golden/)
     assert.match(report.tests[2].failures[0].message, /\/Breaks\/[^]*No\./)
     assert.deepEqual(stored(), recorded)
+    assert.match((await project.cli(['report'])).stdout, /^\d+ tests used llmh: \d+ passed\./)
   })
 }
