@@ -9,7 +9,7 @@ import type { LastRun } from '../project/last-run/model.ts'
 import type { PendingTest } from '../project/review/pending-tests.ts'
 
 /** A report with its opening sentence, in the words that the terminal has for it. */
-export type Headed<Report> = Report & { headline: string }
+type Headed<Report> = Report & { headline: string }
 
 /** `lead` is what follows that sentence. */
 export type Opened<Report> = Headed<Report> & { lead: string }

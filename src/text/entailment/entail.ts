@@ -7,7 +7,7 @@ import { requireLibrary } from '../models/transformers.ts'
 import { type Classify, ENTAILMENT_MODEL, labelPlaces, loadClassifier } from './entailment-model.ts'
 
 /** How likely it is, from 0 to 1, that a hypothesis follows from a premise, and that it contradicts it. */
-export interface Entailment {
+interface Entailment {
   entailment: number
   contradiction: number
 }

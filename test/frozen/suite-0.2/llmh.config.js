@@ -1,0 +1,1 @@
+export default { services: { depot: new URL(process.env.DEPOT_URL).host } }
