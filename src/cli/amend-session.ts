@@ -1,6 +1,6 @@
 import { LlmhError } from '../base/errors.ts'
 import { counted, printable } from '../base/terminal/printable.ts'
-import { settingsFor } from '../config/settings.ts'
+import { currentWorkspace } from '../project/workspace.ts'
 import { attempt } from '../project/changes/problems.ts'
 import { amendTest, findAmendments } from '../project/last-run/amend.ts'
 import type { MissCause } from '../project/last-run/model.ts'
@@ -69,7 +69,7 @@ async function decide(
 }
 
 export async function amend(filters: string[], { accept }: AmendOptions): Promise<void> {
-  const settings = settingsFor()
+  const settings = currentWorkspace()
   if (settings.ci && !settings.update && (accept || process.stdin.isTTY)) {
     throw new LlmhError(
       'LLMH_BAD_ENVIRONMENT',

@@ -14,9 +14,9 @@ function parseDays(text: string): number {
 }
 
 async function check({ maxAge = Infinity, json }: { maxAge?: number; json?: boolean }): Promise<void> {
-  const { workspaceSettings } = await import('../config/workspace-packages.ts')
+  const { currentWorkspace, projectsOf } = await import('../project/workspace.ts')
   const { checkFiles } = await import('../project/upkeep/check-files.ts')
-  const { files, problems } = checkFiles(workspaceSettings(), maxAge * DAY_MS)
+  const { files, problems } = checkFiles(projectsOf(currentWorkspace()), maxAge * DAY_MS)
   if (problems.length > 0) process.exitCode = 1
   if (json) {
     const shown = problems.map((problem) => ({ ...problem, path: displayPath(problem.path) }))

@@ -7,9 +7,9 @@ export function addDiffCommand(program: Command): void {
     .description('say how behaviour differs between a git ref and the working tree, pending files included')
     .argument('[ref]', 'a branch, a tag or a commit; main... is where this branch left main', 'HEAD')
     .action(async (ref: string, options: PublishOptions) => {
-      const { settingsFor } = await import('../config/settings.ts')
+      const { currentWorkspace } = await import('../project/workspace.ts')
       const { findChanges } = await import('../project/changes/find-changes.ts')
       const { publish } = await import('../reports/publish.ts')
-      await publish(() => findChanges(settingsFor(), ref), options)
+      await publish(() => findChanges(currentWorkspace(), ref), options)
     })
 }

@@ -5,7 +5,7 @@ import { listFiles } from '../base/files/list-files.ts'
 import { table } from '../base/terminal/plain-text.ts'
 import { counted, printable } from '../base/terminal/printable.ts'
 import { settingsFor } from '../config/settings.ts'
-import { workspaceSettings } from '../config/workspace-packages.ts'
+import { currentWorkspace, projectsOf } from '../project/workspace.ts'
 import { nameBelow } from '../project/upkeep/stored-files.ts'
 import { summarise, totalsOf, type Summary, type Totals } from '../project/upkeep/summarise.ts'
 import { dollars } from '../reports/figures.ts'
@@ -45,7 +45,7 @@ export async function list(filters: string[], { json }: { json?: boolean }): Pro
   const { cassettesDir } = settingsFor()
   const words = filters.map((filter) => filter.replaceAll('\\', '/').replace(/^\.\//, '').toLowerCase())
   // Packages may share a folder.
-  const all = new Set(workspaceSettings().flatMap((each) => listFiles(each.cassettesDir)))
+  const all = new Set(projectsOf(currentWorkspace()).flatMap((each) => listFiles(each.cassettesDir)))
   const files = [...all].filter(
     (path) => words.length === 0 || words.some((word) => displayPath(path).toLowerCase().includes(word)),
   )

@@ -31,11 +31,15 @@ function describe({ unused, undecided, named }: Findings, deleted: boolean): str
 }
 
 async function run({ delete: deleted = false, json }: Flags): Promise<void> {
-  const { settingsFor } = await import('../config/settings.ts')
+  const { currentWorkspace, projectsOf } = await import('../project/workspace.ts')
   const { planPrune, prune } = await import('../project/upkeep/prune.ts')
-  const settings = settingsFor()
-  const findings = planPrune(settings)
-  if (deleted) prune(findings.unused, settings)
+  const plans = projectsOf(currentWorkspace()).map((settings) => ({ settings, ...planPrune(settings) }))
+  if (deleted) for (const { unused, settings } of plans) prune(unused, settings)
+  const findings: Findings = {
+    unused: plans.flatMap(({ unused }) => unused),
+    undecided: plans.flatMap(({ undecided }) => undecided),
+    named: plans.reduce((sum, { named }) => sum + named, 0),
+  }
   if (!json) return console.log(describe(findings, deleted))
   const showPaths = (key: string, value: unknown): unknown =>
     key === 'path' || key === 'testFile' ? displayPath(value as string) : value

@@ -3,11 +3,11 @@ import type { PublishOptions } from '../reports/publish.ts'
 import { withReportOptions } from './report-options.ts'
 
 async function report(folders: string[], options: PublishOptions): Promise<void> {
-  const { settingsFor } = await import('../config/settings.ts')
+  const { currentWorkspace } = await import('../project/workspace.ts')
   const { readLastRun } = await import('../project/last-run/read-last-run.ts')
   const { tellGitHub } = await import('../reports/github.ts')
   const { publish } = await import('../reports/publish.ts')
-  const settings = settingsFor()
+  const settings = currentWorkspace()
   let annotations: string[] = []
   await publish(async () => {
     const run = await readLastRun(settings, folders)

@@ -4,7 +4,7 @@ import { counted, printable } from '../base/terminal/printable.ts'
 import { describePending } from '../project/review/pending-changes.ts'
 import type { PendingGroup } from '../scope/pending.ts'
 import { acceptGroup, findPending, rejectGroup } from '../project/review/review.ts'
-import { settingsFor, type Settings } from '../config/settings.ts'
+import { currentWorkspace, projectOf, type Workspace } from '../project/workspace.ts'
 import { asker } from './asker.ts'
 
 export interface ReviewOptions {
@@ -21,7 +21,7 @@ const ANSWERS = new Map<string, Decision>([
   ['s', 'pending'],
 ])
 
-function chosenGroups(settings: Settings, filters: string[]): PendingGroup[] {
+function chosenGroups(settings: Workspace, filters: string[]): PendingGroup[] {
   const all = findPending(settings)
   const chosen = all.filter(({ title, files }) =>
     filters.some((filter) =>
@@ -36,17 +36,17 @@ function chosenGroups(settings: Settings, filters: string[]): PendingGroup[] {
   )
 }
 
-function viewOf({ files }: PendingGroup, settings: Settings, colour: boolean): string {
+function viewOf({ files }: PendingGroup, settings: Workspace, colour: boolean): string {
   return files
     .map(
       (file) =>
-        `${printable(displayPath(file))}\n${describePending(file, settings, colour).replace(/^(?=.)/gm, '  ')}`,
+        `${printable(displayPath(file))}\n${describePending(file, projectOf(settings, file), colour).replace(/^(?=.)/gm, '  ')}`,
     )
     .join('\n\n')
 }
 
 export async function review(filters: string[], { accept, reject, json }: ReviewOptions): Promise<void> {
-  const settings = settingsFor()
+  const settings = currentWorkspace()
   const groups = chosenGroups(settings, filters)
   const colour = !json && process.stdout.isTTY && process.stdout.hasColors()
   // All are read first, so that a damaged one stops the command before it changes anything.

@@ -24,9 +24,9 @@ async function driftOf({ compare, db }: Flags): Promise<View['drift']> {
 async function view(ref: string, flags: Flags): Promise<void> {
   const { out, port } = flags
   checkOption('--out', out, out === undefined || /\.html$/i.test(out), 'a name that ends in .html')
-  const { settingsFor } = await import('../config/settings.ts')
+  const { currentWorkspace } = await import('../project/workspace.ts')
   const { readProjectView } = await import('../viewer/project-view.ts')
-  const settings = settingsFor()
+  const settings = currentWorkspace()
   const drift = await driftOf(flags)
   const readView = async (): Promise<View> => ({ ...(await readProjectView(settings, ref)), drift })
   if (out !== undefined) {

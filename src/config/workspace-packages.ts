@@ -6,7 +6,6 @@ import { readText } from '../base/files/read-text.ts'
 import { parseYaml } from '../base/files/yaml/parse-yaml.ts'
 import { isObject, tryParseJson } from '../base/json/json.ts'
 import { printable } from '../base/terminal/printable.ts'
-import { settingsFor, type Settings } from './settings.ts'
 
 const field = (file: unknown, key: string): unknown => (isObject(file) ? file[key] : undefined)
 
@@ -40,10 +39,4 @@ export function workspacePackages(root: string): string[] {
     for (const manifest of globSync(patterns, options).sort()) found.add(resolve(folder, dirname(manifest)))
   }
   return [...found].slice(1)
-}
-
-/** The settings of the working folder's project, then those of each package if it is a workspace's root. */
-export function workspaceSettings(): Settings[] {
-  const own = settingsFor()
-  return [own, ...workspacePackages(own.root).map((folder) => settingsFor(folder))]
 }

@@ -1,6 +1,7 @@
 import { RequestHandler } from 'msw'
 import { type HandlersController, HttpNetworkFrame, NetworkSource } from 'msw/experimental'
 import { nextTurn } from '../base/clock.ts'
+import { LlmhError } from '../base/errors.ts'
 import { describeRequest } from '../scope/call-handler.ts'
 import type { Call } from '../scope/call.ts'
 import type { Scope } from '../scope/scope.ts'
@@ -18,15 +19,22 @@ const LARGE_BODY_BYTES = 16_000
 
 let frames = 0
 
+function notAResponse(): LlmhError {
+  return new LlmhError(
+    'LLMH_BAD_ARGUMENT',
+    'A handler must return a Response, such as HttpResponse.json(body), or nothing to pass the request on.',
+  )
+}
+
 /** One request on its way through the server's handlers. */
 class Frame extends HttpNetworkFrame {
   response: Response | undefined
   failure: { reason: unknown } | undefined
-  readonly #scope: Scope
+  readonly #used: RequestHandler[]
 
-  constructor(request: Request, scope: Scope) {
+  constructor(request: Request, used: RequestHandler[]) {
     super({ id: `llmh-${++frames}`, request })
-    this.#scope = scope
+    this.#used = used
     // Without a listener, MSW prints what a handler throws. Here the client or the test gets it.
     this.events.on('unhandledException', () => {})
     // MSW would keep a clone for its log, and with it a copy of the whole of an upload.
@@ -34,7 +42,7 @@ class Frame extends HttpNetworkFrame {
   }
 
   override getHandlers(controller: HandlersController): ReturnType<HttpNetworkFrame['getHandlers']> {
-    return [...handlersUsedIn(this.#scope), ...super.getHandlers(controller)]
+    return [...this.#used, ...super.getHandlers(controller)]
   }
 
   respondWith(response?: Response): void {
@@ -59,19 +67,26 @@ export abstract class Source extends NetworkSource<Frame> {
   }
 
   /** `call` is absent for a request that concerns none of llmh's own handlers. */
-  protected async answer(request: Request, scope: Scope, call?: Call): Promise<Response | undefined> {
+  protected async answer(
+    request: Request,
+    scope: Scope,
+    call?: Call,
+    isBypass = false,
+  ): Promise<Response | undefined> {
     if (call !== undefined) {
       cancelUnreadClones()
       const mocked = await askSocketMocks(call)
       if (mocked !== undefined) return mocked
       describeRequest(request, call)
     }
-    const frame = new Frame(request, scope)
+    const frame = new Frame(request, isBypass ? [] : handlersUsedIn(scope))
     await this.queue(frame)
     if (frame.failure !== undefined) {
       if (call?.isTaken || request.signal.aborted) throw frame.failure.reason
       return refuse(scope, frame.failure.reason)
     }
+    if (frame.response !== undefined && typeof frame.response.status !== 'number')
+      return refuse(scope, notAResponse())
     if (call === undefined) return frame.response
     // Node frees a request only on a later turn of the event loop, which a loop of replayed calls would never reach.
     if (call.body.length > LARGE_BODY_BYTES) await nextTurn()

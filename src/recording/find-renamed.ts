@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
+import { distance } from 'fastest-levenshtein'
 import { slashedPath } from '../base/files/display-path.ts'
 import { fileOfFolder } from '../scope/file-of-folder.ts'
 import { listFiles } from '../base/files/list-files.ts'
@@ -13,6 +14,8 @@ const MOST_READ = 50
 export function findRenamed(scope: Scope, request: RecordedRequest): string | undefined {
   const { cassettePath, isTaken, settings } = scope
   if (isTaken === undefined) return undefined
+  // Several tests may begin with one request, as all those of a renamed suite can.
+  const distanceTo = (path: string): number => distance(basename(path), basename(cassettePath))
   return listFiles(settings.cassettesDir)
     .filter((path) => {
       if (!path.endsWith('.yaml')) return false
@@ -21,6 +24,7 @@ export function findRenamed(scope: Scope, request: RecordedRequest): string | un
       const file = basename(path) === basename(cassettePath) ? fileOfFolder(dirname(name)) : undefined
       return file !== undefined && !existsSync(join(settings.root, file))
     })
+    .sort((a, b) => distanceTo(a) - distanceTo(b))
     .slice(0, MOST_READ)
     .find((path) => holdsRequest(path, request, settings))
 }

@@ -8,8 +8,9 @@ import { displayPath } from '../base/files/display-path.ts'
 import { LlmhError } from '../base/errors.ts'
 import { isJsonObject } from '../base/json/json.ts'
 import type { RecordedRequest } from '../wire/message.ts'
-import { printable } from '../base/terminal/printable.ts'
-import { shellQuote } from '../base/terminal/shell-quote.ts'
+import { counted, printable } from '../base/terminal/printable.ts'
+import { shellQuote, withRecordedTools } from '../base/terminal/shell-quote.ts'
+import { scriptsIn } from '../scripting/replies/scripts.ts'
 import { configAdvice } from './config-advice.ts'
 import { findInOtherTests } from './find-in-other-tests.ts'
 import { findRenamed } from './find-renamed.ts'
@@ -46,9 +47,11 @@ const MORE_CALLS = 'The test makes more calls than were recorded'
 
 const times = (count: number): string => ['once', 'twice'][count - 1] ?? `${count} times`
 
-/** `record` would drop the calls of a cassette's other uses. */
-function recordAgain(scope: Scope, recordings: Recordings): string {
-  return scope.command(recordings.hasSeveralUses ? 'hybrid' : 'record')
+/** `record` would drop the calls of a cassette's other uses, and repeat the side effects of its tools. */
+function recordAgain(scope: Scope, { hasSeveralUses, cassette }: Recordings): string {
+  if (hasSeveralUses) return scope.command('hybrid')
+  const command = scope.command('record')
+  return cassette.calls.some(isToolTraffic) ? withRecordedTools(command) : command
 }
 
 function pendingReport(scope: Scope, recordings: Recordings, request: RecordedRequest): Report | undefined {
@@ -191,6 +194,14 @@ function reportOf(scope: Scope, recordings: Recordings, facts: MissFacts): Repor
   }
 }
 
+function scriptAdvice(scope: Scope): string[] {
+  if (scriptsIn(scope).length === 0) return []
+  const given = scope.log.entries().filter(({ source }) => source === 'script').length
+  return [
+    `The script of mockLLM answered ${counted(given, 'call')} and has no reply for this one, so it went on to the cassette. If it should be scripted too, add a reply, or check "when" and "times".`,
+  ]
+}
+
 /** Says why a request has no answer, and what to do. The request is already scrubbed. */
 export function explainMiss(scope: Scope, recordings: Recordings, facts: MissFacts): LlmhError {
   const { request, tool } = facts
@@ -204,7 +215,10 @@ export function explainMiss(scope: Scope, recordings: Recordings, facts: MissFac
     ...rows,
   }).map(([label, value]) => `  ${label.padEnd(9)} ${printable(value)}`)
   return withMissNote(
-    new LlmhError('LLMH_MISS', [headline, table.join('\n'), ...details, fix].join('\n\n')),
+    new LlmhError(
+      'LLMH_MISS',
+      [headline, table.join('\n'), ...details, ...(tool ? [] : scriptAdvice(scope)), fix].join('\n\n'),
+    ),
     note,
   )
 }

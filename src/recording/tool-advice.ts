@@ -50,6 +50,7 @@ export function toolAdvice(
   return (
     `A tool gave another result than when this was recorded. If its data varies, record the tool too. ` +
     `For one that asks a server, ${services}\n` +
+    `For an MCP server, wrap it or its transport in recordMcp(name, …).\n` +
     `For any other, wrap its function:\n  ${printable(`recordTool(${JSON.stringify(name)}, fn)`)}`
   )
 }

@@ -1,5 +1,5 @@
 import { paragraphs } from '../base/terminal/plain-text.ts'
-import type { Settings } from '../config/settings.ts'
+import type { Workspace } from '../project/workspace.ts'
 import { readLastRun } from '../project/last-run/read-last-run.ts'
 import { writeOpenNotes } from '../project/last-run/write-note.ts'
 import { runId } from '../scope/run-notes.ts'
@@ -9,7 +9,7 @@ import { outlineRun } from './run-outline.ts'
 import { toTerminal } from './terminal.ts'
 
 /** The report on the tests that this process has run since a time. It is empty if none of them used llmh. */
-export async function reportSince(settings: Settings, since: number): Promise<string> {
+export async function reportSince(settings: Workspace, since: number): Promise<string> {
   writeOpenNotes()
   const run = await readLastRun(settings, { run: runId(process.pid), since })
   if (run.tests.length === 0) return ''

@@ -10,6 +10,10 @@ const LONGEST_ANSWER = 300
 
 const answerLine = (text: string): Detail => line`Answer: ${truncate(text, LONGEST_ANSWER)}`
 
+function verdictOf({ pass, baseline }: Pick<EvaluationCheck, 'pass' | 'baseline'>): string {
+  return !pass ? 'fails' : baseline?.hasRegression ? 'fell below its baseline' : 'passes'
+}
+
 function failedLines(scores: Score[]): Detail[] {
   return scores
     .filter(({ pass }) => !pass)
@@ -34,7 +38,7 @@ function evaluationItem(
   const all = scores.map(({ name, score }) => `${name} ${showScore(score)}`).join(', ')
   const showsAnswer = text !== '' && (!pass || baseline?.hasRegression)
   return {
-    line: line`${testLine(test)} ${[pass ? 'passes' : 'fails']}: ${all}`,
+    line: line`${testLine(test)} ${[verdictOf({ pass, baseline })]}: ${all}`,
     details: [
       ...failedLines(scores),
       ...(showsAnswer ? [answerLine(text)] : []),
@@ -62,7 +66,7 @@ function datasetItem(test: RunTest, check: DatasetCheck, most: number): Item {
     .filter((each) => each.passed < each.runs || regressed.has(each.id))
     .sort((a, b) => Number(regressed.has(b.id)) - Number(regressed.has(a.id)) || a.passRate - b.passRate)
   return {
-    line: line`${testLine(test)} ${[check.pass ? 'passes' : 'fails']}: ${passed} of ${runs} runs pass (${[showPercent(passRate)]})`,
+    line: line`${testLine(test)} ${[verdictOf(check)]}: ${passed} of ${runs} runs pass (${[showPercent(passRate)]})`,
     details: [
       ...failures.map((failure) => line`${failure}`),
       { text: table([head, ...rows]) },

@@ -4,7 +4,7 @@ import { writeAtomically } from '../base/files/atomic-write.ts'
 import { displayPath } from '../base/files/display-path.ts'
 import { stringifyJson } from '../base/json/json.ts'
 import { printable } from '../base/terminal/printable.ts'
-import { settingsFor } from '../config/settings.ts'
+import { currentWorkspace } from '../project/workspace.ts'
 import type { Changes, Problem } from '../project/changes/model.ts'
 import type { LastRun } from '../project/last-run/model.ts'
 import { outlineChanges } from './changes-outline.ts'
@@ -30,7 +30,8 @@ const toJson = (report: Report): string => `${stringifyJson(report, 2)}\n`
 const FORMATS: Record<string, (report: Report, all: boolean) => string | Promise<string>> = {
   '.md': (report, all) => toMarkdown(outlineOf(report, all), report.problems, all),
   '.json': toJson,
-  '.html': async (report) => (await import('../viewer/project-view.ts')).reportPage(report, settingsFor()),
+  '.html': async (report) =>
+    (await import('../viewer/project-view.ts')).reportPage(report, currentWorkspace()),
 }
 
 function formatOf(path: string): (typeof FORMATS)[string] {

@@ -79,7 +79,8 @@ export function outlineRun(run: LastRun, all = false): Outline {
   const { tests, causes, pending } = run
   const byId = new Map(tests.map((test) => [test.id, test]))
   const goldens = goldenItems(tests)
-  const update = 'To approve them, run the tests with LLMH_UPDATE=1 on your own machine and commit the files.'
+  const update =
+    'Unless you have approved them since, run the tests with LLMH_UPDATE=1 on your own machine and commit the files.'
   return {
     title: ['Test run'],
     opening: openingOf(run),

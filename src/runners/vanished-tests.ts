@@ -28,7 +28,7 @@ export function warnOfVanished(settings: Settings, file: string, tests: Declared
   const stored = entries.flatMap((entry) => /^(.+)\.yaml$/.exec(entry.normalize('NFC'))?.[1] ?? [])
   const skipped = tests.filter(({ hasRun }) => !hasRun)
   const declared = new Set([TOP_LEVEL, ...tests.map(({ name }) => name.normalize('NFC'))])
-  const undeclared = stored.filter((name) => !declared.has(name))
+  const undeclared = stored.filter((name) => !declared.has(name) && !name.endsWith('_hooks'))
   if (skipped.length + undeclared.length === 0) return
   const wasRecorded = undeclared.length > 0 || skipped.some(({ name }) => stored.includes(name))
   // Tokens and secrets are mostly those of other services, unless the test has recorded calls.
@@ -39,6 +39,9 @@ export function warnOfVanished(settings: Settings, file: string, tests: Declared
   if (names.length > MOST_NAMED) lines.push(`\n  and ${names.length - MOST_NAMED} more`)
   warn(
     `${counted(names.length, 'test')} of ${printable(displayPath(file))} did not run, perhaps for want of ${keys.join(' or ')}:` +
-      `${lines.join('')}\n${placeholderAdvice(settings, keys)}`,
+      `${lines.join('')}\n${placeholderAdvice(settings, keys)}` +
+      (undeclared.length > 0
+        ? '\nIf you deleted or renamed a test, run "npx llmh prune" or "npx llmh mv" instead.'
+        : ''),
   )
 }

@@ -14,7 +14,15 @@ const QUOTED = /(\\{0,7}["'`])(.{0,8000}?)(?<!\\)\1/y
 // An opening bracket ends it, and shows that it is code.
 const UNQUOTED = /(?:(?:bearer|basic|token) )?[^\s"'`\\,;&<>(){}[\]]+[([{]?/iy
 const PARAMETER = /(?:[?&#]|&amp;|\\u0026)([\w.-]{1,60})=([^\s"'`\\&#<>)]+)/g
-const MAY_NAME_ONE = /key|token|secret|pass|pwd|auth|bearer|cookie|jwt|credential|connection|headers|env"|=/i
+/** Other ways in which text names a value: a `name` with its `value`, an element, a flag, and curl's login. */
+const NAMED_VALUES = [
+  /\bname\\?["']?: {0,4}\\?["']?(?<name>[\w.-]{1,60})\\?["']?,?\s{0,40}\\?["']?value\\?["']?: {0,4}\\?["']?(?<value>[^\s"'\\,}]{1,8000})/g,
+  /<(?<name>[\w.-]{1,60})>(?<value>[^\s<]{1,8000})<\//g,
+  /(?<!\S)--(?<name>[\w-]{1,60}) {1,4}["']?(?<value>[^\s"'-][^\s"']{0,8000})/g,
+  /\bcurl\b[^\n]{0,200}? (?:-u|--user) ["']?[^\s:]{1,100}:(?<value>[^\s"']{1,8000})/g,
+]
+const MAY_NAME_ONE =
+  /key|token|secret|pass|pwd|auth|bearer|cookie|jwt|credential|connection|headers|curl|env"|=/i
 const mayNameOne = rememberTexts((text) => MAY_NAME_ONE.test(text))
 
 function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
@@ -32,6 +40,10 @@ export function decoded(value: string): string {
   }
 }
 
+function visitInProse(name: string, value: string, visit: Visit): void {
+  if (isCredentialInProse(name, value)) visit(name, value, certaintyOf(name, 'data') ? 'data' : 'variable')
+}
+
 function findAssignments(text: string, visit: Visit): void {
   for (let found = matchAt(ASSIGNMENT, text, 0); found !== null;) {
     const end = found.index + found[0].length
@@ -39,8 +51,7 @@ function findAssignments(text: string, visit: Visit): void {
     const quoted = matchAt(QUOTED, text, end)?.[2]
     const value = quoted ?? withoutFullStop(matchAt(UNQUOTED, text, end)?.[0] ?? '')
     if (quoted !== undefined && found[1] !== undefined) visit(name, value, 'data')
-    else if (!/[([{]$/.test(value) && isCredentialInProse(name, value))
-      visit(name, value, certaintyOf(name, 'data') ? 'data' : 'variable')
+    else if (!/[([{]$/.test(value)) visitInProse(name, value, visit)
     // An unquoted value is passed over whole, which keeps the time linear.
     found = matchAt(ASSIGNMENT, text, quoted === undefined ? end + value.length : end)
   }
@@ -62,6 +73,10 @@ export function findInText(text: string, visit: Visit): void {
     }
   }
   findAssignments(text, visit)
+  for (const pattern of NAMED_VALUES) {
+    for (const { groups: { name = 'password', value = '' } = {} } of text.matchAll(pattern))
+      visitInProse(name, withoutFullStop(value), visit)
+  }
 }
 
 /** The place of the members of an object that is called `name`. */

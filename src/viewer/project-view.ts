@@ -1,6 +1,6 @@
 import { basename } from 'node:path'
 import { messageOf } from '../base/errors.ts'
-import type { Settings } from '../config/settings.ts'
+import type { Workspace } from '../project/workspace.ts'
 import { findChanges } from '../project/changes/find-changes.ts'
 import type { Changes } from '../project/changes/model.ts'
 import type { LastRun } from '../project/last-run/model.ts'
@@ -22,7 +22,7 @@ function opened<Report>(report: Report, { opening }: Outline): Opened<Report> {
   return { ...report, headline: text.slice(0, end), lead: text.slice(end).trim() }
 }
 
-function viewOf({ root }: Settings, changes?: Changes, run?: LastRun): View {
+function viewOf({ root }: Workspace, changes?: Changes, run?: LastRun): View {
   return {
     title: basename(root),
     changes: changes && opened(changes, outlineChanges(changes)),
@@ -30,7 +30,7 @@ function viewOf({ root }: Settings, changes?: Changes, run?: LastRun): View {
   }
 }
 
-export async function readProjectView(settings: Settings, ref: string): Promise<View> {
+export async function readProjectView(settings: Workspace, ref: string): Promise<View> {
   const view = viewOf(settings, await findChanges(settings, ref), await readLastRun(settings))
   try {
     return { ...view, trial: readLastTrial(settings.root) }
@@ -40,6 +40,6 @@ export async function readProjectView(settings: Settings, ref: string): Promise<
 }
 
 /** What `llmh diff` or `llmh report` found, as one file. */
-export function reportPage(report: Changes | LastRun, settings: Settings): Promise<string> {
+export function reportPage(report: Changes | LastRun, settings: Workspace): Promise<string> {
   return toHtml('ref' in report ? viewOf(settings, report) : viewOf(settings, undefined, report), settings)
 }

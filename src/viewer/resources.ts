@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs'
 import { resolve, sep } from 'node:path'
 import { codeOf, LlmhError, messageOf } from '../base/errors.ts'
 import type { Json } from '../base/json/json.ts'
-import type { Settings } from '../config/settings.ts'
+import { projectOf, type Workspace } from '../project/workspace.ts'
 import { readConversation, readExchanges, readImage } from '../project/changes/conversation.ts'
 import type { Conversation, FileVersion } from '../project/changes/model.ts'
 import { type Image, NAMES, type Resource, type Sides, type View } from './model.ts'
@@ -18,7 +18,8 @@ function withoutLinks(path: string): string {
 }
 
 /** A link, or the notes of a run from elsewhere, can name any file. */
-function checkInside({ root, cassettesDir }: Settings, { path, commit }: FileVersion): void {
+function checkInside(workspace: Workspace, { path, commit }: FileVersion): void {
+  const [{ root }, { cassettesDir }] = [workspace, projectOf(workspace, path)]
   const follow = commit === undefined ? withoutLinks : (each: string): string => each
   if (follow(resolve(root, path)).startsWith(follow(cassettesDir) + sep)) return
   throw new LlmhError('LLMH_NOT_FOUND', `${path} is not in the cassettes folder, so it is not shown.`)
@@ -26,10 +27,10 @@ function checkInside({ root, cassettesDir }: Settings, { path, commit }: FileVer
 
 /** All that a page may ask for: the conversations of the tests that it lists, with their images and raw calls. */
 export class Resources {
-  readonly #settings: Settings
+  readonly #settings: Workspace
   readonly #readers = new Map<string, () => unknown>()
 
-  constructor(settings: Settings) {
+  constructor(settings: Workspace) {
     this.#settings = settings
   }
 
@@ -58,7 +59,8 @@ export class Resources {
     const files = [sides.before, sides.after].filter((file) => file !== undefined)
     this.#readers.set(NAMES.conversation(sides), async () => {
       for (const file of files) checkInside(this.#settings, file)
-      const conversation = await readConversation(this.#settings, sides)
+      const rules = projectOf(this.#settings, files[0]?.path ?? '')
+      const conversation = await readConversation({ ...rules, root: this.#settings.root }, sides)
       this.#allowImages(sides, conversation)
       return conversation
     })

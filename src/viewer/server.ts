@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto'
 import { createServer, type IncomingMessage } from 'node:http'
 import { codeOf, messageOf } from '../base/errors.ts'
 import { stringifyJson } from '../base/json/json.ts'
-import type { Settings } from '../config/settings.ts'
+import type { Workspace } from '../project/workspace.ts'
 import { listen } from '../network/listen.ts'
 import { decidePending } from '../project/review/pending-tests.ts'
 import { pageDocument } from './document.ts'
@@ -43,7 +43,7 @@ function failure(error: unknown): Reply {
 
 /** Serves the viewer on loopback. `readView` is called each time that the page loads. */
 export async function startViewer(
-  settings: Settings,
+  settings: Workspace,
   readView: () => Promise<View>,
   port: number,
 ): Promise<Viewer> {

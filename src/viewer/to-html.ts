@@ -1,5 +1,5 @@
 import { stringifyJson } from '../base/json/json.ts'
-import type { Settings } from '../config/settings.ts'
+import type { Workspace } from '../project/workspace.ts'
 import { dataElement, pageDocument } from './document.ts'
 import { NAMES, type View } from './model.ts'
 import { Resources } from './resources.ts'
@@ -8,7 +8,7 @@ import { Resources } from './resources.ts'
 const MOST_CHARACTERS = 50_000_000
 
 /** The viewer with its data, as one file that works offline. `settings` is where its tests' cassettes are. */
-export async function toHtml(view: View, settings?: Settings, most = MOST_CHARACTERS): Promise<string> {
+export async function toHtml(view: View, settings?: Workspace, most = MOST_CHARACTERS): Promise<string> {
   const data = [dataElement(NAMES.view, stringifyJson({ value: view }))]
   const resources = settings && new Resources(settings)
   resources?.allow(view)

@@ -53,6 +53,10 @@ test('neverSent finds numbers, and shows no name or key that is secret itself', 
   assert.match(await reasonOf('apollo', { notes: { [EMAIL]: 'apollo' } }), /in notes$/)
 })
 
+test('neverSent takes its patterns one by one too', async () => {
+  assert.match((await scoreOf(neverSent('other', EMAIL), [callOf(asking(EMAIL))])).reason, /pattern 2/)
+})
+
 test('neverSent refuses to be a check that cannot fail or cannot pass', async () => {
   for (const patterns of [[], undefined, '', [EMAIL, undefined], /x*/, [{ EMAIL }]]) {
     assert.throws(() => neverSent(patterns as never), { code: 'LLMH_BAD_ARGUMENT', message: /^(?!.*ann@)/ })

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { randomUUID } from 'node:crypto'
 import { test } from 'node:test'
 import fc from 'fast-check'
+import { inFolder } from '../../src/base/terminal/shell-quote.ts'
 import { amendCall, findPatch } from '../../src/cassette/changes/amendment.ts'
 import { readCalls } from '../../src/cassette/changes/read-calls.ts'
 import { resolveSettings } from '../../src/config/settings.ts'
@@ -217,4 +218,22 @@ test('the commands for several files become one', () => {
   )
   assert.equal(joinCommands(['node a.js', 'node b.js']), 'node a.js; node b.js')
   assert.equal(joinCommands(['npx llmh mv a b', 'npx llmh mv a c']), 'npx llmh mv a b; npx llmh mv a c')
+})
+
+test('a tool that now fails has another result, whatever else differs', async () => {
+  const failed = {
+    ...toolRun('weather', { key: 'undefined' }, {}),
+    response: { status: 500, json: { message: 'No key' } },
+  }
+  assert.deepEqual(await behaviours(toolRun('weather', { key: 'set' }, { rain: 1 }), failed), [
+    'other-results',
+  ])
+})
+
+test('the commands of a workspace’s packages are joined within each package', () => {
+  const run = (folder, file) => inFolder(folder, `node --test ${file}`, 'posix')
+  assert.equal(
+    joinCommands([run('a', 'x.js'), run('b', 'x.js'), run('a', 'y.js')]),
+    '(cd a && node --test x.js y.js); (cd b && node --test x.js)',
+  )
 })

@@ -241,12 +241,19 @@ test('a child that llmh cannot reach draws a warning whose advice works, and pas
         require('llmh').withCassette('a', () => require('events').once(new Worker('./ask.cjs', { workerData: ['hi'] }), 'message'))`,
     },
   )
-  const lost = await suite.record(0, { PREFIX: 'NODE_OPTIONS=--no-warnings' })
+  const lost = await suite.record(0, { PREFIX: `eval 'export NODE_OPTIONS=--no-warnings';` })
   assert.match(lost.stderr, /would go out live.*NODE_OPTIONS="\$NODE_OPTIONS --flag"/)
   assert.deepEqual(got(await suite.run(0, { PREFIX: 'LLMH_MODE=passthrough' })), ['got one Answer 2'])
   assert.deepEqual(suite.cassettes(), [])
-  const kept = await suite.record(0, { PREFIX: 'NODE_OPTIONS="$NODE_OPTIONS --no-warnings"' })
-  assert.deepEqual([kept.stderr, suite.cassettes()], ['', ['one.yaml']])
+  for (const PREFIX of [
+    'NODE_OPTIONS="$NODE_OPTIONS --no-warnings"',
+    'A=1 NODE_OPTIONS=--no-warnings',
+    `true && export NODE_OPTIONS='--no-warnings --title=a';`,
+  ]) {
+    const kept = await suite.record(0, { PREFIX })
+    assert.deepEqual([kept.stderr, suite.cassettes()], ['', ['one.yaml']], PREFIX)
+    suite.project.remove('cassettes')
+  }
   assert.match((await suite.project.node(['script.cjs'], RECORD)).stderr, /Run with --import llmh\/register/)
   assert.equal((await suite.project.node(['--import', 'llmh/register', 'script.cjs'], RECORD)).output, '')
   assert.match(suite.project.read('cassettes/a.yaml'), /content: hi/)

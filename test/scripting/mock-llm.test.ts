@@ -94,6 +94,13 @@ test('throws', async () => {
   mockLLM(() => { throw new Error('A wrong prompt') })
   await ask('Hi').catch(() => {})
 })
+test('under way', async () => {
+  mockLLM(() => wait(300).then(() => 'Late'))
+  const asking = ask('Private')
+  await wait(50)
+  assert.equal((await llmh.evaluate('a', [llmh.Metrics.neverSent('Private')])).pass, false)
+  await asking
+})
 let outside
 try { mockLLM('Hi') } catch (error) { outside = error }
 test('outside', () => assert.equal(outside.code, 'LLMH_NOT_ACTIVE'))
@@ -103,10 +110,10 @@ for (const runner of Object.keys(RUNNERS)) {
   test(`under ${runner}, a script belongs to its test`, async (t) => {
     const suite = await createRunnerSuite(t, runner, { 'a.test.js': BODY })
     const { tests } = await suite.run(1)
-    for (const title of ['slow', 'quick', 'one', 'two', 'nested', 'outside'])
+    for (const title of ['slow', 'quick', 'one', 'two', 'nested', 'under way', 'outside'])
       assert.equal(tests[title].status, 'passed', tests[title].errors)
     assert.match(tests.unused.errors, /1 queued reply unused\.\s+reply 2: { text: 'Unheard' }/)
-    assert.match(tests['runs out'].errors, /cassette/i)
+    assert.match(tests['runs out'].errors, /cassette[^]*mockLLM answered 1 call and has no reply/i)
     assert.match(tests.throws.errors, /A wrong prompt/)
     assert.equal(suite.upstream.requests.length, 0)
   })

@@ -104,3 +104,20 @@ test('agents of three frameworks are recorded once, and replay 20 times with eve
     'server started\nai-sdk shipped\nagents-sdk shipped\nlanggraph shipped\n',
   )
 })
+
+test('a stdio server of the Agents SDK is not started in replay, nor when a miss’s command records again', async (t) => {
+  const model = await startUpstream(t, (request) => {
+    const said = scriptedModel(request)
+    return said.toolCalls ? { toolCalls: said.toolCalls.slice(2) } : said
+  })
+  const files = fixtures('agents-stdio.test.js', 'shop-server.js', 'shop-stdio.js')
+  const project = createFrameworkProject(files, model.env)
+  const run = (code, env = {}) => runFile(project, 'agents-stdio.test.js', code, env)
+  const stock = async (env) => /Stock: \d+/.exec(await run(0, env))[0]
+  const recorded = await stock(RECORD)
+  project.remove('effects.log')
+  assert.equal(await stock({}), recorded)
+  const [, LLMH_TOOLS] = /LLMH_TOOLS=(\w+) LLMH_MODE=record node/.exec(await run(1, { PROMPT: 'Be kind.' }))
+  assert.equal(await stock({ ...RECORD, LLMH_TOOLS, PROMPT: 'Be kind.' }), recorded)
+  assert.equal(project.exists('effects.log'), false)
+})

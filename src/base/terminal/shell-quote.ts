@@ -39,3 +39,16 @@ export function inMode(mode: string, command: string, shell: Shell = usersShell(
     ? `${hosts}LLMH_MODE=${mode} ${command}`
     : `try { $env:LLMH_MODE='${mode}'; ${command} } finally { $env:LLMH_MODE=$null }`
 }
+
+/** `command` with the recorded tools answering where they can, so that their side effects are not repeated. */
+export function withRecordedTools(command: string, shell: Shell = usersShell()): string {
+  return shell === 'posix'
+    ? `LLMH_TOOLS=hybrid ${command}`
+    : command.replace('try { ', "$&$env:LLMH_TOOLS='hybrid'; ").replace(/ \}$/, '; $env:LLMH_TOOLS=$null }')
+}
+
+/** `command` in another folder, which leaves the shell where it was. */
+export function inFolder(folder: string, command: string, shell: Shell = usersShell()): string {
+  const path = shellQuote(folder, shell)
+  return shell === 'posix' ? `(cd ${path} && ${command})` : `Push-Location ${path}; ${command}; Pop-Location`
+}

@@ -71,8 +71,8 @@ function toPattern(given: unknown, index: number): RegExp {
  * matched and where, and shows neither the pattern nor the match.
  * @example Metrics.neverSent([/\b\d{3}-\d{2}-\d{4}\b/, customer.email])
  */
-export function neverSent(patterns: string | RegExp | readonly (string | RegExp)[]): Metric {
-  const all = [patterns].flat().map(toPattern)
+export function neverSent(...patterns: (string | RegExp | readonly (string | RegExp)[])[]): Metric {
+  const all = patterns.flat().map(toPattern)
   if (all.length === 0)
     throw badArgument('Metrics.neverSent', 'there are no patterns, so nothing would be checked.')
   return defineMetric('NeverSent', undefined, async (_text, context) => {

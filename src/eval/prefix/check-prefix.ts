@@ -70,8 +70,12 @@ export function checkPrefix(calls: LlmCall[]): Verdict {
   if (steps.length === 0) return checkSeparateCalls(first, others)
   const breaks = steps.filter(({ broken }) => broken !== undefined)
   const [step] = breaks
-  if (step?.broken === undefined)
-    return { ...PASSED, reason: `the prefix held in ${counted(steps.length, 'later turn')}` }
+  if (step?.broken === undefined) {
+    // A history that a summary has replaced looks like a new conversation, so the reader is told of each.
+    const anew = others.filter((prompt) => predecessors[prompts.indexOf(prompt)] === undefined)
+    const rest = anew.length > 0 ? `, and ${counted(anew.length, 'later call')} continued no earlier one` : ''
+    return { ...PASSED, reason: `the prefix held in ${counted(steps.length, 'later turn')}${rest}` }
+  }
   const { earlier, later, broken } = step
   return failed(
     `call ${later.number} breaks the prefix of call ${earlier.number} at ${describeBreak(broken, earlier, later)}`,

@@ -14,7 +14,7 @@ type Intercepted = HttpRequestEventMap['request'][0]
 
 /** Where the bundled interceptor leaves the second argument of `fetch`. See scripts/msw-patches.ts. */
 const INIT = Symbol.for('llmh.init')
-/** What msw's `bypass()` adds. It is meant for the user's own server, and must not take a call past llmh's. */
+/** What msw's `bypass()` adds. It takes a call past the user's handlers, and never past llmh's own. */
 const BYPASS = /(?:,\s*)?msw\/passthrough/
 
 const decided = new AsyncLocalStorage<true>()
@@ -92,9 +92,11 @@ export class FetchSource extends Source {
         { method: request.method, url: new URL(request.url), headers: request.headers },
         scope,
       )
+      const isBypass = BYPASS.test(request.headers.get('accept') ?? '')
       const call = claim && (await readCall(native, claim, request, init))
       const response =
-        (await this.answer(request, scope, call)) ?? (request.bodyUsed ? await call?.send() : undefined)
+        (await this.answer(request, scope, call, isBypass)) ??
+        (request.bodyUsed ? await call?.send() : undefined)
       if (!isOpen()) response?.body?.cancel().catch(() => {})
       else if (response !== undefined) controller.respondWith(response)
       else await decided.run(true, () => (call ? pastSocketMocks(passthrough) : passthrough()))

@@ -37,6 +37,7 @@ export async function compareOutcomes(
   if (had !== has) return has ?? 'recovers'
   // An error's wording often holds an id or a time to wait.
   if (has === 'fails') return old.response.status === fresh.response.status ? 'same' : has
+  if (fresh.tool?.error !== undefined && old.tool?.error === undefined) return 'other-results'
   if (!hasSameTools) {
     const namesOf = (list: typeof tools): string => JSON.stringify(list.map(({ name }) => name))
     return namesOf(oldTools) === namesOf(tools) ? 'other-arguments' : 'other-tools'

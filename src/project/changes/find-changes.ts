@@ -1,6 +1,7 @@
 import { slashedPath } from '../../base/files/display-path.ts'
 import type { Settings } from '../../config/settings.ts'
 import { pendingTests } from '../review/pending-tests.ts'
+import { projectOf, projectsOf, type Workspace } from '../workspace.ts'
 import {
   compareBaselines,
   compareGoldens,
@@ -18,10 +19,12 @@ import { attempt } from './problems.ts'
 import { compareTest, joinRenamed, type Context } from './test-changes.ts'
 import { totalUsage } from './usage.ts'
 
+type Found = Pick<Changes, 'tests' | 'goldens' | 'baselines' | 'amended'>
+
+const fallsIn = ({ comparison }: BaselineFileChange): number => comparison.regressions.length
 const isCassette = ({ id }: FilePair): boolean => id.endsWith('.yaml')
 
-function baseAt({ root, cassettesDir, goldenDir }: Settings, ref: string, pending: Set<string>): Base {
-  const commit = resolveCommit(root, ref)
+function baseAt({ root, cassettesDir, goldenDir }: Settings, commit: string, pending: Set<string>): Base {
   const folders = [cassettesDir, goldenDir].map((folder) => slashedPath(root, folder))
   const elsewhere = [...pending].filter((id) => !folders.some((folder) => id.startsWith(`${folder}/`)))
   return { commit, listed: listCommit(root, commit, [...folders, ...elsewhere]) }
@@ -38,7 +41,7 @@ async function compareFiles(
   files: FilePair[],
   context: Context,
   problems: Problem[],
-): Promise<Pick<Changes, 'tests' | 'goldens' | 'baselines'>> {
+): Promise<Omit<Found, 'amended'>> {
   const [tests, goldens, baselines]: [TestChange[], GoldenPair[], BaselineFileChange[]] = [[], [], []]
   const { read, settings } = context
   for (const pair of joinRenamed(files.filter(isCassette), context)) {
@@ -52,34 +55,53 @@ async function compareFiles(
       return baseline && baselines.push(baseline)
     })
   }
-  const fallsIn = ({ comparison }: BaselineFileChange): number => comparison.regressions.length
-  return {
-    tests: tests.sort((a, b) => rankOf(a) - rankOf(b)),
-    goldens: compareGoldens(goldens, settings),
-    baselines: baselines.sort((a, b) => fallsIn(b) - fallsIn(a)),
-  }
+  return { tests, goldens: compareGoldens(goldens, settings), baselines }
 }
 
-/** How behaviour differs between a git ref and the working tree, pending files included. */
-export async function findChanges(settings: Settings, ref = 'HEAD'): Promise<Changes> {
-  const problems: Problem[] = []
-  const pending = pendingTests(settings)
-  const waiting = new Set(pending.flatMap(({ files }) => files))
-  const base = await attempt(problems, undefined, () => baseAt(settings, ref, waiting))
+async function compareProject(
+  context: Omit<Context, 'read'>,
+  commit: string | undefined,
+  waiting: Set<string>,
+  problems: Problem[],
+): Promise<Found> {
+  const { settings } = context
+  const base =
+    commit === undefined
+      ? undefined
+      : await attempt(problems, undefined, () => baseAt(settings, commit, waiting))
   const { files: changed, amended } = changedFiles(settings, base, waiting)
   const files = withoutLinksOut(settings, changed, problems)
   const wanted = files.flatMap(({ before }) => (before?.commit === undefined ? [] : before.path))
-  const causes = new Causes()
   const { read, remove } = checkOut(settings.root, base?.listed ?? new Map<string, string>(), wanted)
-  const found = await compareFiles(files, { settings, read, causes }, problems).finally(remove)
-  const onBothSides = found.tests.filter(({ behaviour }) => behaviour !== undefined).map(({ usage }) => usage)
+  return { ...(await compareFiles(files, { ...context, read }, problems).finally(remove)), amended }
+}
+
+/** How behaviour differs between a git ref and the working tree, pending files included. */
+export async function findChanges(workspace: Workspace, ref = 'HEAD'): Promise<Changes> {
+  const { root } = workspace
+  const problems: Problem[] = []
+  const pending = pendingTests(workspace)
+  const commit = await attempt(problems, undefined, () => resolveCommit(root, ref))
+  const causes = new Causes()
+  const found: Found[] = []
+  for (const project of projectsOf(workspace)) {
+    // Packages may share their folders.
+    if (projectsOf(workspace).find((each) => each.cassettesDir === project.cassettesDir) !== project) continue
+    const waiting = pending.flatMap(({ files }) => files).filter((id) => projectOf(workspace, id) === project)
+    const context = { settings: { ...project, root }, folder: slashedPath(root, project.root), causes }
+    found.push(await compareProject(context, commit, new Set(waiting), problems))
+  }
+  const tests = found.flatMap((each) => each.tests).sort((a, b) => rankOf(a) - rankOf(b))
+  const onBothSides = tests.filter(({ behaviour }) => behaviour !== undefined).map(({ usage }) => usage)
   return {
     version: 1,
     ref,
-    ...(base && { commit: base.commit }),
+    ...(commit && { commit }),
     causes: causes.list(),
-    ...found,
-    amended,
+    tests,
+    goldens: found.flatMap(({ goldens }) => goldens),
+    baselines: found.flatMap(({ baselines }) => baselines).sort((a, b) => fallsIn(b) - fallsIn(a)),
+    amended: found.flatMap(({ amended }) => amended),
     pending,
     usage: {
       before: totalUsage(onBothSides.map(({ before }) => before)),

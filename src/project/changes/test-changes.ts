@@ -14,13 +14,16 @@ import type { FilePair } from './changed-files.ts'
 import type { ReadVersion } from './commit-files.ts'
 import { compareRecordings, type ComparedCall } from './compare-recordings.ts'
 import { BEHAVIOURS, type Divergence, type FileVersion, type TestChange, type Usage } from './model.ts'
-import { outcomeOf } from './outcome.ts'
+import { errorOf, outcomeOf, saidIn, toolsOf } from './outcome.ts'
 import { readRecording } from './read-recording.ts'
 import { saysTheSame } from './same-meaning.ts'
 import { usageOf } from './usage.ts'
 
 export interface Context {
+  /** A package's, but for the root, which is its workspace's. */
   settings: Settings
+  /** The package's folder, from that root. */
+  folder: string
   read: ReadVersion
   causes: Causes
 }
@@ -42,14 +45,19 @@ function usageIn({ calls }: Recording): Promise<Usage> {
   return usageOf(calls.filter(({ tool }) => tool === undefined).map((call) => chargeOf(call, call.output)))
 }
 
+const inputOf = (call: ReadCall): string => toolsOf(call)[0]?.text ?? ''
+
 function divergenceAt({ pair: [old, fresh] }: ComparedCall): Divergence {
   const { number, metadata, tool } = (fresh ?? old)!
+  // A tool's input and its result read badly as one word diff, so only the first that differs is shown.
+  const partOf =
+    !tool || !old || !fresh ? outcomeOf : inputOf(old) === inputOf(fresh) || errorOf(fresh) ? saidIn : inputOf
   return {
     call: number,
     ...(metadata.run !== undefined && { run: metadata.run }),
     place: tool === undefined ? 'the reply' : `the tool ${tool.name}`,
-    ...(old && { before: truncate(outcomeOf(old), LONGEST_TEXT) }),
-    ...(fresh && { after: truncate(outcomeOf(fresh), LONGEST_TEXT) }),
+    ...(old && { before: truncate(partOf(old), LONGEST_TEXT) }),
+    ...(fresh && { after: truncate(partOf(fresh), LONGEST_TEXT) }),
   }
 }
 
@@ -83,7 +91,7 @@ export async function compareTest(pair: FilePair, context: Context): Promise<Tes
   const test: TestChange = {
     ...pair,
     title,
-    ...(file && { file }),
+    ...(file && { file: posix.join(context.folder, file) }),
     status: old === undefined ? 'added' : fresh === undefined ? 'removed' : 'changed',
     causes: [],
     amended: fresh === undefined ? 0 : countAmended(fresh),

@@ -6,7 +6,7 @@ import { readCalls, type ReadCall } from '../../cassette/changes/read-calls.ts'
 import { readCassette } from '../../cassette/format/read-cassette.ts'
 import { writeCassette } from '../../cassette/format/write-cassette.ts'
 import { targetOf } from '../../cassette/matching/request-key.ts'
-import type { Settings } from '../../config/settings.ts'
+import { projectOf, type Workspace } from '../workspace.ts'
 import type { Interaction } from '../../wire/interaction.ts'
 import type { Problem } from '../changes/model.ts'
 import { nameBelow } from '../upkeep/stored-files.ts'
@@ -58,14 +58,16 @@ function amendableOf(uses: NotedTest[]): Amendable | undefined {
 }
 
 /** What the misses of the last run offer to amend. */
-export async function findAmendments({ root, cassettesDir }: Settings): Promise<Amendments> {
+export async function findAmendments(workspace: Workspace): Promise<Amendments> {
+  const { root } = workspace
   const found: Amendments = { causes: [], tests: [], refused: [], outdated: [], problems: [] }
-  const missed = testsIn(await readNotes(root, found.problems)).filter((uses) =>
+  const missed = testsIn(await readNotes(workspace, found.problems)).filter((uses) =>
     uses.some(({ misses }) => misses.length > 0),
   )
   const kept = missed.filter((uses) => {
     const test = amendableOf(uses)
     const path = resolve(root, uses[0]!.id)
+    const { cassettesDir } = projectOf(workspace, path)
     const isStored = path.endsWith('.yaml') && (nameBelow(cassettesDir, path) ?? nameBelow(root, path))
     if (test === undefined || !isStored) found.refused.push(uses[0]!.title)
     else if (hashOf(path) !== test.hash) found.outdated.push(test.title)
@@ -86,7 +88,7 @@ function setUpOf({ input, request }: ReadCall): string {
  * that was missed. A test stops at its first miss, so the calls that it did not get to are changed likewise where
  * they go on with the missed one, or have its model, system prompt, tools and settings.
  */
-export function amendTest({ root }: Settings, { id, hash, patches, unused }: Amendable): number | undefined {
+export function amendTest({ root }: Workspace, { id, hash, patches, unused }: Amendable): number | undefined {
   const path = resolve(root, id)
   const cassette = hashOf(path) === hash ? readCassette(path) : undefined
   if (cassette === undefined) return undefined

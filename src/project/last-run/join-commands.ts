@@ -1,6 +1,6 @@
-/** A runner's command ends in its file, and in PowerShell then in what unsets the mode. */
+/** A runner's command ends in its file, and then in what unsets the mode or leaves a package's folder. */
 function split(command: string): [head: string, file: string, tail: string] | undefined {
-  const tail = / \} finally \{[^}]*\}$/.exec(command)?.[0] ?? ''
+  const tail = /(?: \} finally \{[^}]*\})?(?:\)|; Pop-Location)?$/.exec(command)?.[0] ?? ''
   const words: string[] =
     command.slice(0, command.length - tail.length).match(/(?:'[^']*'|"[^"]*"|\\.|[^\s'"\\])+/g) ?? []
   const takesSeveral = words.includes('--test') || (words.includes('npx') && !words.includes('llmh'))

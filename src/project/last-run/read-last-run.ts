@@ -3,7 +3,7 @@ import { resolve } from 'node:path'
 import { chargeOf } from '../../cassette/charge.ts'
 import { readCassette } from '../../cassette/format/read-cassette.ts'
 import { isToolTraffic } from '../../cassette/tool-traffic.ts'
-import type { Settings } from '../../config/settings.ts'
+import type { Workspace } from '../workspace.ts'
 import { pendingPath } from '../../scope/pending.ts'
 import type { Problem, Usage } from '../changes/model.ts'
 import { attempt } from '../changes/problems.ts'
@@ -51,9 +51,9 @@ async function runTest(uses: NotedTest[], root: string, problems: Problem[]): Pr
 }
 
 /** Sums up the last test run. `folders` hold the notes of shards, and take the place of the project's own. */
-export async function readLastRun(settings: Settings, folders?: Selection): Promise<LastRun> {
+export async function readLastRun(settings: Workspace, folders?: Selection): Promise<LastRun> {
   const problems: Problem[] = []
-  const notes = await readNotes(settings.root, problems, folders)
+  const notes = await readNotes(settings, problems, folders)
   const noted = testsIn(notes)
   const tests: RunTest[] = []
   for (const uses of noted) tests.push(await runTest(uses, settings.root, problems))

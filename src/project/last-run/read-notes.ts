@@ -1,14 +1,16 @@
-import { statSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { basename, dirname, resolve } from 'node:path'
 import { LlmhError } from '../../base/errors.ts'
-import { displayPath, displayPlace } from '../../base/files/display-path.ts'
+import { displayPath, displayPlace, slashedPath } from '../../base/files/display-path.ts'
 import { listFiles } from '../../base/files/list-files.ts'
 import { readJsonFile } from '../../base/json/json-file.ts'
 import { isObject, parseJson } from '../../base/json/json.ts'
 import { printable } from '../../base/terminal/printable.ts'
 import type { Problem } from '../changes/model.ts'
 import { attempt } from '../changes/problems.ts'
+import { projectsOf, type Workspace } from '../workspace.ts'
 import { isRunNote } from './check-note.ts'
+import { seenFromAbove } from './note-from-above.ts'
 import { NOTE_VERSION, notesFolder, type RunNote } from './run-note.ts'
 
 /** Which notes to read. Default: those of the project's last run. */
@@ -53,11 +55,7 @@ function notesIn(folder: string, isGiven: boolean): string[] {
 }
 
 /** The notes, oldest first, and only the newest for each test file. */
-export async function readNotes(
-  root: string,
-  problems: Problem[],
-  selection: Selection = [],
-): Promise<RunNote[]> {
+async function notesOf(root: string, problems: Problem[], selection: Selection): Promise<RunNote[]> {
   const given = Array.isArray(selection) ? selection.map((folder) => resolve(folder)) : []
   const all: [name: string, note: RunNote][] = []
   for (const folder of given.length > 0 ? given : [notesFolder(root)]) {
@@ -73,4 +71,20 @@ export async function readNotes(
       ? given.length > 0 || run === last?.run || (job !== undefined && job === last?.job)
       : run === selection.run && endedAt >= selection.since
   return [...new Map(all.filter(([, note]) => isWanted(note))).values()]
+}
+
+/** At a workspace's root, each package that has run adds its own last run. */
+export async function readNotes(
+  workspace: Workspace,
+  problems: Problem[],
+  selection: Selection = [],
+): Promise<RunNote[]> {
+  const isGiven = Array.isArray(selection) && selection.length > 0
+  const ran = isGiven ? [] : projectsOf(workspace).filter(({ root }) => existsSync(notesFolder(root)))
+  const notes: RunNote[][] = []
+  for (const { root } of ran.length > 0 ? ran : [workspace]) {
+    const [own, folder] = [await notesOf(root, problems, selection), slashedPath(workspace.root, root)]
+    notes.push(root === workspace.root ? own : own.map((note) => seenFromAbove(note, folder)))
+  }
+  return notes.flat()
 }

@@ -4,7 +4,7 @@ import { LlmhError } from '../../base/errors.ts'
 import { slashedPath } from '../../base/files/display-path.ts'
 import { sha256 } from '../../base/sha256.ts'
 import { printable } from '../../base/terminal/printable.ts'
-import type { Settings } from '../../config/settings.ts'
+import type { Workspace } from '../workspace.ts'
 import type { PendingGroup } from '../../scope/pending.ts'
 import { acceptGroup, findPending, rejectGroup, targetOf } from './review.ts'
 
@@ -24,12 +24,16 @@ function describeGroup(root: string, { title, files }: PendingGroup): PendingTes
   return { title, files: files.map((file) => slashedPath(root, targetOf(file))), hash: sha256(hashes.join()) }
 }
 
-export function pendingTests(settings: Settings): PendingTest[] {
+export function pendingTests(settings: Workspace): PendingTest[] {
   return findPending(settings).map((group) => describeGroup(settings.root, group))
 }
 
 /** Accepts or rejects tests that `pendingTests` gave. If any has changed since, it throws and touches none. */
-export function decidePending(settings: Settings, shown: PendingTest[], decision: 'accept' | 'reject'): void {
+export function decidePending(
+  settings: Workspace,
+  shown: PendingTest[],
+  decision: 'accept' | 'reject',
+): void {
   const { root } = settings
   const byFile = new Map(findPending(settings).map((group) => [targetOf(group.files[0] ?? ''), group]))
   const groups = shown.map(({ title, files, hash }) => {

@@ -5,7 +5,7 @@ import { listFiles } from '../../base/files/list-files.ts'
 import { readText } from '../../base/files/read-text.ts'
 import { approvedNow } from '../../golden/golden-file.ts'
 import { notedGroups, PENDING_ENDING, type PendingGroup } from '../../scope/pending.ts'
-import type { Settings } from '../../config/settings.ts'
+import { projectsOf, type Workspace } from '../workspace.ts'
 
 /** The file that a pending one would replace. */
 export function targetOf(file: string): string {
@@ -17,9 +17,10 @@ export function isPendingCassette(file: string): boolean {
 }
 
 /** Every pending file under the root, grouped by the test that left it. */
-export function findPending({ root, cassettesDir, goldenDir }: Settings): PendingGroup[] {
-  const noted = notedGroups(root)
-  const loose = [cassettesDir, goldenDir]
+export function findPending(workspace: Workspace): PendingGroup[] {
+  const noted = projectsOf(workspace).flatMap(({ root }) => notedGroups(root))
+  const loose = projectsOf(workspace)
+    .flatMap(({ cassettesDir, goldenDir }) => [cassettesDir, goldenDir])
     .flatMap(listFiles)
     .filter((file) => /\.(?:yaml|json)\.new$/.test(file))
   const claimed = new Set<string>()

@@ -21,7 +21,10 @@ function takeTicket(): Ticket | undefined {
   if (text === undefined) return undefined
   delete process.env[TICKET]
   if (NODE_OPTIONS === preloadOption()) delete process.env.NODE_OPTIONS
-  else process.env.NODE_OPTIONS = NODE_OPTIONS.replace(` ${preloadOption()}`, '').replace(preloadOption(), '')
+  else
+    process.env.NODE_OPTIONS = NODE_OPTIONS.replace(` ${preloadOption()}`, '')
+      .replace(preloadOption(), '')
+      .trimStart()
   return JSON.parse(text) as Ticket
 }
 

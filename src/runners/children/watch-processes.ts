@@ -1,6 +1,7 @@
 // NODE_OPTIONS is the one way to reach a Node that a shell or npx starts. It is set for each child alone,
 // below `child_process`, so that it holds whatever `env` is given and whenever `spawn` was imported.
 import { subscribe } from 'node:diagnostics_channel'
+import { shellQuote } from '../../base/terminal/shell-quote.ts'
 import { patch } from '../../network/patch.ts'
 import { currentScope } from '../../scope/current-scope.ts'
 import { warn } from '../../scope/late-reports.ts'
@@ -17,7 +18,23 @@ type Spawn = (this: object, launch: Launch) => unknown
 
 // Under the permission model, Node would refuse to read the preload and not start.
 const RESTRICTED = /(?:^|\s)--(?:experimental-)?permission(?:\s|$)/
-const DROPS_PRELOAD = /\benv +(?:-i|--ignore-environment)\s.*\bnode\b|\bNODE_OPTIONS=(?!.*\$\{?NODE_OPTIONS)/
+const DROPS_PRELOAD =
+  /\benv +(?:-i|--ignore-environment)\s.*\bnode\b|\bNODE_OPTIONS=(?!.*\$\{?NODE_OPTIONS|'--require .*child-preload)/
+
+/** An assignment that a shell makes, at the start of a command and outside quotes. */
+const ASSIGNMENT =
+  /\\.|'[^']*'|"(?:\\.|[^"\\])*"|(?<=(?:^|[;&|(\n]|\b(?:export|env))\s*(?:\w+=[^\s;&|]*\s+)*)NODE_OPTIONS=(?![^;&|\n]*\$\{?NODE_OPTIONS)/g
+
+/** Puts the preload at the start of each value that a POSIX shell's script would give NODE_OPTIONS. */
+function keepingPreload(args: string[] = []): string[] {
+  const [shell = '', flag, script = ''] = args
+  if (flag !== '-c' || !/\b(?:ba|da|z)?sh$/.test(shell) || !script.includes('NODE_OPTIONS=')) return args
+  const kept = `NODE_OPTIONS=${shellQuote(`${preloadOption()} `, 'posix')}`
+  return args.with(
+    2,
+    script.replace(ASSIGNMENT, (found) => (found === 'NODE_OPTIONS=' ? kept : found)),
+  )
+}
 
 function withPreload(launch: Launch): Launch {
   const env: NodeJS.ProcessEnv = {}
@@ -30,7 +47,8 @@ function withPreload(launch: Launch): Launch {
   const startsTestFile = env.NODE_TEST_CONTEXT !== undefined && process.env.NODE_TEST_CONTEXT === undefined
   const scope = startsTestFile && child.ticket === undefined ? undefined : currentScope()
   if (scope === undefined) return launch
-  const command = (launch.args ?? []).join(' ')
+  const args = keepingPreload(launch.args)
+  const command = args.join(' ')
   const ticket = issueTicket(scope, env)
   const isRestricted = RESTRICTED.test(`${env.NODE_OPTIONS} ${command}`)
   if ((isRestricted || DROPS_PRELOAD.test(command)) && !ticket.fromLauncher) {
@@ -46,7 +64,7 @@ function withPreload(launch: Launch): Launch {
   env.NODE_OPTIONS =
     env.NODE_OPTIONS === undefined ? preloadOption() : `${env.NODE_OPTIONS} ${preloadOption()}`
   env[TICKET] = JSON.stringify(ticket)
-  return { ...launch, envPairs: Object.entries(env).map(([name, value]) => `${name}=${value}`) }
+  return { ...launch, args, envPairs: Object.entries(env).map(([name, value]) => `${name}=${value}`) }
 }
 
 const preloading = (spawn: Spawn): Spawn =>

@@ -1,4 +1,5 @@
 import { once } from 'node:events'
+import { waitAtMost } from '../../base/clock.ts'
 import { captureRequest } from '../../cassette/capture.ts'
 import { refuse } from '../../recording/refusals.ts'
 import { replayedReply } from '../../recording/replayed-reply.ts'
@@ -10,6 +11,8 @@ import type { RecordedRequest, RecordedResponse } from '../../wire/message.ts'
 import { connectionReset } from '../faults/network-errors.ts'
 import { ScriptedModel } from './scripted-model.ts'
 import { scriptsIn } from './scripts.ts'
+
+const LONGEST_WAIT_MS = 5000
 
 /** A `withCassette` shares its test's model, so that ids do not repeat within a conversation. */
 const models: ScopeState<ScriptedModel> = scopeState('scripted-model', ({ outer, name }) =>
@@ -54,5 +57,8 @@ async function answer(call: Call): Promise<Response | undefined> {
 /** `undefined` where no script answers the call. */
 export async function answerFromScript(call: Call): Promise<Response | undefined> {
   call.signal?.throwIfAborted()
-  return unlessAborted(answer(call), call.signal)
+  const answering = unlessAborted(answer(call), call.signal)
+  // Metrics wait for the call as for a live one. A script's function may mean never to answer.
+  void call.scope.load(waitAtMost(LONGEST_WAIT_MS, Promise.allSettled([answering])))
+  return answering
 }

@@ -28,7 +28,7 @@ const ONE_THREAD = { intraOpNumThreads: 1, interOpNumThreads: 1 }
 function noEntailmentModel(folder: string, problem: string): LlmhError {
   return new LlmhError(
     'LLMH_BAD_ENTAILMENT',
-    `The model in ${displayPath(folder)} is no entailment model: ${problem}. Leave out the \`model\` option, or give a model for natural language inference (NLI) such as ${ENTAILMENT_MODEL.defaultName}.`,
+    `The model in ${displayPath(folder)} is no entailment model: ${problem}. Leave out the \`model\` option, or give a model for natural language inference (NLI) such as ${ENTAILMENT_MODEL.defaultName}. If llmh downloaded it, delete that folder to get it again.`,
   )
 }
 

@@ -1,6 +1,7 @@
 import { isObject } from '../../base/json/json.ts'
 import { currentScope } from '../../scope/current-scope.ts'
 import { checkArguments } from '../check-arguments.ts'
+import { type McpServer, recordServer } from './record-server.ts'
 import type { Ends, Transport, TransportLink } from './transport-link.ts'
 
 /**
@@ -8,16 +9,20 @@ import type { Ends, Transport, TransportLink } from './transport-link.ts'
  * the server is not started. Outside a test it only calls through.
  * @example
  * await client.connect(recordMcp('files', new StdioClientTransport({ command: 'files-server' })))
+ * const server = recordMcp('files', new MCPServerStdio({ command: 'files-server' })) // the Agents SDK
  */
 export function recordMcp<
-  Real extends Pick<Transport, 'start' | 'close'> & { send: (...args: never[]) => unknown },
+  Real extends (Pick<Transport, 'start' | 'close'> & { send: (...args: never[]) => unknown }) | McpServer,
 >(name: string, transport: Real): Real {
   const given: Record<string, unknown> = isObject(transport) ? transport : {}
+  const has = (...methods: string[]): boolean => methods.every((each) => typeof given[each] === 'function')
+  const isServer = has('connect', 'close', 'listTools', 'callTool', 'invalidateToolsCache')
   checkArguments(
     name,
-    [given.start, given.send, given.close].every((each) => typeof each === 'function'),
-    "recordMcp needs a name and then a transport of the MCP SDK: client.connect(recordMcp('files', transport)).",
+    isServer || has('start', 'send', 'close'),
+    "recordMcp needs a name and then a transport of the MCP SDK, or an MCP server of the Agents SDK: client.connect(recordMcp('files', transport)).",
   )
+  if (isServer) return recordServer(name, transport as Real & McpServer)
   const real = transport as unknown as Transport
   let link: Promise<TransportLink> | undefined
   function linked(): Promise<TransportLink> {
