@@ -55,7 +55,8 @@ function byAddress({ method, url, headers }: RequestHead, settings: Settings): S
     return isSentDirectly() ? undefined : 'tool'
   if (!configured && isOwnPort(url)) return undefined
   if (isTokenExchange(url)) return offersPlaceholders(settings) ? 'token' : undefined
-  if (isTokenizerTable(url)) return settings.mode === 'passthrough' ? undefined : 'tokenizer'
+  if (isTokenizerTable(url))
+    return settings.mode === 'passthrough' && !settings.trial ? undefined : 'tokenizer'
   if (configured || isProviderUrl(url) || someHeader(headers, isSdkAgent))
     return isTelemetry(method, url.pathname) ? 'telemetry' : 'llm'
   return hasLlmPath(method, url) ? 'llm-path' : undefined

@@ -27,7 +27,9 @@ export function changedMissNote(
   const reasons = (own.length > 0 ? own : differences).map((each) =>
     editOf(each, placeOfDifference(each, call.request, request)),
   )
-  const patch = own.length > 0 ? findPatch(call, sent, rules) : undefined
+  // A verdict on one answer must not be kept for another.
+  const isJudgingOther = call.metadata.metric && reasons.some(({ place }) => place?.includes('message'))
+  const patch = own.length > 0 && !isJudgingOther ? findPatch(call, sent, rules) : undefined
   if (reasons.length === 0) return plainMissNote('The request has changed')
   return { reasons, ...(patch && { amendment: { call: number, patch } }) }
 }

@@ -50,6 +50,7 @@ export class Recorder {
   readonly #alike: StoredAlike
   readonly #checkpoint: Checkpoint
   #recordings: Recordings | undefined
+  #firstMiss: Call['refusal']
 
   constructor(scope: Scope) {
     this.#scope = scope
@@ -172,7 +173,7 @@ export class Recorder {
     const repeated =
       this.#isFrozen && call.tool?.isRepeatable && this.recordings.cassette.matching(request).at(-1)
     if (repeated) return this.#replay(call, this.#use(attempt, 'cassette', structuredClone(repeated)))
-    if (mode === 'replay' && call.tool?.only !== 'live') return this.#miss(call, request)
+    if (mode === 'replay' && call.tool?.only !== 'live') return this.#miss(attempt)
     if (mode === 'record' && settings.config.noOverwrite && recordings?.take('cassette', request)) {
       throw overwriteRefusal(this.#scope)
     }
@@ -264,7 +265,10 @@ export class Recorder {
     })
   }
 
-  #miss(call: Call, request: RecordedRequest): Promise<Response> {
+  #miss({ call, request, context }: Attempt): Promise<Response> {
+    // A judge that is shown what came of an earlier miss has no cause of its own.
+    if (context?.isMetric && this.#firstMiss !== undefined)
+      return Promise.resolve(refuse(this.#scope, request, (call.refusal = this.#firstMiss)))
     // Taken now: other calls go on while the report's code loads.
     const facts = {
       request,
@@ -273,9 +277,11 @@ export class Recorder {
       number: this.#made().length + 1,
       unused: this.recordings.cassette.unused().filter(isAskedFor),
     }
-    const reply = import('./miss-report.ts').then(({ explainMiss }) =>
-      refuse(this.#scope, request, (call.refusal = explainMiss(this.#scope, this.recordings, facts))),
-    )
+    const reply = import('./miss-report.ts').then(({ explainMiss }) => {
+      call.refusal = explainMiss(this.#scope, this.recordings, facts)
+      if (!context?.isMetric) this.#firstMiss ??= call.refusal
+      return refuse(this.#scope, request, call.refusal)
+    })
     this.#scope.track(reply)
     return reply
   }

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { gzipSync } from 'node:zlib'
+import { resolveSettings } from '../../src/config/settings.ts'
+import { trafficOf } from '../../src/network/traffic.ts'
 import { expectExit } from '../support/project.ts'
 import { completionEvents, RECORD } from '../support/upstream.ts'
 import { pinnedProject, startProviderHosts } from './provider-hosts.ts'
@@ -85,4 +87,11 @@ test('LangChain counts tokens offline, alike for a test alone and beside others'
   const alone = ['--import', 'llmh/register', '--test-name-pattern=second']
   assert.match(expectExit(await project.run('counts.js', {}, alone), 0).stdout, /pass 1/)
   assert.deepEqual([hosts.connections, project.list('cassettes')], [0, []])
+})
+
+test('a tokenizer is answered locally in a trial, though its calls pass through', () => {
+  const head = { method: 'GET', url: new URL('https://tiktoken.pages.dev/js/o200k_base.json') }
+  const settings = { ...resolveSettings('/project', {}), mode: 'passthrough' }
+  assert.equal(trafficOf(head, settings), undefined)
+  assert.equal(trafficOf(head, { ...settings, trial: { isLive: true } }), 'tokenizer')
 })

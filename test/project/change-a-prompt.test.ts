@@ -13,6 +13,7 @@ import { outlineRun } from '../../src/reports/run-outline.ts'
 import { toTerminal } from '../../src/reports/terminal.ts'
 import { examplesOf } from '../support/docs.ts'
 import { createProject, expectExit, repository } from '../support/project.ts'
+import { PLAIN_CLIENT } from '../support/runners.ts'
 import { RECORD } from '../support/upstream.ts'
 import { commit, createShop } from './shop.ts'
 
@@ -160,4 +161,25 @@ test('a note of format 1 still reads, beside notes that are missing, damaged or 
   ]
   assert.equal(problems.length, expected.length)
   for (const [index, { message }] of problems.entries()) assert.match(message, expected[index])
+})
+
+test('a judge’s miss that follows from a swallowed one is no cause, and its verdict is never amended', async (t) => {
+  const body = `import { test } from 'node:test'
+    import { evaluate, Metrics } from 'llmh'
+    import { ask } from './client.js'
+    test('judged', async () => {
+      const answer = await ask(process.env.PROMPT ?? 'Be brief.').catch(() => '')
+      await evaluate(answer + (process.env.MORE ?? ''), [Metrics.llmJudge({ rubric: 'Short.', client: ask })])
+    })`
+  const { project, upstream } = await createShop(t, { 'a.test.js': body, 'client.js': PLAIN_CLIENT })
+  upstream.answer = ({ number }) => (number === 1 ? 'Lima.' : '{"reason": "It is.", "score": 1}')
+  const run = async (code, env) =>
+    expectExit(await project.node(['--import', 'llmh/register', 'a.test.js'], env), code)
+  const PROMPT = 'Be kind.'
+  await run(0, RECORD)
+  await run(1, { PROMPT })
+  assert.match(expectExit(await project.cli(['amend', '--accept']), 0).stdout, /^\[1\/1\][^]*Amended 1 call/)
+  await run(0, { PROMPT })
+  await run(1, { PROMPT, MORE: ' Or not.' })
+  assert.match(expectExit(await project.cli(['amend', '--accept']), 1).stdout, /cannot keep a reply/)
 })

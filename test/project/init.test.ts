@@ -163,3 +163,14 @@ test('the help has every command in a group', () => {
     .match(/^\w.*:$/gm)
   assert.deepEqual(headings, ['Options:', 'Tests:', 'Review:', 'Drift:', 'Other languages:', 'Help:'])
 })
+
+test('a package is TypeScript where it has such files and its workspace has the compiler', () => {
+  const project = createProject({
+    'package.json': '{ "workspaces": ["*"], "devDependencies": { "typescript": "*" } }',
+    'a/package.json': '{}',
+    'a/src/agent.ts': '',
+    'b/package.json': '{}',
+  })
+  const isTypeScript = (name) => planInit(project.path(name), 'node').project.isTypeScript
+  assert.deepEqual(['a', 'b'].map(isTypeScript), [true, false])
+})

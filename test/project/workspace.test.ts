@@ -54,6 +54,7 @@ test('at a workspace’s root, one edit to a shared prompt is reported, recorded
     causes.map(({ tests }) => tests),
     [ids],
   )
+  assert.deepEqual(JSON.parse(await llmh(0, 'report', 'packages', '--json')).causes, causes)
   await shell(causes[0].command, 1, { OPENAI_API_KEY: RECORD.OPENAI_API_KEY })
   assert.equal(upstream.requests.length, 4)
 

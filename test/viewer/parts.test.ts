@@ -79,7 +79,10 @@ test('files that are accepted together are listed as one test, and no pending te
     { title: 'two', files: ['cassettes/same.yaml'] },
   ]
   const [goldens, baselines] = [[{ id: 'golden/named.json' }], [{ id: 'golden/baselines/b.json' }]]
-  const groups = groupsOf({ changes: { causes: [], tests: [], goldens, baselines, pending } }, 'changes')
+  const groups = groupsOf(
+    { changes: { causes: [], tests: [], goldens, baselines, pending, problems: [] } },
+    'changes',
+  )
   assert.deepEqual(
     groups.flatMap(({ entries }) =>
       entries.map((entry) => [entry.title, entry.goldens, entry.baselines, entry.pending]),

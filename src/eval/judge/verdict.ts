@@ -3,7 +3,8 @@ import { canonicalJson, isJsonObject, type Json, type JsonObject } from '../../b
 import { show } from '../show.ts'
 import { objectsIn } from './objects-in-text.ts'
 
-const ADVICE = 'Ask again, with LLMH_MODE=record in a test, or use a judge that follows instructions better.'
+const ADVICE =
+  'Ask again (in a test, with LLMH_MODE=record), or use a judge that follows instructions better.'
 
 export function judgeError(problem: string, cause?: unknown): LlmhError {
   return new LlmhError('LLMH_JUDGE_FAILED', problem, cause === undefined ? undefined : { cause })

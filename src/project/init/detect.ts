@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { globSync } from 'tinyglobby'
 import { readText } from '../../base/files/read-text.ts'
 import { isObject, tryParseJson } from '../../base/json/json.ts'
 import { workspacePackages } from '../../config/workspace-packages.ts'
@@ -95,7 +96,10 @@ export function detect(draft: Draft, chosen: Runner | undefined): Project {
     runner,
     packageManager: packageManagerOf(folders),
     isTypeScript:
-      draft.find(['tsconfig.json']) !== undefined || dependenciesIn(manifest).includes('typescript'),
+      draft.find(['tsconfig.json']) !== undefined ||
+      dependenciesIn(manifest).includes('typescript') ||
+      (dependencies.has('typescript') &&
+        globSync('**/*.ts', { cwd: draft.root, deep: 3, ignore: ['node_modules'] }).length > 0),
     manifest,
     scripts,
     script: ['test', ...Object.keys(scripts).filter((name) => !/watch|debug|\bui\b/.test(name))].find(runs),

@@ -55,13 +55,21 @@ function notesIn(folder: string, isGiven: boolean): string[] {
 }
 
 /** The notes, oldest first, and only the newest for each test file. */
-async function notesOf(root: string, problems: Problem[], selection: Selection): Promise<RunNote[]> {
+async function notesOf(
+  workspace: Workspace,
+  root: string,
+  problems: Problem[],
+  selection: Selection,
+): Promise<RunNote[]> {
   const given = Array.isArray(selection) ? selection.map((folder) => resolve(folder)) : []
   const all: [name: string, note: RunNote][] = []
   for (const folder of given.length > 0 ? given : [notesFolder(root)]) {
     for (const path of (await attempt(problems, undefined, () => notesIn(folder, given.length > 0))) ?? []) {
       const note = await attempt(problems, displayPath(path), () => readNote(path))
-      if (note !== undefined) all.push([basename(path), note])
+      if (note === undefined) continue
+      const owner = workspace.packages?.find((each) => notesFolder(each.root) === dirname(path))
+      const within = owner && slashedPath(workspace.root, owner.root)
+      all.push([`${within}/${basename(path)}`, within ? seenFromAbove(note, within) : note])
     }
   }
   all.sort(([, a], [, b]) => a.endedAt - b.endedAt)
@@ -82,9 +90,7 @@ export async function readNotes(
   const isGiven = Array.isArray(selection) && selection.length > 0
   const ran = isGiven ? [] : projectsOf(workspace).filter(({ root }) => existsSync(notesFolder(root)))
   const notes: RunNote[][] = []
-  for (const { root } of ran.length > 0 ? ran : [workspace]) {
-    const [own, folder] = [await notesOf(root, problems, selection), slashedPath(workspace.root, root)]
-    notes.push(root === workspace.root ? own : own.map((note) => seenFromAbove(note, folder)))
-  }
+  for (const { root } of ran.length > 0 ? ran : [workspace])
+    notes.push(await notesOf(workspace, root, problems, selection))
   return notes.flat()
 }

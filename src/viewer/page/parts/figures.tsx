@@ -13,7 +13,7 @@ export interface Figure {
 export const costOf = (usage?: Usage): number | undefined =>
   usage === undefined || (usage.cost === 0 && usage.unpriced > 0) ? undefined : usage.cost
 
-export function usageFigures(before?: Usage, after?: Usage, calls = 'Calls'): Figure[] {
+export function usageFigures(before?: Usage, after?: Usage, calls = 'Model calls'): Figure[] {
   const isPartial = [before, after].some((usage) => usage?.unpriced)
   return [
     { label: calls, before: before?.calls, after: after?.calls, print: whole },

@@ -34,7 +34,8 @@ export function verdictOf({ change, run, goldens, baselines, isUnread }: Entry, 
   const outcome = tab === 'run' ? run?.outcome : undefined
   if (!outcome && isUnread) return { tone: 'bad', label: 'unreadable' }
   const isQuiet = change === undefined || change.behaviour === 'same'
-  if (!outcome && isQuiet && baselines.some(({ comparison }) => comparison.hasRegression))
+  const isGrave = change?.behaviour !== undefined && VERDICTS[change.behaviour][0] === 'bad'
+  if (!outcome && !isGrave && baselines.some(({ comparison }) => comparison.hasRegression))
     return { tone: 'bad', label: 'scores fell' }
   const behaviour =
     change?.status === 'renamed' && isQuiet ? 'renamed' : (change?.behaviour ?? change?.status)
