@@ -85,10 +85,10 @@ const required = await build({
 })
 
 // Importing a built-in module reads all its exports, and these load much else behind getters.
-const EAGER_IMPORT = /^import \{([^}]+)\} from ("node:\w+");$/gm
+const EAGER_IMPORT = /^import (\{[^}]+\}|\w+) from ("node:\w+");$/gm
 for (const path of Object.keys(metafile.outputs).filter((each) => each.endsWith('.js'))) {
   const taken = (_line: string, names: string, module: string): string =>
-    `var {${names.replaceAll(' as ', ': ')}} = process.getBuiltinModule(${module});`
+    `var ${names.replaceAll(' as ', ': ')} = process.getBuiltinModule(${module});`
   writeFileSync(path, readFileSync(path, 'utf8').replace(EAGER_IMPORT, taken))
 }
 

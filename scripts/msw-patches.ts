@@ -36,6 +36,12 @@ const PATCHES: Patch[] = [
   { file: FETCH, from: 'url: request.url,', to: 'url: request.url.split("#")[0],' },
   // Drawing a random number for each request would shift the numbers of a test that has seeded `Math.random`.
   { file: FETCH, from: 'requestId = createRequestId()', to: 'requestId = ""' },
+  // With no reason given, each handled request would build an error with a stack that nobody reads.
+  {
+    file: /msw[\\/]lib[\\/]core[\\/]handlers[\\/]RequestHandler\.mjs$/,
+    from: 'listenerController.abort()',
+    to: 'listenerController.abort(null)',
+  },
   // Node's `fetch` has no cookie jar. This one would carry cookies from test to test, and is two thirds of the bundle.
   {
     file: /msw[\\/]lib[\\/]core[\\/]utils[\\/]cookieStore\.mjs$/,

@@ -16,6 +16,7 @@ import { askSocketMocks } from './user-mocks/socket-mocks.ts'
 import { cancelUnreadClones } from './user-mocks/unread-clones.ts'
 
 const LARGE_BODY_BYTES = 16_000
+const CALLS_A_TURN = 50
 
 let frames = 0
 
@@ -89,7 +90,7 @@ export abstract class Source extends NetworkSource<Frame> {
       return refuse(scope, notAResponse())
     if (call === undefined) return frame.response
     // Node frees a request only on a later turn of the event loop, which a loop of replayed calls would never reach.
-    if (call.body.length > LARGE_BODY_BYTES) await nextTurn()
+    if (call.body.length > LARGE_BODY_BYTES || frames % CALLS_A_TURN === 0) await nextTurn()
     if (frame.response !== undefined) return readableBy(call, frame.response)
     const refusal = call.isTaken ? undefined : refusePassthrough(call)
     return refusal && refuse(scope, refusal)

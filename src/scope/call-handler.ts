@@ -4,6 +4,7 @@ import type { Call } from './call.ts'
 /** `undefined` leaves the call to the next handler. It rejects only where `fetch` would. */
 type Resolver = (call: Call, request: Request) => Promise<Response | undefined> | Response | undefined
 
+const NO_MATCH = Promise.resolve(null)
 const calls = new WeakMap<Request, Call>()
 
 /** Tells llmh's handlers what has been read and decided about a request, so that each is done once. */
@@ -27,9 +28,19 @@ export class CallHandler extends RequestHandler {
     this.#matches = matches
   }
 
-  predicate({ request }: { request: Request }): boolean {
+  /** `run` has asked already, and a fault must count its call once. */
+  predicate(): boolean {
+    return true
+  }
+
+  #fits(request: Request): boolean {
     const call = calls.get(request)
     return call !== undefined && this.#matches(call)
+  }
+
+  /** MSW spends several promises on each handler that does not match, and node:test tracks every promise. */
+  override run(args: Parameters<RequestHandler['run']>[0]): ReturnType<RequestHandler['run']> {
+    return this.#fits(args.request) ? super.run(args) : NO_MATCH
   }
 
   log(): void {}

@@ -7,7 +7,7 @@ export const REDACTED = '[REDACTED]'
 export const SHORTEST = 6
 
 const SCHEME = /^(?:bearer|basic|token|key)\s+/i
-const PLACEHOLDER = /^(?:<.*>|\{.*\}|\[.*\]|\$\{.*\}|\$[A-Z_]+|%\w+%|[*x.•-]+|your[-_ ].*|.*\.\.\.)$/is
+const PLACEHOLDER = /^(?:<.*>|\{.*\}|\[.*\]|\$\{.*\}|\$[A-Z_]+|%\w+%|[*x.\u2022-]+|your[-_ ].*|.*\.\.\.)$/is
 const WORD = /^(?:\p{Lu}?[\p{Ll}\p{Lo}\p{M}]{1,15}|\p{Lu}{1,15})$/u
 const CAMEL_WORDS = /^(?:[A-Z]?[a-z]{2,15})(?:[A-Z][a-z]{2,15}){1,3}$/
 

@@ -4,7 +4,7 @@ const LONGEST_BYTES = 80
 
 /** Windows takes these for devices, with any ending. */
 export function isReservedOnWindows(name: string): boolean {
-  return /^(?:con|prn|aux|nul|(?:com|lpt)[\d¹²³]|con(?:in|out)\$) *(?:\.|$)/i.test(name)
+  return /^(?:con|prn|aux|nul|(?:com|lpt)[\d\u00B9\u00B2\u00B3]|con(?:in|out)\$) *(?:\.|$)/i.test(name)
 }
 
 /** One form for names that a disk may take for the same: `Straße` and `STRASSE`, or two encodings of `é`. */

@@ -15,7 +15,7 @@ const LARGE_TEXT = 256_000
 const DATA_URL = /^data:[\w/+.-]{1,100};base64,/
 const SIGNATURES: Record<string, RegExp> = {
   png: /^.PNG/s,
-  jpg: /^ÿØÿ/,
+  jpg: /^\xFF\xD8\xFF/,
   pdf: /^%PDF/,
   wav: /^RIFF.{4}WAVE/s,
   mp3: /^ID3/,

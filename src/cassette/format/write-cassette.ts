@@ -7,7 +7,7 @@ import { detachBlobs, DRAFT_ENDING, writeBlobs } from './blobs.ts'
 import { FORMAT_VERSION, type Cassette } from './cassette.ts'
 import type { Interaction } from '../../wire/interaction.ts'
 import { answerOf } from '../reply.ts'
-import { TOO_REPETITIVE } from './sharing/allowance.ts'
+import { tooRepetitive } from './sharing/allowance.ts'
 import { shortenCalls } from './sharing/shorten-calls.ts'
 import { toYaml } from './yaml-writer.ts'
 
@@ -50,7 +50,7 @@ export function writeCassette(path: string, cassette: Cassette, drafts?: string[
   const refusal = (cause: string): Error =>
     tooLarge(`${displayPath(path)} ${cause}, so it is left as it was. Split the test.`)
   const { value, blobs, repeated } = storedForm(cassette, drafts !== undefined)
-  if (repeated > LIMITS.repeatedItems) throw refusal(TOO_REPETITIVE)
+  if (repeated > LIMITS.repeatedItems) throw refusal(tooRepetitive())
   const stored = (value as { calls: Stored[] }).calls
   const oneLine = new Set<unknown>(
     stored.flatMap(({ response, metadata }) => [metadata, ...(response.events ?? [])]),

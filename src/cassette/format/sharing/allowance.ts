@@ -21,7 +21,9 @@ interface Weight {
 // A smaller value is quicker to weigh again than to remember.
 const WORTH_REMEMBERING = 64
 
-export const TOO_REPETITIVE = `repeats more than ${LIMITS.repeatedItems.toLocaleString('en')} earlier messages in all, which is llmh's limit`
+// A function, since the first number that a process formats costs it 10 ms.
+export const tooRepetitive = (): string =>
+  `repeats more than ${LIMITS.repeatedItems.toLocaleString('en')} earlier messages in all, which is llmh's limit`
 
 /** A few lines of marks can stand for more than any memory holds, so what they come to is measured. */
 export class Allowance {
@@ -30,7 +32,7 @@ export class Allowance {
   #nesting = 0
 
   repeat(count: number, path: Path): void {
-    if ((this.#repeated += count) > LIMITS.repeatedItems) throw new MarkError(path, TOO_REPETITIVE, true)
+    if ((this.#repeated += count) > LIMITS.repeatedItems) throw new MarkError(path, tooRepetitive(), true)
   }
 
   /** Follows a name at `path`, unless so many are being followed that the stack might overflow. */
