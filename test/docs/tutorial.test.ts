@@ -28,6 +28,7 @@ test('the tutorial leads from an empty folder to a reviewed change', async (t) =
       ...upstream.env,
       ...AUTHOR,
       PATH: `${dirname(process.execPath)}:${process.env.PATH}`,
+      NODE_V8_COVERAGE: '',
       npm_config_offline: 'true',
       npm_config_update_notifier: 'false',
       npm_config_cache: join(dirname(createProject().dir), 'npm'),

@@ -120,11 +120,14 @@ const mocha = (more = {}) => ({
   },
 })
 
+// These run the same code as the newest majors, and their coverage is slow to gather.
+const UNCOVERED = { NODE_V8_COVERAGE: '' }
+
 /** Every runner that llmh supports, for the shared suite. */
 export const ALL_RUNNERS = {
   ...RUNNERS,
-  'vitest 2': oldVitest('vitest-2'),
-  'vitest 3': oldVitest('vitest-3'),
+  'vitest 2': { ...oldVitest('vitest-2'), env: UNCOVERED },
+  'vitest 3': { ...oldVitest('vitest-3'), env: UNCOVERED },
   'jest 29': {
     ...RUNNERS.jest,
     files: {
@@ -132,6 +135,7 @@ export const ALL_RUNNERS = {
         '{ "jest": { "setupFilesAfterEnv": ["llmh/jest"], "cacheDirectory": "../jest-cache", "transform": {} } }',
     },
     bin: moreRunners('jest-29/bin/jest.js'),
+    env: UNCOVERED,
   },
   mocha: mocha(),
   'mocha in parallel': mocha({ parallel: true, jobs: 2 }),
