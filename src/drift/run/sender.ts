@@ -81,7 +81,7 @@ async function attempt(
     live = await fetch(url, {
       method: request.method,
       headers,
-      body: encodeBody(request),
+      body: new Uint8Array(encodeBody(request)),
       signal: stop ? AbortSignal.any([signal, stop]) : signal,
       redirect: 'manual',
     })
