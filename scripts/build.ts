@@ -69,13 +69,15 @@ await build({
   define: { 'import.meta.url': '__filename' },
 })
 
-// Saving a recording, reading a call's `input` and drawing a table cannot await an import, so they `require` these.
+// Saving a recording, reading a call's `input`, drawing a table and mending a verdict cannot await an import,
+// so they `require` these.
 const required = await build({
   ...loaders,
   entryPoints: [
     'src/secrets/key-rules.ts',
     'src/providers/read-request.ts',
     'src/base/terminal/string-width.ts',
+    'src/eval/judge/json-repair.ts',
   ],
   entryNames: '[name]',
   outExtension: { '.js': '.cjs' },
@@ -91,6 +93,18 @@ for (const path of Object.keys(metafile.outputs).filter((each) => each.endsWith(
     `var ${names.replaceAll(' as ', ': ')} = process.getBuiltinModule(${module});`
   writeFileSync(path, readFileSync(path, 'utf8').replace(EAGER_IMPORT, taken))
 }
+
+// These are nearly all a library's tables, and would take the install past 40 MB.
+await build({
+  entryPoints: Object.keys(metafile.outputs).filter((path) =>
+    /\/(?:language|init-project)-\w+\.js$/.test(path),
+  ),
+  outdir: 'dist/chunks',
+  allowOverwrite: true,
+  minify: true,
+  charset: 'utf8',
+  sourcemap: 'linked',
+})
 
 // The chart needs two of this package's 22 fonts.
 const FONTS = 'node_modules/dejavu-fonts-ttf'

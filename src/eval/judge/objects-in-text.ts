@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module'
+import { dirname, join } from 'node:path'
 import { isJsonObject, type Json, type JsonObject, tryParseJson } from '../../base/json/json.ts'
 
 // Each false start is scanned to its end, so a bound on them keeps the time linear.
@@ -36,7 +37,9 @@ function withReasonEscaped(written: string): string {
 }
 
 function tryRepair(written: string): Json | undefined {
-  const { jsonrepair } = createRequire(import.meta.url)('jsonrepair') as typeof import('jsonrepair')
+  const require = createRequire(import.meta.url)
+  const path = join(dirname(require.resolve('llmh/package.json')), 'dist/json-repair.cjs')
+  const { jsonrepair } = require(path) as typeof import('./json-repair.ts')
   try {
     // The library gives up on a backslash before a "u", as in \underline.
     return tryParseJson(jsonrepair(written.replace(/(?<!\\)\\(?=u(?![\da-f]{4}))/gi, '\\\\')))
