@@ -1,6 +1,5 @@
 // A replay loads this file, so it imports none of the readers.
-import { createRequire } from 'node:module'
-import { dirname, join } from 'node:path'
+import { requireBuilt } from '../base/files/installed-file.ts'
 import type { Body, RecordedResponse } from '../wire/message.ts'
 import type { Input } from './input.ts'
 import type { LlmCall } from './llm-call.ts'
@@ -17,8 +16,7 @@ const DETAILS = Symbol.for('llmh.call-details')
 
 /** A getter cannot await an import, so the readers are also built into a file that can be required. */
 function loadReaders(): typeof import('./read-request.ts') {
-  const require = createRequire(import.meta.url)
-  return require(join(dirname(require.resolve('llmh/package.json')), 'dist/read-request.cjs'))
+  return requireBuilt('read-request.cjs')
 }
 
 /** Gives a call its `input` and its details. Neither is enumerable, so printing or comparing it reads neither. */

@@ -1,5 +1,5 @@
+import { builtFile } from '../base/files/installed-file.ts'
 import type * as adapters from '../adapters.ts'
-import { builtFile } from './children/ticket.ts'
 import { attachToNodeTest } from './node-test.ts'
 import { loadInRealRealm } from './real-realm.ts'
 import { keepEntryWithRequire } from './required-entry.ts'

@@ -1,5 +1,4 @@
-import { createRequire } from 'node:module'
-import { dirname, join } from 'node:path'
+import { requireBuilt } from '../base/files/installed-file.ts'
 import type { Secrets } from './secrets.ts'
 
 type KeyRules = typeof import('./key-rules.ts')
@@ -7,8 +6,7 @@ type KeyRules = typeof import('./key-rules.ts')
 let keyRules: KeyRules | undefined
 
 function loadKeyRules(): KeyRules {
-  const require = createRequire(import.meta.url)
-  return require(join(dirname(require.resolve('llmh/package.json')), 'dist/key-rules.cjs')) as KeyRules
+  return requireBuilt('key-rules.cjs')
 }
 
 /** Notes the keys that secretlint knows by their shape. It loads the rules, so a passing replay must not call it. */

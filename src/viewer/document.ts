@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
-import { installedFile } from '../drift/installed-file.ts'
+import { installedFile } from '../base/files/installed-file.ts'
 import { escapeMarkup } from '../drift/report/markup.ts'
 
 const sourceOf = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`

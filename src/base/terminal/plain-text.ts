@@ -1,5 +1,4 @@
-import { createRequire } from 'node:module'
-import { dirname, join } from 'node:path'
+import { requireBuilt } from '../files/installed-file.ts'
 import { printable } from './printable.ts'
 
 /** A name from a user or a model, safe to print on one line. */
@@ -20,9 +19,7 @@ export function labelled(label: string, text: string): string {
 /** The columns that a text takes in a terminal. Most tables are plain ASCII, and do not load the library. */
 function widthOf(text: string): number {
   if (/^[ -~]*$/.test(text)) return text.length
-  const require = createRequire(import.meta.url)
-  const path = join(dirname(require.resolve('llmh/package.json')), 'dist/string-width.cjs')
-  return (require(path) as typeof import('./string-width.ts')).stringWidth(text)
+  return requireBuilt<typeof import('./string-width.ts')>('string-width.cjs').stringWidth(text)
 }
 
 /** Rows in aligned columns. */

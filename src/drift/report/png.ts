@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { initWasm, Resvg } from '@resvg/resvg-wasm'
-import { installedFile } from '../installed-file.ts'
+import { installedFile } from '../../base/files/installed-file.ts'
 import { FONT } from './chart.ts'
 
 let ready: Promise<void> | undefined

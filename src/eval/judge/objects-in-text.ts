@@ -1,5 +1,4 @@
-import { createRequire } from 'node:module'
-import { dirname, join } from 'node:path'
+import { requireBuilt } from '../../base/files/installed-file.ts'
 import { isJsonObject, type Json, type JsonObject, tryParseJson } from '../../base/json/json.ts'
 
 // Each false start is scanned to its end, so a bound on them keeps the time linear.
@@ -37,9 +36,7 @@ function withReasonEscaped(written: string): string {
 }
 
 function tryRepair(written: string): Json | undefined {
-  const require = createRequire(import.meta.url)
-  const path = join(dirname(require.resolve('llmh/package.json')), 'dist/json-repair.cjs')
-  const { jsonrepair } = require(path) as typeof import('./json-repair.ts')
+  const { jsonrepair } = requireBuilt<typeof import('./json-repair.ts')>('json-repair.cjs')
   try {
     // The library gives up on a backslash before a "u", as in \underline.
     return tryParseJson(jsonrepair(written.replace(/(?<!\\)\\(?=u(?![\da-f]{4}))/gi, '\\\\')))

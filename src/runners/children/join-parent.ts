@@ -1,11 +1,12 @@
 import { existsSync, realpathSync } from 'node:fs'
+import { builtFile } from '../../base/files/installed-file.ts'
 import { watchGeneratedValues } from '../../cassette/matching/generated-values.ts'
 import { TRIAL } from '../../config/trial.ts'
 import { intercept } from '../../network/intercept.ts'
 import { setScopeOutsideTests } from '../../scope/current-scope.ts'
 import type { Scope } from '../../scope/scope.ts'
 import { childScope } from './child-scope.ts'
-import { builtFile, child, preloadOption, TICKET, type Ticket } from './ticket.ts'
+import { child, preloadOption, TICKET, type Ticket } from './ticket.ts'
 import { watchChildren } from './watch-children.ts'
 
 /** Takes the ticket, and leaves the environment and the flags as the child would find them without llmh. */

@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
+import { builtFile } from '../../base/files/installed-file.ts'
 import { LlmhError } from '../../base/errors.ts'
 import { sharedState } from '../../base/shared-state.ts'
 import type * as childCalls from '../../child-calls.ts'
@@ -12,7 +13,7 @@ import type { CallReport } from '../../scope/starter-link.ts'
 import type { Scope } from '../../scope/scope.ts'
 import { readJournals } from './journal.ts'
 import { packOptions } from './options.ts'
-import { builtFile, type TestTicket } from './ticket.ts'
+import type { TestTicket } from './ticket.ts'
 import { withMissNote } from '../../scope/test-notes.ts'
 
 /** In a scope's folder, once its test has ended. */

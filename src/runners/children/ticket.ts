@@ -1,6 +1,5 @@
 // What a worker or a child process is told of the test that started it.
-import { createRequire } from 'node:module'
-import { dirname, join } from 'node:path'
+import { builtFile } from '../../base/files/installed-file.ts'
 import { sharedState } from '../../base/shared-state.ts'
 import type { Mode } from '../../config/config.ts'
 import type { Settings } from '../../config/settings.ts'
@@ -41,13 +40,6 @@ export const child = sharedState(
   'child',
   (): { ticket?: Ticket; scope?: () => Scope; isOwnRun?: boolean } => ({}),
 )
-
-let dist: string | undefined
-
-export function builtFile(name: string): string {
-  dist ??= join(dirname(createRequire(import.meta.url).resolve('llmh/package.json')), 'dist')
-  return join(dist, name)
-}
 
 export const preloadPath = (): string => builtFile('child-preload.cjs')
 
