@@ -36,7 +36,8 @@ async function view(ref: string, flags: Flags): Promise<void> {
     return console.log(`Wrote ${displayPath(out)}.`)
   }
   const { startViewer } = await import('../viewer/server.ts')
-  const viewer = await startViewer(settings, readView, port)
+  const { stampOf } = await import('../viewer/stamp.ts')
+  const viewer = await startViewer(settings, readView, () => stampOf(settings, ref), port)
   // Ending between requests leaves no test half accepted.
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => viewer.close())
   console.log(`The viewer is at ${viewer.url}\nCtrl-C stops it.`)

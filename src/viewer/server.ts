@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { createServer, type IncomingMessage } from 'node:http'
+import { nextTurn } from '../base/clock.ts'
 import { codeOf, messageOf } from '../base/errors.ts'
 import { stringifyJson } from '../base/json/json.ts'
 import type { Workspace } from '../project/workspace.ts'
@@ -41,15 +42,28 @@ function failure(error: unknown): Reply {
   return json({ error: messageOf(error) }, error instanceof Refusal ? error.status : isStale ? 409 : 500)
 }
 
-/** Serves the viewer on loopback. `readView` is called each time that the page loads. */
+/** Serves the viewer on loopback. What it has read is kept until `stamp` gives another text. */
 export async function startViewer(
   settings: Workspace,
   readView: () => Promise<View>,
+  stamp: () => string,
   port: number,
 ): Promise<Viewer> {
   const token = randomBytes(16).toString('hex')
   const page = pageDocument('llmh')
   const resources = new Resources(settings)
+
+  let kept = { stamp: '', bodies: new Map<string, Promise<Reply>>() }
+
+  function readOnce(name: string): Promise<Reply> {
+    const now = stamp()
+    if (now !== kept.stamp) kept = { stamp: now, bodies: new Map() }
+    const { bodies } = kept
+    const reply = bodies.get(name) ?? read(name).then(json)
+    bodies.set(name, reply)
+    reply.catch(() => bodies.delete(name))
+    return reply
+  }
 
   async function read(name: string): Promise<Resource> {
     if (name === NAMES.view) {
@@ -68,7 +82,7 @@ export async function startViewer(
     const { pathname, searchParams } = new URL(`http://viewer${request.url}`)
     const route = `${request.method} ${pathname}`
     if (route === 'GET /') return { status: 200, type: 'text/html', body: page }
-    if (route === 'GET /data') return json(await read(searchParams.get('name') ?? ''))
+    if (route === 'GET /data') return readOnce(searchParams.get('name') ?? '')
     if (route !== 'POST /review') throw new Refusal(404, 'The viewer has nothing at this address.')
     checkToken(request, token)
     const { decision, tests } = await readReview(request)
@@ -83,8 +97,10 @@ export async function startViewer(
         response.writeHead(status, { ...HEADERS, 'content-type': `${type}; charset=utf-8` }).end(body),
       )
   })
-  return {
-    url: `http://127.0.0.1:${await listen(server, port)}/?token=${token}`,
-    close: () => server.close().closeAllConnections(),
-  }
+  const url = `http://127.0.0.1:${await listen(server, port)}/?token=${token}`
+  // The files are read while the user opens the address. The page is told of a failure when it asks.
+  void nextTurn()
+    .then(() => readOnce(NAMES.view))
+    .catch(() => {})
+  return { url, close: () => server.close().closeAllConnections() }
 }
