@@ -1,5 +1,6 @@
 // Runs every *.test.ts under the given files and folders. Node 20 cannot expand a pattern itself.
-// With --quick it runs only those that start no process and load no SDK, model or data set.
+// With --quick it runs only those that start no process and load no SDK, model or data set,
+// less those that simulate or draw for seconds.
 import { spawnSync } from 'node:child_process'
 import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
@@ -12,6 +13,7 @@ function testFiles(path: string): string[] {
 }
 
 const SLOW_SUPPORT = /support\/(?:embeddings|reference-data)\.ts$/
+const SLOW_FILE = /(?:split-streams|compare-results|statistics|measure-drift|drift.reports)\.test\.ts$/
 const QUICK_PACKAGE = /^(?:node:(?!child_process|worker_threads)|fast-check$|yaml$)/
 
 function isQuick(path: string): boolean {
@@ -26,7 +28,7 @@ const flags = words.filter((word) => word.startsWith('-') && word !== '--quick')
 const paths = words.filter((word) => !word.startsWith('-'))
 const files = (paths.length > 0 ? paths : ['test'])
   .flatMap(testFiles)
-  .filter((path) => !words.includes('--quick') || isQuick(path))
+  .filter((path) => !words.includes('--quick') || (isQuick(path) && !SLOW_FILE.test(path)))
 
 const { status } = spawnSync(
   process.execPath,
