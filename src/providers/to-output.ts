@@ -54,7 +54,8 @@ function isChunk(value: unknown): boolean {
 function refuseUnfinished(value: Fields): void {
   if (typeof value.then === 'function') throw noOutput('This is a promise. Await it first.')
   // Looking at any other field of an AI SDK stream would start to consume it.
-  const isStream = Symbol.asyncIterator in value || 'textStream' in value
+  // Node 26 gives a fetch `Response` a `textStream` too.
+  const isStream = Symbol.asyncIterator in value || ('textStream' in value && !('bodyUsed' in value))
   if (isStream || ('$metadata' in value && Symbol.asyncIterator in fields(value.stream ?? value.body))) {
     throw noOutput(
       'This is a stream. Read it to its end, then pass the list of its chunks, or llmCalls().at(-1).',
