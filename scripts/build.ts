@@ -48,7 +48,11 @@ const options = { transform: { inject: Object.fromEntries(fetchClasses) } }
 
 // The command and the reporter have processes of their own, and need other parts of llmh than a test does.
 const modules: string[] = []
-for (const entries of [['register', 'index', 'msw', 'adapters', 'child'], ['cli'], ['reporter']])
+for (const entries of [
+  ['register', 'index', 'msw', 'adapters', 'child', 'proxy-thread'],
+  ['cli'],
+  ['reporter'],
+])
   modules.push(
     ...(await bundle(
       entries,
@@ -60,8 +64,8 @@ for (const entries of [['register', 'index', 'msw', 'adapters', 'child'], ['cli'
 chmodSync('dist/cli.js', 0o755)
 
 // These run in a test runner's sandbox. They hold none of llmh, and load it from outside. Jest takes only CommonJS.
-for (const name of ['jest', 'vitest', 'mocha']) await bundle([name], {})
-for (const name of ['require', 'require-msw', 'jest', 'mocha', 'child-preload'])
+for (const name of ['jest', 'vitest', 'mocha', 'playwright']) await bundle([name], {})
+for (const name of ['require', 'require-msw', 'jest', 'mocha', 'playwright', 'child-preload'])
   await bundle([name], { format: 'cjs', entryFileNames: '[name].cjs' })
 
 // The chart needs two of this package's 22 fonts.

@@ -2,3 +2,4 @@
 export { attachToJest } from './runners/jest/attach.ts'
 export { attachToMocha, snapshotLLM } from './runners/mocha/attach.ts'
 export { attachToVitest } from './runners/vitest/attach.ts'
+export { attachToPlaywright } from './runners/playwright/attach.ts'

@@ -28,3 +28,9 @@ export function isAlive(id: string): boolean {
   const pid = Number.parseInt(id)
   return isRunning(pid) && processId(pid) === id
 }
+
+/** Only Linux tells. Elsewhere it is false. */
+export function startedBefore(id: string, other: string): boolean {
+  const startOf = (each: string): number => Number(each.split('-')[1])
+  return startOf(id) < startOf(other)
+}

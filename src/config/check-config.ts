@@ -73,6 +73,16 @@ const FIELDS: Record<keyof Config, Schema> = {
     ),
     v.record(v.string(), host) as Schema,
   ),
+  mcpCommands: v.pipe(
+    is(
+      "names with a part of their commands, such as { files: 'server-filesystem' }",
+      (value) => isObject(value) && Object.keys(value).every(isFilledText),
+    ),
+    v.record(
+      v.string(),
+      either('a part of a command, or a regular expression', filledText, pattern),
+    ) as Schema,
+  ),
   readOnlyTools: listOf(filledText, 'a list of names of tools'),
   ignoreHosts: HOSTS,
   ignoreFields: listOf(

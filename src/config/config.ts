@@ -21,6 +21,8 @@ export interface Config {
   hosts?: string[]
   /** The hosts of tools, each `host[:port]`, by the names under which their calls are recorded. Default none. */
   services?: Record<string, string>
+  /** Stdio MCP servers to record, by name. Each is known by a part of its command line. Default none. */
+  mcpCommands?: Record<string, string | RegExp>
   /** Under a live model, these frozen tools run for a call that was never recorded. The names are those of `toolRuns()`. Default none. */
   readOnlyTools?: string[]
   /** No request to these is LLM traffic. Default none. */

@@ -1,15 +1,28 @@
 import { RequestHandler } from 'msw'
 import { cassetteStep, filedAsToolStep, version1Step } from '../recording/steps.ts'
-import { type Call, chainOf } from '../scope/call.ts'
+import { currentContext } from '../scope/call-context.ts'
+import { type Call, chainOf, type Step } from '../scope/call.ts'
+import { parentLinkOf } from '../scope/parent-link.ts'
 import { faultStep } from '../scripting/faults/inject-fault.ts'
 import { scriptStep } from '../scripting/replies/scripts.ts'
 import { serviceStep } from '../tools/services/service-handler.ts'
 import { trialStep } from '../trial/command/trial-handler.ts'
 import { sideTrafficStep } from './side-traffic/side-traffic.ts'
 
+/** In a server, faults and scripts are those of the test, whose process is asked about each call. */
+const planStep: Step = (call, next) => {
+  const server =
+    call.traffic === 'llm' && currentContext()?.within === undefined
+      ? parentLinkOf(call.scope)?.server
+      : undefined
+  if (server === undefined) return next(call)
+  return call.scope.load(server.planFor(call)).then((plan) => next({ ...call, plan }))
+}
+
 /** The first step to answer a call wins. The handlers of `server.use` come before them all. */
 const answer = chainOf([
   filedAsToolStep,
+  planStep,
   faultStep,
   scriptStep,
   sideTrafficStep,

@@ -82,7 +82,7 @@ export function portOf(url: URL): number {
   return Number(url.port || (url.protocol === 'https:' ? 443 : 80))
 }
 
-function isThisMachine(url: URL): boolean {
+export function isThisMachine(url: URL): boolean {
   if (isLoopback(url)) return true
   const os = process.getBuiltinModule('node:os')
   const addresses = Object.values(os.networkInterfaces()).flatMap((each) => each ?? [])

@@ -1,19 +1,36 @@
 // An application under test often listens from a `before` hook, and would make its LLM calls in that
 // hook's scope. A request is traced by its connection instead, so nothing is added to it.
-import type { ClientRequest, IncomingMessage } from 'node:http'
+import type { ClientRequest, IncomingMessage, ServerResponse } from 'node:http'
 import type { Server, Socket } from 'node:net'
 import { sharedState } from '../base/shared-state.ts'
 import { currentContext, runInContext } from '../scope/call-context.ts'
-import { currentScope, runInScope } from '../scope/current-scope.ts'
+import { currentScope, runInScope, withoutScope } from '../scope/current-scope.ts'
 
 /** Runs something as the test that sent a request. */
-type Sender = <Result>(run: () => Result) => Result
+export type Sender = <Result>(run: () => Result) => Result
+
+/** What carries a request's test from one process to another. */
+export interface OtherProcesses {
+  onListen(server: Server): void
+  /** It runs as the sender, just before a request is written to a connected socket. */
+  onSend(socket: Socket): void
+  /** False leaves the request alone. Otherwise it calls `serve`, now or later, or refuses the request. */
+  onRequest(
+    request: IncomingMessage,
+    reply: ServerResponse | Socket,
+    serve: (sender: Sender) => void,
+  ): boolean
+}
 
 const state = sharedState('ownRequests', () => ({
-  isWatching: false,
   /** Who sent the latest request on each open connection. */
   senders: new Map<Socket, Sender | undefined>(),
+  others: undefined as OtherProcesses | undefined,
 }))
+
+export function traceAcrossProcesses(others: OtherProcesses): void {
+  state.others = others
+}
 
 function currentSender(): Sender | undefined {
   const [scope, context] = [currentScope(), currentContext()]
@@ -23,6 +40,9 @@ function currentSender(): Sender | undefined {
 function noteSender(socket: Socket, sender: Sender | undefined): void {
   if (!state.senders.has(socket)) socket.once('close', () => state.senders.delete(socket))
   state.senders.set(socket, sender)
+  const tell = (): void => (sender ?? withoutScope)(() => state.others?.onSend(socket))
+  if (socket.connecting) socket.prependOnceListener('connect', tell)
+  else tell()
 }
 
 function senderOf({ remotePort, localPort }: Socket): Sender | undefined {
@@ -33,7 +53,7 @@ function senderOf({ remotePort, localPort }: Socket): Sender | undefined {
   return undefined
 }
 
-function watchUndici(): void {
+export function traceFetch(): void {
   const { subscribe } = process.getBuiltinModule('node:diagnostics_channel')
   const senders = new WeakMap<object, Sender | undefined>()
   subscribe('undici:request:create', (message) => {
@@ -47,11 +67,11 @@ function watchUndici(): void {
 
 /** For a node:http request whose constructor has just begun. */
 export function traceHttpRequest(request: ClientRequest): void {
-  const sender = state.isWatching ? currentSender() : undefined
+  const sender = currentSender()
   if (sender !== undefined) request.once('socket', (socket) => noteSender(socket, sender))
 }
 
-function emitAs(sender: Sender, request: IncomingMessage): void {
+function emitAs(sender: Sender, request: IncomingMessage | Socket): void {
   const emit = request.emit.bind(request) as (...args: unknown[]) => boolean
   override(request, (...args) => sender(() => emit(...args)))
 }
@@ -60,11 +80,12 @@ function override(emitter: object, emit: (...args: unknown[]) => boolean): void 
   Object.defineProperty(emitter, 'emit', { value: emit, writable: true, configurable: true })
 }
 
-/** From now on, `server` handles each HTTP request from this process in the scope that sent it. */
+const REQUEST_EVENTS: unknown[] = ['request', 'upgrade', 'checkContinue']
+
+/** From now on, `server` handles each HTTP request in the scope that sent it. */
 export function serveAsSender(server: Server): void {
-  if (!('closeAllConnections' in server) || Object.hasOwn(server, 'emit')) return
-  if (!state.isWatching) watchUndici()
-  state.isWatching = true
+  const speaksHttp = 'closeAllConnections' in server || 'updateSettings' in server
+  if (!speaksHttp || Object.hasOwn(server, 'emit')) return
   override(server, (...args) => {
     // Looked up each time, since tracing tools patch the prototype.
     const emit = (): boolean =>
@@ -73,11 +94,16 @@ export function serveAsSender(server: Server): void {
         server,
         args,
       ) as boolean
-    const request = args[1] as IncomingMessage | undefined
-    const sender = args[0] === 'request' && request?.socket ? senderOf(request.socket) : undefined
-    if (sender === undefined || request === undefined) return emit()
-    // The body's events come from the connection, which is older than the request.
-    emitAs(sender, request)
-    return sender(emit)
+    const [event, request, reply] = args as [unknown, IncomingMessage | undefined, ServerResponse | Socket]
+    if (event === 'listening') state.others?.onListen(server)
+    if (!REQUEST_EVENTS.includes(event) || !request?.socket) return emit()
+    function serve(sender: Sender): boolean {
+      // The events of the body, or of a WebSocket, come from the connection, which is older than the request.
+      emitAs(sender, event === 'upgrade' ? (reply as Socket) : request!)
+      return sender(emit)
+    }
+    // A WebSocket of this process may serve one test after another, each with its own messages.
+    const sender = event === 'upgrade' ? undefined : senderOf(request.socket)
+    return sender === undefined ? state.others?.onRequest(request, reply, serve) || emit() : serve(sender)
   })
 }

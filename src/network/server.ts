@@ -5,6 +5,7 @@ import { guardSockets } from './guards/sockets.ts'
 import { httpSource } from './node-http.ts'
 import { http2Source } from './node-http2.ts'
 import { watchOwnPorts } from './own-ports.ts'
+import { traceFetch } from './own-requests.ts'
 import type { RequestSource } from './source.ts'
 import { undiciSource, watchEarlierDispatchers } from './undici.ts'
 
@@ -26,6 +27,7 @@ export function intercept(): void {
   guardSockets()
   sharedState('intercepting', () => {
     watchOwnPorts()
+    traceFetch()
     startServer([new FetchSource(), httpSource, http2Source, undiciSource])
     watchEarlierDispatchers()
     return true

@@ -16,6 +16,7 @@ import { mayBeLogin } from '../tools/mcp/logins-under-way.ts'
 import { isSentDirectly } from '../tools/services/direct.ts'
 import { leaksPlaceholder } from './guards/placeholder-guard.ts'
 import { someHeader } from './headers.ts'
+import { applications } from './local-servers.ts'
 import { isLoopback, isOwnPort, portOf } from './own-ports.ts'
 import { redirectorOf } from './redirects.ts'
 import { isTokenizerTable } from './side-traffic/side-traffic.ts'
@@ -90,6 +91,8 @@ export function trafficOf(head: RequestHead, settings: Settings): Suspected | un
 /** The same within a test, where a request that follows a recorded redirect is recorded too. */
 export function trafficIn(head: RequestHead, scope: Scope): Suspected | undefined {
   const traffic = trafficOf(head, scope.settings)
+  // An application's own `/api/chat` takes a model and messages, as Ollama's does.
+  if (traffic === 'llm-path' && applications.find(scope)?.has?.(head.url)) return undefined
   if (traffic !== undefined && traffic !== 'llm-path' && traffic !== 'placeholder') return traffic
   const redirector = redirectorOf(head.url, scope)
   const isLeftAlone = (): boolean =>

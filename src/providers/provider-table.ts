@@ -28,6 +28,7 @@ export const BEARER = 'authorization'
 export const PROVIDERS: Record<string, KnownProvider> = {
   openai: {
     hosts: [[/^(?:[a-z-]+\.)*api\.openai\.com$/]],
+    otherKeys: ['CODEX_API_KEY'],
     baseVariables: ['OPENAI_BASE_URL', 'OPENAI_API_BASE'],
     baseUrl: 'https://api.openai.com/v1',
   },
@@ -35,7 +36,7 @@ export const PROVIDERS: Record<string, KnownProvider> = {
     hosts: [[/^api\.anthropic\.com$/]],
     family: 'anthropic',
     keys: { ANTHROPIC_API_KEY: 'x-api-key', ANTHROPIC_AUTH_TOKEN: BEARER },
-    otherKeys: ['ANTHROPIC_FOUNDRY_API_KEY'],
+    otherKeys: ['ANTHROPIC_FOUNDRY_API_KEY', 'CLAUDE_CODE_OAUTH_TOKEN'],
     baseVariables: ['ANTHROPIC_BASE_URL'],
     otherBaseVariables: ['ANTHROPIC_BEDROCK_BASE_URL', 'ANTHROPIC_VERTEX_BASE_URL'],
     baseUrl: 'https://api.anthropic.com',
@@ -152,14 +153,13 @@ export function keysOf(provider: string): Record<string, string> {
   return PROVIDERS[provider]?.keys ?? { [usualKey(provider)]: BEARER }
 }
 
+export function keyVariablesOf(provider: string): string[] {
+  const { keys = {}, otherKeys = [] } = PROVIDERS[provider] ?? {}
+  return [usualKey(provider), ...Object.keys(keys), ...otherKeys]
+}
+
 /** The variables from which SDKs take a provider's key. */
-export const KEY_VARIABLES: ReadonlySet<string> = new Set(
-  ROWS.flatMap(([name, { keys = {}, otherKeys = [] }]) => [
-    usualKey(name),
-    ...Object.keys(keys),
-    ...otherKeys,
-  ]),
-)
+export const KEY_VARIABLES: ReadonlySet<string> = new Set(Object.keys(PROVIDERS).flatMap(keyVariablesOf))
 
 /** Ollama's host is often written without scheme and port. */
 export function asOllamaUrl(host: string): string {

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { cassettePathOf } from '../config/settings.ts'
 import type { LoggedCall } from '../scope/call-log.ts'
-import type { CallReport, ParentLink } from '../scope/parent-link.ts'
+import { type CallReport, type ParentLink, parentLinkOf } from '../scope/parent-link.ts'
 import type { Source } from '../scope/policy.ts'
 import { fileOfFolder } from '../scope/scope-name.ts'
 import type { Scope } from '../scope/scope.ts'
@@ -11,6 +11,9 @@ import type { RecordedRequest } from '../wire/message.ts'
 import { Recordings } from './recordings.ts'
 
 const isChilds = ({ metadata }: Interaction): boolean => /\bchild #[\d.]+$/.test(metadata.run ?? '')
+
+/** Gives each call that is reported for another scope an id apart from that scope's own. */
+let borrowings = 0
 
 /** A child's view of its test's cassette, which it shares with its siblings and never writes. */
 export class ChildRecordings extends Recordings {
@@ -28,7 +31,9 @@ export class ChildRecordings extends Recordings {
     this.#scope = scope
     this.#parent = parent
     // A filtered run copies only some of the calls that a hook's child makes.
-    this.#usesScriptCassette = scope.isShared || !this.cassette.calls.some(isChilds)
+    this.#usesScriptCassette = parent.server
+      ? !this.exists
+      : scope.isShared || !this.cassette.calls.some(isChilds)
   }
 
   override take(source: Source, request: RecordedRequest, run?: string): Interaction | undefined {
@@ -36,7 +41,7 @@ export class ChildRecordings extends Recordings {
     let call = next()
     while (call !== undefined && !this.#reserve(source, call)) call = next()
     if (call !== undefined || source === 'pending') return call
-    call = this.#fromScript(request, run) ?? this.#fromOtherTests(request)
+    call = this.#fromScript(request, run) ?? this.#fromStarter(request) ?? this.#fromOtherTests(request)
     if (call !== undefined) this.#borrowed.add(call)
     return call
   }
@@ -74,6 +79,26 @@ export class ChildRecordings extends Recordings {
   #fromScript(request: RecordedRequest, run?: string): Interaction | undefined {
     if (!this.#usesScriptCassette) return undefined
     return this.#other(cassettePathOf(this.#scope)).take('cassette', request, run)
+  }
+
+  /** llmh 0.2.0 kept a server's calls with the hook or the test that started it. */
+  #fromStarter(request: RecordedRequest): Interaction | undefined {
+    const starter = this.#parent.server?.starter
+    const link = starter && parentLinkOf(starter)
+    if (link === undefined || link.cassettePath === this.path || this.#scope.settings.mode === 'record')
+      return undefined
+    const stored = this.#other(link.cassettePath).take('cassette', request)
+    if (stored === undefined || !isChilds(stored)) return undefined
+    // Where this run copies the call to the test's cassette, the starter's may drop it.
+    if (!this.#scope.policy.records)
+      link.report({
+        id: -++borrowings,
+        kind: 'replayed',
+        source: 'cassette',
+        request: stored.request,
+        run: stored.metadata.run,
+      })
+    return stored
   }
 
   /** A child that outlives its test, as one of a pool does, serves whichever tests of the file run after it. */

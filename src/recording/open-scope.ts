@@ -19,6 +19,7 @@ function isPassedOver({ settings, name, parent, isInner }: ScopeOptions): boolea
 export function openScope({
   usedBy,
   isTaken,
+  missError,
   isChild,
   ...options
 }: ScopeOptions & CassetteFacts & { isChild?: boolean }): Scope {
@@ -34,7 +35,7 @@ export function openScope({
       ...(!isChild && isPassedOver(options) && { mode: 'replay', toolsMode: 'replay' }),
     },
   })
-  Object.assign(cassetteFacts.of(scope), { usedBy, isTaken })
+  Object.assign(cassetteFacts.of(scope), { usedBy, isTaken, missError })
   // A test that makes no call may still have a cassette or pending files, which its end must notice.
   testFiles.of(scope)
   if (scope.policy.models.usesCassette && existsSync(cassettePathOf(scope))) testCalls.of(scope)

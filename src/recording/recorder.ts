@@ -16,6 +16,7 @@ import { rewriteResponse } from '../wire/rewrite.ts'
 import { takeImported } from './imported-calls.ts'
 import { liveReply, type UpstreamReply } from './live-reply.ts'
 import { interactionOf, recordingOf } from './prepare-recording.ts'
+import { cassetteFacts } from './recordings.ts'
 import { overrun, overwriteRefusal, placeholderRefusal, refuse } from './refusals.ts'
 import { replayedReply } from './replayed-reply.ts'
 import { noteLiveRequest, noteSharedReply } from './same-recording.ts'
@@ -174,6 +175,8 @@ class Recorder {
 
   #onMissing({ call, request, context }: Attempt): Handled {
     const [scope, { recordings }] = [this.#scope, this.#calls]
+    const { missError } = cassetteFacts.of(scope)
+    if (missError !== undefined) throw missError(request)
     // Taken now: other calls go on while the report's code loads.
     const facts = {
       request,

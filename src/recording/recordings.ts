@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import type { LlmhError } from '../base/errors.ts'
 import { readLazily } from '../cassette/format/lazy-calls.ts'
 import { readCassette } from '../cassette/format/read-cassette.ts'
 import { acceptsFor, takeDespiteHiding } from '../cassette/hidden/take-hidden.ts'
@@ -46,6 +47,8 @@ export interface CassetteFacts {
   usedBy?: string
   /** Whether a test other than this one has that name. Without it, no rename is suspected. */
   isTaken?: (name: string) => boolean
+  /** Where recording would not mend a miss: the error to give in place of the usual report. */
+  missError?: (request: RecordedRequest) => LlmhError
 }
 
 export const version1PathOf = ({ settings, name }: Scope): string =>

@@ -3,6 +3,7 @@ import type { FileChanges } from '../base/files/change-together.ts'
 import { displayPath } from '../base/files/paths.ts'
 import { commandLine } from '../base/terminal/command.ts'
 import { counted, printable } from '../base/terminal/printable.ts'
+import { readCassette } from '../cassette/format/read-cassette.ts'
 import { prepareCassette } from '../cassette/format/write-cassette.ts'
 import { hideBeforeWriting, hideKnown } from '../cassette/hidden/before-writing.ts'
 import { isAskedFor } from '../cassette/legacy/editions.ts'
@@ -41,17 +42,32 @@ function markAsShared(made: LoggedCall[]): void {
   for (const { source, stored } of made) if (source !== 'cassette' && stored) stored.metadata.shared = true
 }
 
+/** Several workers may add to the cassette of their hooks at once. These are the calls that others have saved meanwhile. */
+function savedByOthers(
+  scope: Scope,
+  { path, own }: Recordings,
+  changes: FileChanges,
+  calls: readonly Interaction[],
+): Interaction[] {
+  if (!scope.isShared || !scope.policy.isPartial || !changes.exists(path)) return []
+  const known = new Matcher([...own, ...calls], scope.settings, new Tolerance(scope.settings.tolerate))
+  return (readCassette(path)?.calls ?? []).filter(({ request }) => known.matching(request).length === 0)
+}
+
 /** The text of a cassette or a pending recording with these calls of the test's. */
 function textFor(
   scope: Scope,
-  { shared }: Recordings,
+  recordings: Recordings,
   changes: FileChanges,
   path: string,
   calls: readonly Interaction[],
 ): string {
   const format = (all: Interaction[]): string => prepareCassette(path, { test: scope.title, calls: all })
   const own = hideBeforeWriting(calls, scope.settings.secrets)
-  return shared === undefined ? format(own) : shared.merge(changes, path, own, format)
+  return (
+    recordings.shared?.merge(changes, path, own, format) ??
+    format([...savedByOthers(scope, recordings, changes, own), ...own])
+  )
 }
 
 function warnOfSize(path: string, text: string): string[] {

@@ -78,6 +78,7 @@ export class TestCalls implements CassetteSaver {
   /** In a child, tells the test how a call stands. */
   report(logged: LoggedCall): void {
     if (this.#recordings instanceof ChildRecordings && this.#isOwn(logged)) this.#recordings.report(logged)
+    parentLinkOf(this.#scope)?.server?.show(logged)
   }
 
   ended(logged: LoggedCall): void {
@@ -98,7 +99,8 @@ export class TestCalls implements CassetteSaver {
 
   made(): LoggedCall[] {
     return [...this.#scope.log.own, ...this.#adopted.values()].filter(
-      (call) => OWN_SOURCES.has(call.source) && call.replacedBy !== 'retry' && this.#isOwn(call),
+      (call) =>
+        OWN_SOURCES.has(call.source) && !call.isRemote && call.replacedBy !== 'retry' && this.#isOwn(call),
     )
   }
 

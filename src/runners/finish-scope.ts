@@ -9,7 +9,7 @@ import type { Ending, Outcome, Scope } from '../scope/scope.ts'
 import { sharedQueueWarning } from '../scope/shared-queues.ts'
 import { missNoteOf } from '../scope/test-notes.ts'
 import { noteTrialEnd } from '../trial/command/journal.ts'
-import { collectChildren } from './children/test-children.ts'
+import { collectChildren } from './processes/test-children.ts'
 
 /** Under `llmh/reporter` each cause is explained once, after the run, and a test only points there. */
 function withBriefMisses(scope: Scope, failures: unknown[]): unknown[] {

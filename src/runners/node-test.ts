@@ -9,8 +9,8 @@ import { runInScope, setScopeOutsideTests } from '../scope/current-scope.ts'
 import { combineFailures } from '../scope/failures.ts'
 import { TOP_LEVEL } from '../scope/scope-name.ts'
 import type { Scope } from '../scope/scope.ts'
-import { child } from './children/child-setup.ts'
-import { releaseChildren, setLauncherCheck } from './children/test-children.ts'
+import { child, testProcess } from './processes/child-setup.ts'
+import { releaseChildren, setLauncherCheck } from './processes/test-children.ts'
 import { finishScope } from './finish-scope.ts'
 import * as internals from './node-internals.ts'
 import { type NodeTest, outcomeOf, stopUnsupported } from './node-internals.ts'
@@ -164,6 +164,9 @@ export function attachToNodeTest(): void {
   })
   setScopeOutsideTests(scopeOutsideTests)
   setLauncherCheck(isLauncher)
+  testProcess.runsTests = () =>
+    internals.rootTest() !== undefined ||
+    (process.env.NODE_TEST_CONTEXT !== undefined && child.setup === undefined)
   usage.watchProcess()
   if (isOtherRunner()) watchOtherRunner()
   process.on('exit', endProcess)

@@ -21,7 +21,8 @@ import {
 } from '../scope/scope-name.ts'
 import type { Outcome, Scope } from '../scope/scope.ts'
 import { activate } from './activate.ts'
-import { releaseChildren } from './children/test-children.ts'
+import { testProcess } from './processes/child-setup.ts'
+import { releaseChildren } from './processes/test-children.ts'
 import { fileArgument, namePattern, type Title } from './commands.ts'
 import { finishScope } from './finish-scope.ts'
 import { steadyTitle } from './steady-title.ts'
@@ -61,6 +62,7 @@ export class TestFile {
   constructor(facts: RunnerFacts) {
     const { root, config } = settingsFor(dirname(facts.path))
     this.settings = resolveSettings(root, config, facts.updates)
+    testProcess.runsTests = () => true
     this.#facts = facts
     this.#folder = fileFolder(root, facts.path)
     this.topLevel = this.begin({ name: TOP_LEVEL, titles: [], isSuite: true })

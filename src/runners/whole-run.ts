@@ -11,10 +11,18 @@ import { openScope } from '../recording/open-scope.ts'
 import { combineFailures, failProcess, warn } from '../scope/failures.ts'
 import { fileFolder, TOP_LEVEL } from '../scope/scope-name.ts'
 import type { Outcome, Scope } from '../scope/scope.ts'
-import { child } from './children/child-setup.ts'
+import { child } from './processes/child-setup.ts'
 import { finishScope } from './finish-scope.ts'
 
 const WHOLE_RUN = '_whole-run'
+
+/** The package of an installed tool's script, such as `next`. */
+export const toolOf = (script: string): string | undefined =>
+  /.*[\\/]node_modules[\\/](?:\.bin[\\/]|@[^\\/]+[\\/])?([^\\/]+)/.exec(script)?.[1]
+
+/** Playwright marks the processes of its `webServer` and its workers alike, and numbers only the workers. */
+export const isWebServer = (): boolean =>
+  process.env.PLAYWRIGHT_TEST === '1' && process.env.TEST_WORKER_INDEX === undefined
 
 /** llmh 0.1.0 named this cassette after the runner's own script. Where it did, that name stays. */
 function placeOfRun(): { settings: Settings; name: string } {
@@ -22,7 +30,7 @@ function placeOfRun(): { settings: Settings; name: string } {
   const near = settingsFor(dirname(script))
   const name = `${fileFolder(near.root, script)}/${TOP_LEVEL}`
   if (existsSync(join(near.cassettesDir, `${name}.yaml`))) return { settings: near, name }
-  return { settings: settingsFor(), name: WHOLE_RUN }
+  return { settings: settingsFor(), name: isWebServer() ? `_start-up/${toolOf(script)}` : WHOLE_RUN }
 }
 
 /** In a worker of the runner, the scope that hands its calls and its misses to the runner's own process. */
@@ -30,6 +38,7 @@ export function scopeOfRunAbove(): Scope | undefined {
   const { setup, isOwnRun, scope } = child
   if (setup === undefined || !isOwnRun) return scope?.()
   const isSameRun =
+    !isWebServer() &&
     setup.inherited.LLMH_MODE === process.env.LLMH_MODE &&
     setup.cassettePath === join(settingsFor().cassettesDir, `${WHOLE_RUN}.yaml`)
   return isSameRun ? scope?.() : undefined
@@ -39,7 +48,7 @@ export function scopeOfRunAbove(): Scope | undefined {
 export function openWholeRun(): Scope {
   return openScope({
     ...placeOfRun(),
-    title: 'the whole run',
+    title: isWebServer() ? "the server's start-up" : 'the whole run',
     command: (mode) => inMode(mode === 'record' ? 'hybrid' : mode, { words: [] }),
     isShared: true,
     coverage: { isFiltered: true },

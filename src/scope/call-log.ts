@@ -1,6 +1,14 @@
+import { sharedState } from '../base/shared-state.ts'
 import type { LlmCall } from '../providers/llm-call.ts'
 import type { Interaction } from '../wire/interaction.ts'
 import type { RecordedRequest } from '../wire/message.ts'
+
+/** Each of these brings logs up to date with what a server in another process has done. */
+export const logUpdaters: Set<() => void> = sharedState('log-updaters', () => new Set())
+
+function update(): void {
+  for (const updater of logUpdaters) updater()
+}
 
 /** The calls of a test, or of a part of one, in the order in which they began, whatever answered them. */
 export class CallLog {
@@ -14,6 +22,7 @@ export class CallLog {
   readonly #withSubtests: LoggedCall[] = []
 
   add(call: LoggedCall): void {
+    if (!call.isRemote) update()
     this.own.push(call)
     this.include(call)
   }
@@ -36,6 +45,7 @@ export class CallLog {
   }
 
   #seen(calls = this.#all): LoggedCall[] {
+    update()
     return calls.filter((call) => call.seen && !call.replacedBy && !call.isInTool)
   }
 
@@ -52,6 +62,7 @@ export class CallLog {
 
   /** The calls that are under way, and will end by themselves. */
   underWay(withTools: boolean): LoggedCall[] {
+    update()
     return this.own.filter(
       ({ running, isListening, isTool }) => running && !isListening && (withTools || !isTool),
     )
@@ -80,6 +91,10 @@ export interface LoggedCall {
   isInTool?: boolean
   /** It only listens to a server, which never ends it. */
   isListening?: boolean
+  /** A server in another process made it for this test. */
+  isRemote?: boolean
+  /** That server's number for it, under which the test has seen it before any scrubbing. */
+  number?: number
   /** As the application met it, scrubbed. Absent while the call runs, and where no connection came about. */
   seen?: Interaction
   /** As it is or will be in the cassette. */

@@ -33,6 +33,16 @@ export interface Replacement extends Pick<WireRequest, 'headers' | 'body'> {
   pathname: string
 }
 
+export interface CallPlan {
+  /** Counts the calls that the test was asked about. */
+  number?: number
+  /** As `injectFault` took it. */
+  fault?: object
+  /** This call or an earlier one has met a fault. */
+  hasStruck?: boolean
+  hasScript?: boolean
+}
+
 /** A request that concerns llmh, as its own handlers see it. Its body is whole and decompressed. */
 export interface Call extends WireRequest {
   /** The scope that was running when the client began the request. */
@@ -42,6 +52,8 @@ export interface Call extends WireRequest {
   /** The one at this address, or the one whose redirect led here. */
   service?: Service & { isElsewhere?: boolean }
   signal?: AbortSignal
+  /** In a server: what the test, in its own process, has planned for this call. */
+  plan?: CallPlan
   /** Makes the real call as the client would have. The reply's body is live and decompressed. */
   send(instead?: Replacement): Promise<Response>
 }

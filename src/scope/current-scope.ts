@@ -8,14 +8,22 @@ import type { Scope } from './scope.ts'
 import { noteRunning } from './shared-queues.ts'
 
 const state = sharedState('scope', () => ({
-  storage: new AsyncLocalStorage<Scope>(),
+  storage: new AsyncLocalStorage<Scope | null>(),
   outsideTests: (): Scope | undefined => undefined,
 }))
 
 /** The running test's scope, else the top level's. `undefined` where llmh is not active. */
 export function currentScope(): Scope | undefined {
-  return state.storage.getStore() ?? state.outsideTests()
+  const scope = state.storage.getStore()
+  return scope === undefined ? state.outsideTests() : (scope ?? undefined)
 }
+
+/** For llmh's own sockets, threads and timers, which it must neither intercept nor count as a test's. */
+export function withoutScope<Result>(run: () => Result): Result {
+  return state.storage.run(null, run)
+}
+
+export const scopeOutsideTests = (): Scope | undefined => state.outsideTests()
 
 export function runInScope<Result>(scope: Scope, run: () => Result): Result {
   noteRunning(scope, currentScope)

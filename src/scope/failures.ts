@@ -42,10 +42,14 @@ export function sendLateFailuresTo(owner: typeof lateOwner): void {
   lateOwner = owner
 }
 
+/** For an error that no running test can carry. */
+export function failRun(error: LlmhError): void {
+  if (lateOwner === undefined) failProcess(error.message)
+  else lateOwner(error)
+}
+
 export function reportLate(title: string, error: unknown): void {
-  const message = `After "${printable(title)}" had ended: ${messageOf(error)}`
-  if (lateOwner === undefined) failProcess(message)
-  else lateOwner(new LlmhError('LLMH_FAILED', message))
+  failRun(new LlmhError('LLMH_FAILED', `After "${printable(title)}" had ended: ${messageOf(error)}`))
 }
 
 const MOST_SHOWN = 3

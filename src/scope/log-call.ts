@@ -9,6 +9,7 @@ import { rewriteResponse } from '../wire/rewrite.ts'
 import { currentContext } from './call-context.ts'
 import type { LoggedCall, ReplySource } from './call-log.ts'
 import type { Call } from './call.ts'
+import { parentLinkOf } from './parent-link.ts'
 import { type Scope, scopeState } from './scope.ts'
 
 // Each turn of a conversation sends the earlier ones again. A small request is not worth taking apart.
@@ -23,6 +24,7 @@ export class SentCall implements LoggedCall {
   readonly isTool: boolean
   readonly isInTool: boolean
   readonly isListening: boolean
+  readonly number: number | undefined
   seen?: Interaction
   stored?: Interaction
   running?: Promise<void>
@@ -38,19 +40,25 @@ export class SentCall implements LoggedCall {
     this.request = sharingParts(call, request)
     this.#sent = original === undefined ? this.request : sharingParts(call, original)
     this.isMetric = isMetric
+    this.number = call.plan?.number
     this.isTool = call.traffic === 'tool'
     this.isInTool = currentContext()?.within !== undefined
     this.isListening = call.method === 'GET' && call.headers.get('accept') === 'text/event-stream'
   }
 
   view(): LlmCall | undefined {
-    if (this.seen === undefined) return undefined
-    const { request, response, metadata } = this.seen
-    return (this.#view ??= withDetails(
-      { request, status: response.status, ...readingOf(this.seen), durationMs: metadata.durationMs },
-      { sentBody: () => this.#sent, response, earlier: () => exchangesBefore(this.#scope, this) },
-    ))
+    return (this.#view ??= viewOf(this.#scope, this, this.#sent))
   }
+}
+
+/** What `llmCalls()` shows of a call that has ended. `sent` is its request before any scrubbing. */
+export function viewOf(scope: Scope, call: LoggedCall, sent: RecordedRequest): LlmCall | undefined {
+  if (call.seen === undefined) return undefined
+  const { request, response, metadata } = call.seen
+  return withDetails(
+    { request, status: response.status, ...readingOf(call.seen), durationMs: metadata.durationMs },
+    { sentBody: () => sent, response, earlier: () => exchangesBefore(scope, call) },
+  )
 }
 
 /** The calls that ended before `call` began, or so far. A hook or the test around may have begun a conversation. */
@@ -90,5 +98,6 @@ export function logUnstored(
     response: rewriteResponse(response, call.scope.settings.scrubText),
     metadata: { recordedAt: '', durationMs },
   }
+  parentLinkOf(call.scope)?.server?.show(entry)
   return entry
 }

@@ -1,5 +1,7 @@
 import type { Interaction } from '../wire/interaction.ts'
-import type { RecordedRequest } from '../wire/message.ts'
+import type { RecordedRequest, RecordedResponse, WireRequest } from '../wire/message.ts'
+import type { LoggedCall } from './call-log.ts'
+import type { CallPlan } from './call.ts'
 import { Scope, scopeState } from './scope.ts'
 
 /** A child's call as its test learns of it. A later report with the same `id` replaces an earlier one. */
@@ -11,14 +13,26 @@ export type CallReport = { id: number } & (
   | { kind: 'running' | 'unanswered' | 'retried' }
 )
 
-/** What ties the scope of a worker or a child process to the test that started it, and that saves its calls. */
+/** What a server has beyond a child: the calls that it makes for a test's request count as the test's own. */
+export interface ServerLink {
+  /** Tells the test's log how a call stands. */
+  show(call: LoggedCall): void
+  planFor(call: WireRequest): Promise<CallPlan>
+  /** The reply of the test's script, if it has one for this call. */
+  scriptedReply(call: WireRequest): Promise<RecordedResponse | undefined>
+  /** The scope of what started the server. llmh 0.2.0 stored all the server's calls there. */
+  starter?: Scope
+}
+
+/** What ties a scope in another process or thread to the test that it works for, and that saves its calls. */
 export interface ParentLink {
   /** The test's cassette. */
   cassettePath: string
   /** The test, where the cassette is a named one that other test files may use too. */
   usedBy?: string
-  /** Tells this child's calls from equal ones of its siblings: `child #2`. */
-  run: string
+  /** Tells this child's calls from equal ones of its siblings: `child #2`. A server's have only their case, if any. */
+  run?: string
+  server?: ServerLink
   /** The recorded tool that started this child. */
   within?: string
   /** The ports of servers in the processes above this one. */
@@ -40,5 +54,5 @@ export function linkToParent(scope: Scope, link: ParentLink): void {
   links.of(scope).link = link
 }
 
-/** Only a worker or a child process has one. */
+/** Only a worker, a child process or a server has one. */
 export const parentLinkOf = (scope: Scope): ParentLink | undefined => links.find(scope)?.link

@@ -60,6 +60,7 @@ export class Scope {
   readonly #failures = new Set<unknown>()
   readonly #tracked = new Set<Promise<unknown>>()
   readonly #checks: (() => unknown[])[] = []
+  readonly #waits: (() => Promise<void>)[] = []
   readonly #stops: (() => void)[] = []
   readonly #ends: ((outcome: Outcome) => string[])[] = []
   readonly #onFailure: ScopeOptions['onFailure']
@@ -95,6 +96,11 @@ export class Scope {
   /** It has ended and passed, and nothing has gone wrong since. */
   get passed(): boolean {
     return this.#outcome === 'passed' && this.#failures.size === 0
+  }
+
+  /** Something is under way that the test's end would wait for. */
+  get isBusy(): boolean {
+    return this.#tracked.size > 0 || this.log.underWay(true).length > 0
   }
 
   /** The scope around a `withCassette`, which counts the calls here among its own. */
@@ -143,6 +149,12 @@ export class Scope {
     this.#checks.push(check)
   }
 
+  /** For work in another process, from which further calls may come. */
+  waitAtEnd(wait: () => Promise<void>): void {
+    this.#waits.push(wait)
+    this.markBusy()
+  }
+
   /** `stop` runs before the test's calls are waited for, and ends one that would never end by itself. */
   stopAtEnd(stop: () => void): void {
     this.#stops.push(stop)
@@ -167,6 +179,7 @@ export class Scope {
       await Promise.all(this.#tracked)
       await nextTurn()
     } while (this.#tracked.size > 0)
+    for (const wait of this.#waits) await wait()
     for (const stop of this.#stops.splice(0)) stop()
     if (this.log.underWay(true).length === 0) return
     const idle = this.log.idle(true)

@@ -11,7 +11,7 @@ export const nodeMajor = Number(process.versions.node.split('.')[0])
 let sandbox
 
 /** One folder for all projects of this process, with the `node_modules` that they share. */
-function sandboxFolder() {
+export function sandboxFolder() {
   if (sandbox) return sandbox
   sandbox = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'llmh-')))
   process.on('exit', () => fs.rmSync(sandbox, { recursive: true, force: true }))
@@ -24,7 +24,7 @@ function sandboxFolder() {
   return sandbox
 }
 
-function packagesOf(set) {
+export function packagesOf(set) {
   const { devDependencies } = JSON.parse(fs.readFileSync(join(repository, set, 'package.json'), 'utf8'))
   return Object.fromEntries(
     Object.keys(devDependencies).map((name) => [name, join(repository, set, 'node_modules', name)]),

@@ -10,23 +10,25 @@ const executablePath = (process.env.PATH ?? '')
 
 export const NO_BROWSER = executablePath === undefined && 'there is no chromium on PATH'
 
+export const LAUNCH_OPTIONS = {
+  executablePath,
+  args: [
+    '--disable-gpu',
+    '--disable-quic',
+    '--disable-background-networking',
+    '--disable-component-update',
+    '--disable-sync',
+    // Each process that a navigation starts costs about a second.
+    '--disable-site-isolation-trials',
+    '--renderer-process-limit=1',
+    // Whatever a page asks for, it reaches nothing but loopback.
+    '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+  ],
+}
+
 export async function launch() {
   const { chromium } = await import('playwright-core')
-  return chromium.launch({
-    executablePath,
-    args: [
-      '--disable-gpu',
-      '--disable-quic',
-      '--disable-background-networking',
-      '--disable-component-update',
-      '--disable-sync',
-      // Each process that a navigation starts costs about a second.
-      '--disable-site-isolation-trials',
-      '--renderer-process-limit=1',
-      // Whatever a page asks for, it reaches nothing but loopback.
-      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
-    ],
-  })
+  return chromium.launch(LAUNCH_OPTIONS)
 }
 
 /**

@@ -14,7 +14,7 @@ import { defaultPlaceholders, type Machine } from './placeholder-rules.ts'
 /** In `placeholderKeys`, this stands for the variables that llmh would choose. */
 export const DEFAULT_KEYS = '...'
 
-function valueFor(variable: string): string {
+export function placeholderFor(variable: string): string {
   if (variable === 'AZURE_OPENAI_ENDPOINT') return `https://${PLACEHOLDER_MARK}.openai.azure.com`
   if (variable === 'AZURE_RESOURCE_NAME') return PLACEHOLDER_MARK
   // Each is different, so that a refused call can say which variable to set.
@@ -87,6 +87,6 @@ export function supplyPlaceholders(settings: Settings): void {
   for (const variable of keys.flatMap((key) => (key === DEFAULT_KEYS ? defaultPlaceholders(machine) : key))) {
     // Any key will do in replay, and the tests may never load the `.env` file.
     const comesFromFile = dotenv.has(variable) && !(machine.replay && variable.endsWith('_API_KEY'))
-    if (!isSet(variable) && !comesFromFile) variables()[variable] = valueFor(variable)
+    if (!isSet(variable) && !comesFromFile) variables()[variable] = placeholderFor(variable)
   }
 }

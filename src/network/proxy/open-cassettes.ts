@@ -9,8 +9,7 @@ import { openScope } from '../../recording/open-scope.ts'
 import { isPortablePart, refuseOtherSpelling } from '../../scope/scope-name.ts'
 import type { Ending, Outcome, Scope } from '../../scope/scope.ts'
 import { noteTrialEnd } from '../../trial/command/journal.ts'
-
-export const CASSETTE_HEADER = 'x-llmh-cassette'
+import { CASSETTE_HEADER } from './forward.ts'
 
 export interface CassetteOptions {
   settings: Settings

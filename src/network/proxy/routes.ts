@@ -37,27 +37,34 @@ export function dotenvOf({ root }: Settings): Dotenv {
   return Object.assign({}, ...files) as Dotenv
 }
 
-function baseIn(variable: string, dotenv: Dotenv): URL | undefined {
-  const value = process.env[variable]?.trim() || dotenv[variable]
+/** `null` where the value is no URL. */
+function baseIn(variable: string, environment: Dotenv, dotenv: Dotenv): URL | undefined | null {
+  const value = environment[variable]?.trim() || dotenv[variable]
   if (!value) return undefined
   const url = URL.parse(variable === 'OLLAMA_HOST' ? asOllamaUrl(value) : value)
-  if (url?.protocol === 'http:' || url?.protocol === 'https:') return url
-  throw new LlmhError(
-    'LLMH_BAD_ENVIRONMENT',
-    `${variable} must be a URL that starts with http:// or https://.`,
-  )
+  return url?.protocol === 'http:' || url?.protocol === 'https:' ? url : null
+}
+
+export function checkBaseVariables(settings: Settings): void {
+  const dotenv = dotenvOf(settings)
+  const bad = providers()
+    .flatMap(([, variables]) => variables)
+    .find((variable) => baseIn(variable, process.env, dotenv) === null)
+  if (bad !== undefined)
+    throw new LlmhError('LLMH_BAD_ENVIRONMENT', `${bad} must be a URL that starts with http:// or https://.`)
 }
 
 const pathOf = ({ pathname }: URL): string => pathname.replace(/\/$/, '')
 
 /** Each provider is reached where the environment says, else at its own host. */
-export function routesFor(settings: Settings, port: number): ProxyRoute[] {
+export function routesFor(settings: Settings, port: number, environment: Dotenv = process.env): ProxyRoute[] {
   const dotenv = dotenvOf(settings)
   // A shell that has the proxy's own variables would make it forward to itself.
-  const isElsewhere = (url: URL | undefined): boolean =>
-    url !== undefined && !(isLoopback(url) && url.port === String(port))
+  const isElsewhere = (url: URL | undefined | null): boolean =>
+    url instanceof URL && !(isLoopback(url) && url.port === String(port))
   return providers().flatMap(([name, variables, fallback]) => {
-    const given = variables.map((variable) => baseIn(variable, dotenv))
+    const given = variables.map((variable) => baseIn(variable, environment, dotenv))
+    if (given.includes(null)) return []
     const base = given.find(isElsewhere) ?? URL.parse(fallback ?? '')
     if (!base || isListed(settings.ignoreHosts, base)) return []
     return [{ name, variables, base, isChosen: isElsewhere(given[0]) }]
@@ -68,7 +75,14 @@ export function environmentFor(routes: ProxyRoute[], origin: string): Record<str
   const bases = routes.flatMap(({ name, variables, base }) =>
     variables.map((variable) => [variable, `${origin}/${name}${pathOf(base)}`] as const),
   )
-  return { LLMH_PROXY_URL: origin, ...Object.fromEntries(bases) }
+  return Object.fromEntries(bases)
+}
+
+/** Without this, a client behind a company's proxy would ask that proxy for llmh's loopback address. */
+export function withoutProxyForLoopback({ no_proxy, NO_PROXY }: Dotenv): Record<string, string> {
+  const listed = no_proxy || NO_PROXY
+  const value = listed === '*' ? listed : [listed, '127.0.0.1'].filter(Boolean).join(',')
+  return { NO_PROXY: value, no_proxy: value }
 }
 
 /** JavaScript's `AzureOpenAI` prefers OPENAI_BASE_URL to its endpoint. It alone sends `api-version` there. */

@@ -2,6 +2,7 @@ import { once } from 'node:events'
 import spawn from 'cross-spawn'
 import { codeOf, LlmhError, messageOf } from '../../base/errors.ts'
 import { printable } from '../../base/terminal/printable.ts'
+import { withoutProxyForLoopback } from './routes.ts'
 
 export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 
@@ -9,13 +10,6 @@ export interface Ending {
   passed: boolean
   /** The signal that llmh got while the command ran. */
   stoppedBy?: NodeJS.Signals
-}
-
-/** Without this, a client behind a company's proxy would ask that proxy for llmh's loopback address. */
-function withoutProxyForLoopback(): Record<string, string> {
-  const listed = process.env.no_proxy || process.env.NO_PROXY
-  const value = listed === '*' ? listed : [listed, '127.0.0.1'].filter(Boolean).join(',')
-  return { NO_PROXY: value, no_proxy: value }
 }
 
 /** Runs a command to its end with more variables. Signals go to it, and llmh outlives it. */
@@ -27,7 +21,7 @@ export async function runCommand(
   try {
     const child = spawn(program, args, {
       stdio: 'inherit',
-      env: { ...process.env, ...withoutProxyForLoopback(), ...environment },
+      env: { ...process.env, ...withoutProxyForLoopback(process.env), ...environment },
     })
     for (const signal of STOP_SIGNALS) {
       process.on(signal, () => {

@@ -1,17 +1,11 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
-import { isLlmhError, LlmhError, messageOf } from '../../base/errors.ts'
-import { isTokenExchange } from '../../providers/recognise.ts'
-import type { Outcome, Scope } from '../../scope/scope.ts'
-import { endToEnd, toHeaders } from '../headers.ts'
+import { LlmhError, messageOf } from '../../base/errors.ts'
+import type { Outcome } from '../../scope/scope.ts'
 import { listen } from '../listen.ts'
-import { locationOf } from '../redirects.ts'
-import { networkErrorOf, readAll, relayBody, signalOf } from '../relay.ts'
-import { type SentRequest, withPath } from '../sent-request.ts'
-import { startServer } from '../server.ts'
-import { RequestSource } from '../source.ts'
-import { trafficOf } from '../traffic.ts'
-import { CASSETTE_HEADER, type CassetteOptions, OpenCassettes } from './open-cassettes.ts'
-import { environmentFor, routesFor, targetOf } from './routes.ts'
+import { readAll } from '../relay.ts'
+import { CASSETTE_HEADER, checkSender, forward, refuseUpgrade, sendError, sendJson } from './forward.ts'
+import { type CassetteOptions, OpenCassettes } from './open-cassettes.ts'
+import { checkBaseVariables, environmentFor, routesFor, targetOf } from './routes.ts'
 
 const OUTCOMES: unknown[] = ['passed', 'failed', 'skipped'] satisfies Outcome[]
 
@@ -44,65 +38,6 @@ async function control(cassettes: OpenCassettes, request: string, body: Uint8Arr
   return { failures: [...new Set(failures.map(messageOf))], warnings }
 }
 
-// `fetch` sets these itself, and asks only for encodings that it can decode.
-const NOT_FORWARDED = [
-  CASSETTE_HEADER,
-  'host',
-  'content-length',
-  'accept-encoding',
-  'expect',
-  'proxy-authorization',
-]
-
-/** The proxy's process has an MSW server of its own, and this is its only source. */
-class ProxySource extends RequestSource {
-  enable(): void {}
-}
-
-const source = new ProxySource()
-startServer([source])
-
-/** The start of a path at the proxy that stands for the origin of `url`. */
-function routeOf(incoming: IncomingMessage, { protocol, host, pathname }: URL): string {
-  const [asked = ''] = String(incoming.url).split('?')
-  return asked.endsWith(pathname) ? asked.slice(0, -pathname.length) : `/${protocol.slice(0, -1)}/${host}`
-}
-
-/** Answers one request to the proxy as a call to `url`. */
-async function forward(
-  url: URL,
-  scope: Scope,
-  incoming: IncomingMessage,
-  outgoing: ServerResponse,
-): Promise<void> {
-  const signal = signalOf(outgoing)
-  const method = incoming.method as string
-  const headers = toHeaders(endToEnd(toHeaders(incoming.rawHeaders)))
-  for (const name of NOT_FORWARDED) headers.delete(name)
-  const body = await readAll(incoming)
-  // A redirect could lead to a host that the proxy does not forward to.
-  const send: SentRequest['send'] = (sent = { pathname: url.pathname, headers, body }) =>
-    fetch(withPath(url.href, sent.pathname), {
-      method,
-      headers: sent.headers,
-      signal,
-      redirect: 'manual',
-      body: sent.body.length > 0 ? sent.body : undefined,
-    })
-  const traffic = isTokenExchange(url) ? trafficOf({ method, url }, scope.settings) : 'llm'
-  const answered =
-    traffic &&
-    (await source.answerSent({ traffic, scope, url }, { method, url, headers, body, signal, send }))
-  const response = answered ?? (await send())
-  const { 'content-encoding': _encoding, 'content-length': _length, ...others } = endToEnd(response.headers)
-  const target = locationOf(response, url)
-  // Only on the same host, since a client keeps its key for a redirect to the proxy.
-  if (target?.origin === url.origin)
-    others.location = routeOf(incoming, url) + target.pathname + target.search
-  outgoing.writeHead(response.status, others).flushHeaders()
-  await relayBody(response, outgoing)
-}
-
 export interface ProxyOptions extends CassetteOptions {
   /** 0 for any free one. */
   port: number
@@ -118,25 +53,6 @@ export interface Proxy {
   close(outcome: Outcome): Promise<void>
 }
 
-/** A web page can reach loopback too, directly or under a name of its own that resolves there. */
-function checkSender({ headers, url }: IncomingMessage): void {
-  const isOwnName = /^(?:127\.0\.0\.1|localhost)(?::\d+)?$/i.test(headers.host ?? '') && url?.startsWith('/')
-  const isFromPage = headers.origin !== undefined || (headers['sec-fetch-site'] ?? 'none') !== 'none'
-  if (isOwnName && !isFromPage) return
-  throw new LlmhError(
-    'LLMH_PROXY_FORBIDDEN',
-    isFromPage
-      ? 'The proxy takes no requests from web pages.'
-      : 'The proxy answers only as a base URL, at 127.0.0.1 or localhost.',
-  )
-}
-
-function sendJson(outgoing: ServerResponse, status: number, value: object): void {
-  outgoing
-    .writeHead(status, { 'content-type': 'application/json', 'x-should-retry': 'false' })
-    .end(JSON.stringify(value))
-}
-
 function namedCassette({ headers }: IncomingMessage): string | undefined {
   const value = headers[CASSETTE_HEADER] as string | undefined
   // Headers cannot carry every character, so a client may percent-encode the name.
@@ -147,6 +63,7 @@ export async function startProxy(options: ProxyOptions): Promise<Proxy> {
   const { settings } = options
   const cassettes = new OpenCassettes(options)
   // A bad base URL stops the proxy before it listens.
+  checkBaseVariables(settings)
   const routes = routesFor(settings, options.port)
 
   async function respond(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
@@ -164,32 +81,13 @@ export async function startProxy(options: ProxyOptions): Promise<Proxy> {
   }
 
   const server = createServer({ requestTimeout: 0 }, (incoming, outgoing) => {
-    respond(incoming, outgoing).catch((error: unknown) => {
-      if (outgoing.headersSent || outgoing.destroyed) return void outgoing.destroy()
-      if (!isLlmhError(error)) {
-        return sendJson(outgoing, 502, {
-          error: { message: `llmh: The provider could not be reached: ${networkErrorOf(error).message}` },
-        })
-      }
-      options.onRefusal(error)
-      const status =
-        error.code === 'LLMH_PROXY_FORBIDDEN' || error.code === 'LLMH_PROXY_UNKNOWN_HOST' ? 403 : 400
-      sendJson(outgoing, status, { error: { message: `llmh: ${error.message}`, code: error.code } })
-    })
+    respond(incoming, outgoing).catch((error: unknown) => sendError(outgoing, error, options.onRefusal))
   })
-  server.on('upgrade', (_incoming, socket) => {
-    const error = new LlmhError(
-      'LLMH_UNREPLAYABLE',
-      'The proxy cannot record or replay a WebSocket. Stand in for it with a fake of your own.',
-    )
-    options.onRefusal(error)
-    socket
-      .on('error', () => {})
-      .end(`HTTP/1.1 400 Bad Request\r\nconnection: close\r\n\r\nllmh: ${error.message}`)
-  })
+  server.on('upgrade', (_incoming, socket) => options.onRefusal(refuseUpgrade(socket)))
   const port = await listen(server, options.port)
+  const origin = `http://127.0.0.1:${port}`
   return {
-    environment: environmentFor(routes, `http://127.0.0.1:${port}`),
+    environment: { LLMH_PROXY_URL: origin, ...environmentFor(routes, origin) },
     cassettes,
     async close(outcome) {
       server.close().closeAllConnections()

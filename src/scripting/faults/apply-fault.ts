@@ -16,6 +16,7 @@ import { refuse } from '../../recording/refusals.ts'
 import { plainReply, replayedReply } from '../../recording/replayed-reply.ts'
 import type { Call, Next } from '../../scope/call.ts'
 import { logUnstored } from '../../scope/log-call.ts'
+import { parentLinkOf } from '../../scope/parent-link.ts'
 import { scopeState } from '../../scope/scope.ts'
 import { decodeBody } from '../../wire/body.ts'
 import type { RecordedRequest, RecordedResponse } from '../../wire/message.ts'
@@ -138,7 +139,10 @@ async function realReply(call: Call, next: Next): Promise<RecordedResponse> {
   const { response, logged } = (await next(call))!
   const reply = await response
   const bytes = new Uint8Array(await reply.arrayBuffer())
-  if (logged !== undefined) logged.replacedBy = 'fault'
+  if (logged !== undefined) {
+    logged.replacedBy = 'fault'
+    parentLinkOf(call.scope)?.server?.show(logged)
+  }
   const headers = [...reply.headers].filter(([name]) => !/^content-(?:length|encoding)$/.test(name))
   const body = decodeBody(bytes, reply.headers.get('content-type') ?? '', call.url)
   return { status: reply.status, headers: Object.fromEntries(headers), ...body }

@@ -1,9 +1,9 @@
 import { LlmhError } from '../../base/errors.ts'
 import { counted } from '../../base/terminal/printable.ts'
 import { currentContext } from '../../scope/call-context.ts'
-import type { Step } from '../../scope/call.ts'
+import type { CallPlan, Step } from '../../scope/call.ts'
 import { currentScope } from '../../scope/current-scope.ts'
-import { scopeState, type ScopeState } from '../../scope/scope.ts'
+import { type Scope, scopeState, type ScopeState } from '../../scope/scope.ts'
 import { badFault, checkFault, describeFault, type Fault } from './fault.ts'
 
 interface Planned {
@@ -85,16 +85,23 @@ export function injectFault(fault: Fault): void {
   faultPlans.of(scope).add({ ...fault })
 }
 
-/** Counts each LLM call, and fails those that have a fault. */
-export const faultStep: Step = (call, next) => {
+/** Counts an LLM call, and gives its fault. */
+export function nextFault(scope: Scope): CallPlan {
   // A replay makes none of a recorded tool's own calls, and must count the same ones.
-  if (call.traffic !== 'llm' || currentContext()?.within !== undefined) return next(call)
-  const plan = faultPlans.of(call.scope)
+  if (currentContext()?.within !== undefined) return {}
+  const plan = faultPlans.of(scope)
   const fault = plan.next()
+  return { fault, hasStruck: (plan.hasStruck ||= fault !== undefined) }
+}
+
+/** Fails the calls that have a fault. */
+export const faultStep: Step = (call, next) => {
+  if (call.traffic !== 'llm' || currentContext()?.within !== undefined) return next(call)
+  const { fault, hasStruck } = call.plan ?? nextFault(call.scope)
   // Once a test has had a fault, its later calls may be retries that a kept reply answers.
-  if (!(plan.hasStruck ||= fault !== undefined)) return next(call)
+  if (!hasStruck) return next(call)
   return call.scope.load(import('./apply-fault.ts')).then(async ({ applyFault }) => {
-    const response = await applyFault(call, fault, next)
+    const response = await applyFault(call, fault as Fault | undefined, next)
     return response === undefined ? next(call) : { response }
   })
 }

@@ -6,8 +6,9 @@ import { replayedReply } from '../../recording/replayed-reply.ts'
 import type { Call, Handled, Step } from '../../scope/call.ts'
 import { runInScope } from '../../scope/current-scope.ts'
 import { exchangesBefore, logUnstored } from '../../scope/log-call.ts'
-import { scopeState, type ScopeState } from '../../scope/scope.ts'
-import type { RecordedRequest, RecordedResponse } from '../../wire/message.ts'
+import { parentLinkOf } from '../../scope/parent-link.ts'
+import { type Scope, scopeState, type ScopeState } from '../../scope/scope.ts'
+import type { RecordedRequest, RecordedResponse, WireRequest } from '../../wire/message.ts'
 import { connectionReset } from '../faults/network-errors.ts'
 import { ScriptedModel } from './scripted-model.ts'
 import { scriptsIn } from './scripts.ts'
@@ -20,7 +21,7 @@ const models: ScopeState<ScriptedModel> = scopeState('scripted-model', ({ outer,
 )
 
 /** A script sees what the application sent, before scrubbing. The user agent tells Mistral's SDK from OpenAI's. */
-function unscrubbed(call: Call, captured: RecordedRequest): RecordedRequest {
+function unscrubbed(call: WireRequest, captured: RecordedRequest): RecordedRequest {
   const request = whatWasHidden(captured).original ?? captured
   return { ...request, headers: { ...request.headers, 'user-agent': call.headers.get('user-agent') ?? '' } }
 }
@@ -38,14 +39,23 @@ async function unlessAborted<Result>(work: Promise<Result>, signal?: AbortSignal
   return work
 }
 
+/** `request` is the call as it was captured. */
+export function scriptedReply(
+  scope: Scope,
+  call: WireRequest,
+  request: RecordedRequest,
+): Promise<RecordedResponse | undefined> {
+  return runInScope(scope, () =>
+    models.of(scope).reply(unscrubbed(call, request), scriptsIn(scope), () => exchangesBefore(scope)),
+  )
+}
+
 async function answer(call: Call): Promise<Handled | undefined> {
   const { scope, signal } = call
   const request = captureRequest(call, scope.settings)
   let response: RecordedResponse | undefined
   try {
-    response = await runInScope(scope, () =>
-      models.of(scope).reply(unscrubbed(call, request), scriptsIn(scope), () => exchangesBefore(scope)),
-    )
+    response = await (parentLinkOf(scope)?.server?.scriptedReply(call) ?? scriptedReply(scope, call, request))
   } catch (error) {
     return { response: refuse(scope, request, error) }
   }

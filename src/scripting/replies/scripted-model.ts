@@ -89,7 +89,7 @@ function writeExactly(
   const response = writeReply(request, answer)
   if (response === undefined) {
     throw badScript(
-      `llmh cannot write ${place} in the protocol of ${call}. MadeUpAnswer that call with server.use(), or record it`,
+      `llmh cannot write ${place} in the protocol of ${call}. Answer that call with server.use(), or record it`,
     )
   }
   const meant = outputOf('', { ...answer, finish: answer.finishReason })

@@ -12,6 +12,6 @@ export function scriptsIn(scope: Scope | undefined): Script[] {
 
 /** Answers the calls of a test that has a script, and leaves those that the script has no reply for. */
 export const scriptStep: Step = stepFor(
-  ({ traffic, scope }) => traffic === 'llm' && scriptsIn(scope).length > 0,
+  ({ traffic, scope, plan }) => traffic === 'llm' && (plan?.hasScript ?? scriptsIn(scope).length > 0),
   async () => (await import('./answer-from-script.ts')).answerFromScript,
 )

@@ -14,16 +14,15 @@ import { cassetteFacts } from '../../recording/recordings.ts'
 import { currentContext } from '../../scope/call-context.ts'
 import { PLACEHOLDER_MARK } from '../../scope/call.ts'
 import { warn } from '../../scope/failures.ts'
-import { type CallReport, parentLinkOf } from '../../scope/parent-link.ts'
+import type { CallReport } from '../../scope/parent-link.ts'
 import type { Scope } from '../../scope/scope.ts'
 import { withMissNote } from '../../scope/test-notes.ts'
-import { child, type ChildEntry, packOptions, type TestSetup, type ChildSetup } from './child-setup.ts'
-
-/** In a scope's folder, once its test has ended. */
-export const ENDED = 'ended'
+import { type ChildEntry, type ChildSetup, ENDED, packOptions, type TestSetup } from './child-setup.ts'
+import { linkedTestOf } from './linked-scope.ts'
 
 const state = sharedState('children', () => ({
   root: undefined as string | undefined,
+  releases: [] as (() => void)[],
   scopes: new Map<
     Scope,
     { folder: string; note?: ChildrenNote; journals: Journals<ChildEntry>; taken: Set<ChildEntry> }
@@ -46,7 +45,16 @@ function folderOf(scope: Scope): string {
   return folder
 }
 
-export function setupOf(scope: Scope, run: string): TestSetup {
+/** The journals of those that work for a scope. */
+export const journalsFor = (scope: Scope): Journals<ChildEntry> | undefined =>
+  state.scopes.get(scope)?.journals
+
+/** `release` runs when the temporary folder goes. */
+export function onRelease(release: () => void): void {
+  state.releases.push(release)
+}
+
+export function setupOf(scope: Scope, run: string | undefined): TestSetup {
   const { root, update, ci, mayWrite, hosts, trial } = scope.settings
   let folder = ''
   try {
@@ -77,6 +85,14 @@ export function setupOf(scope: Scope, run: string): TestSetup {
   }
 }
 
+/** Fails `scope` for an entry of one of its journals, once. */
+export function takeFailure(scope: Scope, entry: ChildEntry & { kind: 'failure' }): void {
+  const taken = state.scopes.get(scope)?.taken
+  if (taken?.has(entry)) return
+  taken?.add(entry)
+  scope.miss(withMissNote(new LlmhError(entry.code as `LLMH_${string}`, entry.message), entry.note))
+}
+
 /** Gives `scope` the calls and the failures of its children so far. From then on they count as late. */
 export function collectChildren(scope: Scope): void {
   const children = state.scopes.get(scope)
@@ -90,12 +106,11 @@ export function collectChildren(scope: Scope): void {
     )
     for (const [journal, entries] of journals) {
       for (const entry of entries.filter((each) => !children.taken.has(each))) {
-        children.taken.add(entry)
-        if (entry.kind === 'warning') warn(entry.message)
+        if (entry.kind === 'failure') takeFailure(scope, entry)
+        else if (entry.kind === 'warning') warn(entry.message)
         // Reports of one call share a name, so the last stays.
-        else if (entry.kind !== 'failure') calls.set(`${journal} ${entry.id}`, entry)
-        else
-          scope.miss(withMissNote(new LlmhError(entry.code as `LLMH_${string}`, entry.message), entry.note))
+        else if (entry.kind !== 'shown' && entry.kind !== 'busy') calls.set(`${journal} ${entry.id}`, entry)
+        children.taken.add(entry)
       }
     }
     if (calls.size > 0) adoptCalls(scope, calls)
@@ -109,6 +124,7 @@ export function collectChildren(scope: Scope): void {
 export function releaseChildren(): void {
   if (state.root === undefined) return
   for (const scope of state.scopes.keys()) collectChildren(scope)
+  for (const release of state.releases.splice(0)) release()
   publishPortsIn(undefined)
   // A child that is still running may add a file meanwhile.
   rmSync(state.root, { recursive: true, force: true, maxRetries: 3 })
@@ -136,9 +152,11 @@ function nextNumber(scope: Scope, group: string): number {
 }
 
 function nextSetup(scope: Scope): TestSetup {
-  const own = child.setup
-  if (own !== undefined && parentLinkOf(scope) !== undefined)
-    return { ...own, run: `${own.run}.${nextNumber(scope, '')}`, ports: [...own.ports, ...listeningPorts()] }
+  const own = linkedTestOf(scope).setup
+  if (own !== undefined) {
+    const run = `${/\bchild #/.test(own.run ?? '') ? `${own.run}.` : `${own.run ? `${own.run}, ` : ''}child #`}${nextNumber(scope, '')}`
+    return { ...own, run, ports: [...own.ports, ...listeningPorts()] }
+  }
   const { run, within } = currentContext() ?? {}
   // A replay starts none of a tool's children, so they must not shift the numbers of the others.
   const group = [run, within].map((part) => (part === undefined ? '' : `${part}, `)).join('')
@@ -162,5 +180,6 @@ export function setupFor(scope: Scope, env: NodeJS.ProcessEnv): ChildSetup {
     inherited: { LLMH_MODE, NODE_TEST_CONTEXT },
     fromLauncher: numbering.isLauncher(scope),
     placeholders: sandboxPlaceholders(env),
+    proxied: undefined,
   }
 }

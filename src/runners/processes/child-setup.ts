@@ -1,4 +1,4 @@
-// What a worker or a child process is told of the test that started it.
+// What a worker, a child process or a server is told of the test that it works for.
 import { entryPoint } from '../../base/files/installed-file.ts'
 import { isObject } from '../../base/json/json.ts'
 import { sharedState } from '../../base/shared-state.ts'
@@ -6,12 +6,18 @@ import type { Command } from '../../base/terminal/command.ts'
 import type { Config, Mode } from '../../config/config.ts'
 import { type Settings, settingsFor } from '../../config/settings.ts'
 import type { ChildrenNote } from '../../recording/call-journal.ts'
+import type { LoggedCall } from '../../scope/call-log.ts'
+import type { CallPlan } from '../../scope/call.ts'
 import type { CallReport } from '../../scope/parent-link.ts'
 import type { Scope } from '../../scope/scope.ts'
 import type { MissNote } from '../../scope/test-notes.ts'
+import type { RecordedResponse } from '../../wire/message.ts'
 
 /** A process gets its setup in this variable, and a worker under this key of its environment data. */
 export const CHILD_SETUP = 'LLMH_INTERNAL_CHILD'
+
+/** In a test's folder, once it has ended. */
+export const ENDED = 'ended'
 
 export interface TestSetup {
   /** Where the test's children leave their journals. */
@@ -19,7 +25,7 @@ export interface TestSetup {
   note?: ChildrenNote
   cassettePath: string
   usedBy?: string
-  run: string
+  run?: string
   /** The recorded tool that started the child. */
   within?: string
   isShared: boolean
@@ -29,6 +35,21 @@ export interface TestSetup {
   options: string
   /** The ports of servers in the children above this one. */
   ports: number[]
+  /** Set where the work is for a request of the test's. */
+  request?: RequestSetup
+}
+
+export interface RequestSetup {
+  /** Names the test, or the part of it, that sent the request. */
+  sender: number
+  /** Where the test's process answers questions about a call. */
+  socket: string
+  /** The process of the test runner. */
+  runner: string
+  /** What the run was started with. A test may have another mode. */
+  runMode: Mode
+  /** The runner starts its servers itself, so an older one is left over. */
+  startsServers: boolean
 }
 
 export interface ChildSetup extends TestSetup {
@@ -38,6 +59,8 @@ export interface ChildSetup extends TestSetup {
   fromLauncher: boolean
   /** Those that a runner's sandbox holds, where the child inherits the real environment. */
   placeholders: Record<string, string>
+  /** The variables that lead to llmh's proxy, each with the value that it had. A child with llmh needs no proxy. */
+  proxied?: Record<string, [given: string, before?: string]>
   /** A worker's flags as they would be without llmh. */
   execArgv?: string[]
 }
@@ -47,6 +70,11 @@ export const child = sharedState(
   'child',
   (): { setup?: ChildSetup; scope?: () => Scope; isOwnRun?: boolean } => ({}),
 )
+
+/** Whether tests run in this process. A runner says so here. */
+export const testProcess: { runsTests: () => boolean } = sharedState('test-process', () => ({
+  runsTests: () => false,
+}))
 
 export const preloadPath = (): string => entryPoint('child-preload', '.cjs')
 
@@ -58,6 +86,33 @@ export type ChildEntry =
   | CallReport
   | { kind: 'failure'; code: string; message: string; note?: MissNote }
   | { kind: 'warning'; message: string }
+  | ShownCall
+  /** A server has work under way for the test, from which a call may come. */
+  | { kind: 'busy'; isBusy: boolean }
+
+/** A server's call as the test's log is to show it. A later entry with the same `id` replaces an earlier one. */
+export interface ShownCall extends Pick<
+  LoggedCall,
+  'source' | 'isTool' | 'isInTool' | 'isListening' | 'replacedBy' | 'number' | 'seen'
+> {
+  kind: 'shown'
+  id: number
+  sender: number
+  isRunning: boolean
+}
+
+/** What a server asks the test's process. It holds what no file may, and so goes through a socket. */
+export interface Question {
+  kind: 'plan' | 'script'
+  sender: number
+  call: { method: string; url: string; headers: [string, string][]; body: string }
+}
+
+export interface Answer {
+  plan?: CallPlan
+  reply?: RecordedResponse
+  error?: { code: string; message: string }
+}
 
 // The options of a `withCassette` hold for its children too, and so must cross to another process.
 

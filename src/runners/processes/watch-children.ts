@@ -1,48 +1,57 @@
-// NODE_OPTIONS is the one way to reach a Node that a shell or npx starts. It is set for each child alone,
-// below `child_process`, so that it holds whatever `env` is given and whenever `spawn` was imported.
+// A child that is Node loads llmh through NODE_OPTIONS, and any other finds a proxy through its base URLs. Both are set
+// for each child alone, below `child_process`, so that they hold whatever `env` is given and whenever `spawn` was imported.
+import type { ChildProcess } from 'node:child_process'
 import { subscribe } from 'node:diagnostics_channel'
 import { syncBuiltinESMExports } from 'node:module'
 import type { Worker, WorkerOptions } from 'node:worker_threads'
 import { codeOf, messageOf } from '../../base/errors.ts'
 import { nodeBinding } from '../../base/node-binding.ts'
 import { sharedState } from '../../base/shared-state.ts'
-import { shellQuote } from '../../base/terminal/command.ts'
+import { variablesAtStart } from '../../base/variables.ts'
 import { patch } from '../../network/patch.ts'
 import { currentScope } from '../../scope/current-scope.ts'
 import { warn } from '../../scope/failures.ts'
 import { parentLinkOf } from '../../scope/parent-link.ts'
-import { child, preloadOption, preloadPath, CHILD_SETUP } from './child-setup.ts'
+import type { Scope } from '../../scope/scope.ts'
+import { type Launch, mcpServerOf, standInForServer } from '../../tools/mcp/by-command.ts'
+import { isOtherRunner } from '../other-runner.ts'
+import { leadToProxy, withholdKeys } from './child-environment.ts'
+import { child, CHILD_SETUP, type ChildSetup, preloadOption, preloadPath } from './child-setup.ts'
 import { setupFor } from './test-children.ts'
-
-/** What every function of `child_process` makes of its arguments. */
-interface Launch {
-  args?: string[]
-  envPairs?: string[]
-}
-
-type Spawn = (this: object, launch: Launch) => unknown
 
 // Under the permission model, Node would refuse to read the preload and not start.
 const RESTRICTED = /(?:^|\s)--(?:experimental-)?permission(?:\s|$)/
-const DROPS_PRELOAD =
-  /\benv +(?:-i|--ignore-environment)\s.*\bnode\b|\bNODE_OPTIONS=(?!.*\$\{?NODE_OPTIONS|'--require .*child-preload)/
+// tsx compiles with such a process or worker, so every test file would pay for a child that it has not started.
+const COMPILER = /node_modules[\\/](?:esbuild|@esbuild)[\\/]/
 
-/** An assignment that a shell makes, at the start of a command and outside quotes. */
-const ASSIGNMENT =
-  /\\.|'[^']*'|"(?:\\.|[^"\\])*"|(?<=(?:^|[;&|(\n]|\b(?:export|env))\s*(?:\w+=[^\s;&|]*\s+)*)NODE_OPTIONS=(?![^;&|\n]*\$\{?NODE_OPTIONS)/g
+const isNode = (file: string): boolean => file === process.execPath || /^node(?:\.exe)?$/.test(file)
 
-/** Puts the preload at the start of each value that a POSIX shell's script would give NODE_OPTIONS. */
-function keepingPreload(args: string[] = []): string[] {
-  const [shell = '', flag, script = ''] = args
-  if (flag !== '-c' || !/\b(?:ba|da|z)?sh$/.test(shell) || !script.includes('NODE_OPTIONS=')) return args
-  const kept = `NODE_OPTIONS=${shellQuote(`${preloadOption()} `, 'posix')}`
-  return args.with(
-    2,
-    script.replace(ASSIGNMENT, (found) => (found === 'NODE_OPTIONS=' ? kept : found)),
-  )
+/** For a child that may not load llmh, or may start one that does not. */
+function confine(
+  scope: Scope,
+  setup: ChildSetup,
+  env: NodeJS.ProcessEnv,
+  words: string[],
+  loadsLlmh: boolean,
+): void {
+  const { models } = scope.policy
+  // A child with a mode of its own may be a run of its own.
+  const hasOwnMode = env.LLMH_MODE !== undefined && env.LLMH_MODE !== process.env.LLMH_MODE
+  if (hasOwnMode || (setup.fromLauncher && (loadsLlmh || !isOtherRunner()))) return
+  // Where llmh sees every call, a key that the test has made up for its child may stay.
+  if (!models.goesLive)
+    withholdKeys(scope, env, (name, value) => !loadsLlmh || value === variablesAtStart[name])
+  if (loadsLlmh || (!models.usesCassette && scope.settings.trial === undefined)) return
+  try {
+    leadToProxy(scope, setup, env, words)
+  } catch (error) {
+    ;(parentLinkOf(scope) ?? { warn }).warn(
+      `LLM calls of a child process cannot be recorded or replayed, since llmh could not start its proxy: ${messageOf(error)}`,
+    )
+  }
 }
 
-function withPreload(launch: Launch): Launch {
+function forScope(launch: Launch): Launch {
   const env: NodeJS.ProcessEnv = {}
   for (const pair of launch.envPairs ?? []) {
     // On Windows, the name of a variable may start with the sign.
@@ -51,46 +60,47 @@ function withPreload(launch: Launch): Launch {
   }
   // This is `node --test` starting a test file, which loads llmh by itself.
   const startsTestFile = env.NODE_TEST_CONTEXT !== undefined && process.env.NODE_TEST_CONTEXT === undefined
-  const scope = startsTestFile && child.setup === undefined ? undefined : currentScope()
+  const { file = '', args = [] } = launch
+  const scope =
+    (startsTestFile && child.setup === undefined) || COMPILER.test(file) ? undefined : currentScope()
   if (scope === undefined) return launch
-  const args = keepingPreload(launch.args)
-  const command = args.join(' ')
   const setup = setupFor(scope, env)
-  const isRestricted = RESTRICTED.test(`${env.NODE_OPTIONS} ${command}`)
-  if ((isRestricted || DROPS_PRELOAD.test(command)) && !setup.fromLauncher) {
-    const cause = isRestricted
-      ? "runs under Node's permission model"
-      : 'replaces NODE_OPTIONS. Keep the old value, as in NODE_OPTIONS="$NODE_OPTIONS --flag"'
-    const message = `LLM calls of a child process would go out live, because its command ${cause}.`
-    ;(parentLinkOf(scope) ?? { warn }).warn(message)
+  const isRestricted = RESTRICTED.test(`${env.NODE_OPTIONS} ${args.join(' ')}`)
+  confine(scope, setup, env, [file, ...args.slice(1)], isNode(file) && !isRestricted)
+  if (!isRestricted) {
+    // Last, since an earlier preload may be what lets Node find llmh, as under Yarn's Plug'n'Play.
+    env.NODE_OPTIONS =
+      env.NODE_OPTIONS === undefined ? preloadOption() : `${env.NODE_OPTIONS} ${preloadOption()}`
+    env[CHILD_SETUP] = JSON.stringify(setup)
   }
-  if (isRestricted) return launch
-  // Last, since an earlier preload may be what lets Node find llmh, as under Yarn's Plug'n'Play.
-  env.NODE_OPTIONS =
-    env.NODE_OPTIONS === undefined ? preloadOption() : `${env.NODE_OPTIONS} ${preloadOption()}`
-  env[CHILD_SETUP] = JSON.stringify(setup)
-  return { ...launch, args, envPairs: Object.entries(env).map(([name, value]) => `${name}=${value}`) }
+  return { ...launch, envPairs: Object.entries(env).map(([name, value]) => `${name}=${value}`) }
 }
 
-const preloading = (spawn: Spawn): Spawn =>
+type Spawn = (this: ChildProcess, launch: Launch) => unknown
+
+const syncInScope = (spawn: Spawn): Spawn =>
   function (launch) {
-    return spawn.call(this, withPreload(launch))
+    return spawn.call(this, forScope(launch))
+  }
+
+const inScope = (spawn: Spawn): Spawn =>
+  function (launch) {
+    const start = (child: ChildProcess): unknown => spawn.call(child, forScope(launch))
+    const name = mcpServerOf(launch)
+    return name === undefined ? start(this) : standInForServer(this, name, launch, start)
   }
 
 function watchProcesses(): void {
   // Node tells of each new ChildProcess before it is spawned, so llmh need not load `child_process`.
   subscribe('child_process', () =>
-    patch(process.getBuiltinModule('node:child_process').ChildProcess.prototype, 'spawn', preloading),
+    patch(process.getBuiltinModule('node:child_process').ChildProcess.prototype, 'spawn', inScope),
   )
   // The synchronous functions have nothing in common above this binding.
   const binding = nodeBinding('spawn_sync')
-  if (binding !== undefined) patch(binding, 'spawn', preloading)
+  if (binding !== undefined) patch(binding, 'spawn', syncInScope)
 }
 
 type Start = (options?: WorkerOptions) => Worker
-
-// tsx compiles CommonJS in such a worker, so every test file would pay for llmh twice.
-const COMPILER = /node_modules[\\/]esbuild[\\/]/
 
 /** A worker inherits the flags of the whole process, such as V8's, but refuses to be given them. */
 function withoutRefused(flags: string[], error: unknown): string[] {
@@ -150,7 +160,7 @@ function watchWorkers(): void {
   })
 }
 
-/** From now on, each Node process or worker that a scope starts loads llmh, and works for that scope. */
+/** From now on, each process or worker that a scope starts works for that scope. */
 export function watchChildren(): void {
   sharedState('watching-children', () => {
     watchProcesses()
