@@ -9,6 +9,8 @@ export interface Job {
   /** Call `n` asks question `n * stride`, so with 0 they are all the same. */
   stride: number
   record?: boolean
+  /** A server in another process makes the calls, each for one request of the test's. */
+  throughServer?: boolean
   /** Measure the heap, which disturbs the times. */
   weigh?: boolean
 }

@@ -27,6 +27,7 @@ const job = (tape: string, calls: number, more?: Partial<Job>): Job => ({
 const one = job('one', 1)
 const same = job('same', 1000, { stride: 0 })
 const thousand = job('thousand', 1000)
+const served = job('served', 1000, { throughServer: true })
 const many = job('many', 10_000)
 const streams = job('streams', 100, { kind: 'stream' })
 const images = job('images', 10, { kind: 'image' })
@@ -85,6 +86,13 @@ export const ROWS: Row[] = [
     ...withFloor,
     prepare: needs(many),
     measure: async (tool) => (await runJob(tool, { ...many, calls: 1000, stride: 10 })).each,
+  },
+  {
+    title: "what a call through a server costs more, with the test's request to it",
+    ...alone,
+    rounds: 7,
+    prepare: (tool) => needs(served)(tool).then(() => needs(thousand)(tool)),
+    measure: async (tool) => (await runJob(tool, served)).each - (await runJob(tool, thousand)).each,
   },
   {
     title: 'a 200-event stream',

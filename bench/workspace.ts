@@ -71,17 +71,17 @@ export async function runNode(tool: Tool, args: string[], job: Job, resultPath?:
 }
 
 /** A test file for each recording, as in a real project: llmh takes note of a file's unused cassettes. */
-export function fileOf(tool: Tool, name: string): string {
+export function fileOf(tool: Tool, name: string, kind = 'calls'): string {
   const file = `${tool}-${name}.js`
   if (!fs.existsSync(join(folder, file)))
-    fs.copyFileSync(join(folder, `${tool}-calls.js`), join(folder, file))
+    fs.copyFileSync(join(folder, `${tool}-${kind}.js`), join(folder, file))
   return file
 }
 
 export async function runJob(tool: Tool, job: Job): Promise<Result> {
   const path = join(folder, 'result.json')
   fs.rmSync(path, { force: true })
-  await runNode(tool, [fileOf(tool, job.tape)], job, path)
+  await runNode(tool, [fileOf(tool, job.tape, job.throughServer ? 'server' : 'calls')], job, path)
   return JSON.parse(fs.readFileSync(path, 'utf8')) as Result
 }
 

@@ -9,7 +9,7 @@ import { warn } from './scope/failures.ts'
 import './golden/node-test-types.ts'
 import { settingsFor } from './config/settings.ts'
 import { attachToRunner } from './runners/attach-to-runner.ts'
-import { child } from './runners/processes/child-setup.ts'
+import { child, testProcess } from './runners/processes/child-setup.ts'
 import { watchChildren } from './runners/processes/watch-children.ts'
 import { intercept } from './network/server.ts'
 import { bunRefusal } from './network/under-bun.ts'
@@ -26,7 +26,7 @@ try {
     watchServers()
     supplyPlaceholders((child.isOwnRun ? undefined : child.scope?.().settings) ?? settingsFor(entryFolder()))
     attachToRunner()
-    return true
+    return (testProcess.hasRegistered = true)
   })
 } catch (error) {
   if (!isLlmhError(error)) throw error

@@ -32,4 +32,4 @@ app.post('/api/chat', async (request, response) => {
   response.end()
 })
 
-app.listen(Number(PORT), '127.0.0.1')
+app.listen(Number(PORT), '127.0.0.1', () => console.log(`Listening on port ${PORT}.`))

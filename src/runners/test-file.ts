@@ -118,6 +118,16 @@ export class TestFile {
     return [combineFailures(failures, undefined), ...others]
   }
 
+  /** For a file whose every test is skipped, and of which the runner then runs no hook. */
+  skipAll(): void {
+    const tests = this.#declared.map((test) => ({
+      name: test.name,
+      title: titleOf(test),
+      hasRun: test.isSuite,
+    }))
+    if (!this.topLevel.coverage.isFiltered) warnOfVanished(this.settings, this.#facts.path, tests)
+  }
+
   /** Fails the file, for an error whose test has ended. */
   failLate(error: unknown): void {
     this.#lateFailures.push(error)
@@ -220,6 +230,7 @@ let watchesExit = false
 /** Makes llmh active for the test file that is about to load, whose global object is `sandbox`. */
 export function openFile(sandbox: typeof globalThis, facts: RunnerFacts): TestFile {
   closeFile()
+  testProcess.mayHaveBareRunner = !testProcess.hasRegistered
   // A function, since Jest empties the objects that it finds on a sandbox when the file ends.
   if (sandbox !== globalThis) Reflect.set(sandbox, REAL_GLOBAL, () => globalThis)
   useVariablesOf(sandbox.process)

@@ -7,6 +7,7 @@ import { keysReadBy, placeholderAdvice } from '../network/placeholders/missing-k
 import { offersPlaceholders } from '../network/traffic.ts'
 import { warn } from '../scope/failures.ts'
 import { fileFolder, TOP_LEVEL } from '../scope/scope-name.ts'
+import { GLOBAL_SETUP_ADVICE, hasBareGlobalSetup } from './global-setup.ts'
 
 export interface DeclaredTest {
   /** Of its files, within the test file's folder. */
@@ -33,13 +34,17 @@ export function warnOfVanished(settings: Settings, file: string, tests: Declared
   const wasRecorded = undeclared.length > 0 || skipped.some(({ name }) => stored.includes(name))
   // Tokens and secrets are mostly those of other services, unless the test has recorded calls.
   const keys = keysReadBy(file).filter((key) => wasRecorded || key.endsWith('_API_KEY'))
-  if (keys.length === 0) return
+  const isBySetup =
+    keys.length === 0 &&
+    skipped.some(({ name }) => stored.includes(name)) &&
+    hasBareGlobalSetup(settings.root)
+  if (keys.length === 0 && !isBySetup) return
   const names = [...skipped.map(({ title }) => title), ...undeclared.map((name) => `${name}.yaml`)]
   const lines = names.slice(0, MOST_NAMED).map((name) => `\n  ${printable(name)}`)
   if (names.length > MOST_NAMED) lines.push(`\n  and ${names.length - MOST_NAMED} more`)
   warn(
-    `${counted(names.length, 'test')} of ${printable(displayPath(file))} did not run, perhaps for want of ${keys.join(' or ')}:` +
-      `${lines.join('')}\n${placeholderAdvice(settings, keys)}` +
+    `${counted(names.length, 'test')} of ${printable(displayPath(file))} did not run, perhaps for want of ${isBySetup ? 'a key that the global set-up looks for' : keys.join(' or ')}:` +
+      `${lines.join('')}\n${isBySetup ? `A replay needs no real key. ${GLOBAL_SETUP_ADVICE}` : placeholderAdvice(settings, keys)}` +
       (undeclared.length > 0
         ? '\nIf you deleted or renamed a test, run "npx llmh prune" or "npx llmh mv" instead.'
         : ''),

@@ -6,7 +6,7 @@ import { repository } from '../support/project.ts'
 import { createApplication } from './application.ts'
 
 const fixture = fixturesOf(import.meta)
-const example = (...names) =>
+export const example = (...names) =>
   Object.fromEntries(
     names.map((name) => [name, readFileSync(join(repository, 'examples/weather-chat', name), 'utf8')]),
   )

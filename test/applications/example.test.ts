@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
+import { examplesOf } from '../support/docs.ts'
 import { expectExit } from '../support/project.ts'
 import { RECORD } from '../support/upstream.ts'
 import { NO_BROWSER } from '../viewer/browser.ts'
-import { model } from './application.ts'
-import { createExpressChat } from './chats.ts'
+import { model, createApplication } from './application.ts'
+import { createExpressChat, example } from './chats.ts'
 
 test(
   'the chat on Express is recorded, replayed, reported on, sampled and tried',
@@ -53,3 +54,21 @@ test(
     )
   },
 )
+
+test("the guide's set-up and its server for each test record and replay", { skip: NO_BROWSER }, async (t) => {
+  const guide = examplesOf('docs/applications.md')
+  const app = await createApplication(
+    t,
+    { ...example('server.js', 'public/index.html', 'package.json'), ...guide, 'seed.db': '' },
+    { npm_config_update_notifier: 'false' },
+  )
+  await app.record()
+  app.project.edit('playwright.config.js', /^  webServer.*/m, '')
+  app.project.edit(
+    'chat.spec.js',
+    'import { expect, test } from',
+    "import { test } from './fresh-server.js'\nimport { expect } from",
+  )
+  assert.doesNotMatch((await app.replay()).output, /llmh:/)
+  assert.deepEqual(app.project.list('cassettes'), ['cassettes/chat.spec.js.d/greets.yaml'])
+})

@@ -184,3 +184,41 @@ test('a package is TypeScript where it has such files and its workspace has the 
   const isTypeScript = (name) => planInit(project.path(name), 'node').project.isTypeScript
   assert.deepEqual(['a', 'b'].map(isTypeScript), [true, false])
 })
+
+test('Playwright gets llmh in its servers, its tests and its global set-up', () => {
+  const project = init({
+    'package.json': manifest('playwright test'),
+    'playwright.config.ts': `export default defineConfig({ globalSetup: require.resolve('./setup'), webServer: [{ command: 'a' }, { command: 'b', env: { NODE_OPTIONS: '--x' } }] })`,
+    'setup.ts': `import { chromium } from '@playwright/test'\n`,
+    'e2e/a.spec.ts': `import {\n  test,\n  type Page,\n} from "@playwright/test";\n`,
+    'e2e/b.spec.cjs': `const { expect, test } = require('@playwright/test')`,
+  })
+  assert.match(
+    project.read('playwright.config.ts'),
+    /'a', env: \{ NODE_OPTIONS: '--import llmh\/register' \} .*'--x --import llmh\/register'/,
+  )
+  assert.equal(
+    project.read('setup.ts'),
+    `import 'llmh/register'\nimport { chromium } from '@playwright/test'\n`,
+  )
+  for (const name of ['e2e/a.spec.ts', 'e2e/b.spec.cjs']) assert.match(project.read(name), /llmh\/playwright/)
+  assert.equal(project.scripts['test:record'], 'LLMH_MODE=hybrid npm test -- --timeout=120000')
+})
+
+test('beside unit tests, Playwright is set up on request, with scripts of its own', () => {
+  const files = {
+    'package.json': JSON.stringify({
+      scripts: { unit: 'jest', e2e: 'playwright test' },
+      jest: { globalSetup: '<rootDir>/up.js' },
+    }),
+    'playwright.config.js': `export default { webServer: { command: 'a' } }`,
+    'up.js': `'use strict'\nmodule.exports = () => {}`,
+  }
+  const unit = init(files)
+  assert.equal(unit.plan.next.at(-1)[0], 'npx llmh init --runner playwright')
+  assert.equal(unit.read('up.js'), `'use strict'\nrequire('llmh/register')\nmodule.exports = () => {}`)
+  assert.equal(
+    init(files, 'playwright').scripts['e2e:record'],
+    'LLMH_MODE=hybrid npm run e2e -- --timeout=120000',
+  )
+})

@@ -177,7 +177,7 @@ test('withCassette hands its options to its children, and says where a function 
   assert.doesNotMatch(suite.project.read('cassettes/a.yaml'), /ann@/)
 })
 
-test('a child that llmh cannot reach draws a warning whose advice works, and passthrough lets one go live', async (t) => {
+test('a child that loses NODE_OPTIONS is recorded through the proxy, and passthrough lets one go live', async (t) => {
   const suite = await suiteOf(
     t,
     `test('one', () => got('one', cp.execSync(process.env.PREFIX + ' "' + process.execPath + '" ask.cjs hello')))`,
@@ -186,17 +186,17 @@ test('a child that llmh cannot reach draws a warning whose advice works, and pas
         require('llmh').withCassette('a', () => require('events').once(new Worker('./ask.cjs', { workerData: ['hi'] }), 'message'))`,
     },
   )
-  const lost = await suite.record(0, { PREFIX: `eval 'export NODE_OPTIONS=--no-warnings';` })
-  assert.match(lost.stderr, /would go out live.*NODE_OPTIONS="\$NODE_OPTIONS --flag"/)
-  assert.deepEqual(got(await suite.run(0, { PREFIX: 'LLMH_MODE=passthrough' })), ['got one Answer 2'])
+  assert.deepEqual(got(await suite.run(0, { PREFIX: 'LLMH_MODE=passthrough' })), ['got one Answer 1'])
   assert.deepEqual(suite.cassettes(), [])
   for (const PREFIX of [
+    'unset NODE_OPTIONS;',
     'NODE_OPTIONS="$NODE_OPTIONS --no-warnings"',
-    'A=1 NODE_OPTIONS=--no-warnings',
+    'NODE_OPTIONS="--import llmh/register"',
     `true && export NODE_OPTIONS='--no-warnings --title=a';`,
   ]) {
-    const kept = await suite.record(0, { PREFIX })
-    assert.deepEqual([kept.stderr, suite.cassettes()], ['', ['one.yaml']], PREFIX)
+    const recorded = await suite.record(0, { PREFIX })
+    assert.deepEqual([recorded.stderr, suite.cassettes()], ['', ['one.yaml']], PREFIX)
+    assert.deepEqual(got(await suite.replay(0, { PREFIX: '' })), got(recorded))
     suite.project.remove('cassettes')
   }
   assert.match((await suite.project.node(['script.cjs'], RECORD)).stderr, /Run with --import llmh\/register/)

@@ -12,6 +12,7 @@ import type { MatchRules } from '../../config/config.ts'
 import { endpointOf } from '../../providers/request-identity.ts'
 import { type FormPart, isToolUrl, type RecordedRequest } from '../../wire/message.ts'
 import { isArgumentKey } from '../tool-traffic.ts'
+import { withoutAgentNotes } from './agent-notes.ts'
 
 function fingerprint(bytes: Uint8Array): string {
   return `<${bytes.length} bytes, sha256 ${sha256(bytes)}>`
@@ -40,7 +41,7 @@ function withoutSdkVersion(json: Json): Json {
 
 function bodyOf(request: RecordedRequest): JsonObject {
   const { json, text, bytes, form } = request
-  if (json !== undefined) return { body: withoutSdkVersion(json) }
+  if (json !== undefined) return { body: withoutAgentNotes(withoutSdkVersion(json)) }
   if (form !== undefined) return { body: byName(form.map((part) => [part.name, formValue(part)])) }
   if (bytes !== undefined) return { bytes: fingerprint(bytes) }
   return text === undefined ? {} : { text }

@@ -1,7 +1,7 @@
 import type { Project } from './detect.ts'
 import type { Draft } from './draft.ts'
 import { FACTS } from './runners.ts'
-import { withString } from './set-up-runner.ts'
+import { withString } from './edit-source.ts'
 
 /** The names of the scripts that replay and record. */
 export interface ScriptNames {
@@ -45,12 +45,16 @@ export function addScripts(draft: Draft, project: Project): ScriptNames {
     if (!(name in scripts))
       draft.edit('package.json', (source) => withString(source, ['scripts', name], command))
   }
-  const replay = project.script ?? ('test' in scripts ? 'test:llm' : 'test')
+  const replay =
+    project.script ??
+    ('test' in scripts ? (project.runner === 'playwright' ? 'test:e2e' : 'test:llm') : 'test')
   const command = scripts[replay] ?? firstCommand(project)
   add(replay, command)
   const recording = runScript(project, replay, recordingFlags(project, command))
   const isTaken = (name: string): boolean => name in scripts && !scripts[name]?.includes('LLMH_MODE')
-  const prefix = isTaken('test:record') || isTaken('test:rerecord') ? 'llmh' : 'test'
+  const usual = isTaken('test:record') || isTaken('test:rerecord') ? 'llmh' : 'test'
+  // Beside the scripts of the unit tests, these must run the browser tests.
+  const prefix = project.runner === 'playwright' && replay !== 'test' ? replay : usual
   add(`${prefix}:record`, withVariable('LLMH_MODE=hybrid', recording, project))
   add(`${prefix}:rerecord`, withVariable('LLMH_MODE=record', recording, project))
   return { replay, record: `${prefix}:record` }

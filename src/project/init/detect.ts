@@ -8,7 +8,7 @@ import { foldersAbove } from '../../config/workspace.ts'
 import { bunRefusal } from '../../network/under-bun.ts'
 import type { Draft } from './draft.ts'
 import { UnsafeEdit } from './read-source.ts'
-import { FACTS, type Runner, RUNNERS } from './runners.ts'
+import { FACTS, packageOf, type Runner, RUNNERS } from './runners.ts'
 
 export interface Project {
   runner: Runner
@@ -30,8 +30,7 @@ const LOCKS = {
   'bun.lockb': 'bun',
   'package-lock.json': 'npm',
 }
-const OTHER_RUNNER =
-  /(?<![\w./-])(ava|jasmine|tap|tape|uvu|karma|(?:bun|deno|playwright|react-scripts) test)(?![\w./-])/
+const OTHER_RUNNER = /(?<![\w./-])(ava|jasmine|tap|tape|uvu|karma|(?:bun|deno|react-scripts) test)(?![\w./-])/
 
 const objectAt = (value: unknown): Record<string, unknown> => (isObject(value) ? value : {})
 const manifestIn = (folder: string): Record<string, unknown> =>
@@ -57,9 +56,14 @@ function runnerOf(draft: Draft, manifest: Record<string, unknown>, scripts: Reco
       other === undefined && Object.values(scripts).some((script) => FACTS[runner].inScript.test(script)),
     (runner) =>
       other === undefined && (draft.find(FACTS[runner].configs) !== undefined || runner in manifest),
-    (runner) => other === undefined && runner !== 'node' && dependenciesIn(manifest).includes(runner),
+    (runner) =>
+      other === undefined && runner !== 'node' && dependenciesIn(manifest).includes(packageOf(runner)),
   ]
-  const [first, second] = signs.map((sign) => RUNNERS.filter(sign)).find((found) => found.length > 0) ?? []
+  // Playwright mostly stands beside a runner of unit tests, and is then set up only on request.
+  const preferred = (found: Runner[]): Runner[] =>
+    found.length > 1 ? found.filter((each) => each !== 'playwright') : found
+  const [first, second] =
+    signs.map((sign) => preferred(RUNNERS.filter(sign))).find((found) => found.length > 0) ?? []
   if (first !== undefined && second !== undefined)
     throw new UnsafeEdit(
       `this project uses both ${FACTS[first].label} and ${FACTS[second].label}. Choose one with --runner`,

@@ -8,7 +8,7 @@ import { addScripts, runScript } from './add-scripts.ts'
 import { detect, type Project } from './detect.ts'
 import { Draft } from './draft.ts'
 import { readSource, stringsAt, UnsafeEdit } from './read-source.ts'
-import { FACTS, type Runner, RUNNERS } from './runners.ts'
+import { FACTS, packageOf, type Runner, RUNNERS } from './runners.ts'
 import { setUpRunner } from './set-up-runner.ts'
 
 export interface InitPlan {
@@ -64,7 +64,7 @@ function installs(draft: Draft, project: Project): InitPlan['next'] {
   const { packageManager, dependencies, runner } = project
   const add = packageManager === 'npm' ? 'npm install --save-dev' : `${packageManager} add -D`
   const tools = [
-    runner === 'node' ? [] : runner,
+    runner === 'node' ? [] : packageOf(runner),
     draft.read('package.json')?.includes('--import tsx') ? 'tsx' : [],
   ].flat()
   const missing = tools.filter((name) => !dependencies.has(name))
@@ -106,12 +106,15 @@ export function planInit(root: string, chosen?: Runner): InitPlan {
     setUpRunner(draft, project)
     const { replay, record } = addScripts(draft, project)
     addIgnoreRules(draft)
-    if (project.isTypeScript) addTypes(draft, project)
+    if (project.isTypeScript && project.runner !== 'playwright') addTypes(draft, project)
     const next: InitPlan['next'] = [
       ...installs(draft, project),
       [runScript(project, record), 'with your API keys: records the calls that have no recording yet'],
       [runScript(project, replay), 'replays them, offline and with no key'],
     ]
+    const browserTests = project.runner === 'playwright' ? undefined : draft.find(FACTS.playwright.configs)
+    if (browserTests !== undefined && !draft.read(browserTests)?.includes('llmh'))
+      next.push(['npx llmh init --runner playwright', 'sets up the browser tests too'])
     return { project, draft, next }
   } catch (error) {
     throw error instanceof UnsafeEdit ? refusal(error.message, project?.runner ?? chosen) : error

@@ -1,4 +1,4 @@
-export const RUNNERS = ['node', 'vitest', 'jest', 'mocha'] as const
+export const RUNNERS = ['node', 'vitest', 'jest', 'mocha', 'playwright'] as const
 export type Runner = (typeof RUNNERS)[number]
 
 interface Facts {
@@ -59,4 +59,20 @@ export const FACTS: Record<Runner, Facts> = {
     recordingFlags: ['--timeout=60000'],
     lines: ["In Mocha's config:", '  "require": ["llmh/mocha"]'],
   },
+  playwright: {
+    label: 'Playwright',
+    inScript: /(?<![\w.@/-])playwright test(?![\w./-])/,
+    configs: withEndings('playwright.config', 'ts js mts mjs cts cjs'),
+    entry: 'llmh/playwright',
+    command: 'playwright test',
+    recordingFlags: ['--timeout=120000'],
+    lines: [
+      "In the webServer of Playwright's config:",
+      "  env: { NODE_OPTIONS: '--import llmh/register' }",
+      'In its tests, in place of @playwright/test:',
+      "  import { expect, test } from 'llmh/playwright'",
+    ],
+  },
 }
+
+export const packageOf = (runner: Runner): string => (runner === 'playwright' ? '@playwright/test' : runner)

@@ -101,6 +101,8 @@ const fixtures: Fixtures<
       const error = front && webServersOf(info).length > 0 && missingLlmh(scope, front, true)
       if (error) throw scope.miss(error)
       await use()
+      // Such a server is stopped before the scope ends.
+      await scope.settle()
     },
     { auto: AROUND_HOOKS, ...HIDDEN },
   ],

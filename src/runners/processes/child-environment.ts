@@ -20,6 +20,8 @@ import { PLACEHOLDER_MARK } from '../../scope/call.ts'
 import { withoutScope } from '../../scope/current-scope.ts'
 import { failRun } from '../../scope/failures.ts'
 import type { Scope } from '../../scope/scope.ts'
+import type { Launch } from '../../tools/mcp/by-command.ts'
+import { baseOfCodex, isCodex, steadyClaude, withCodexBase } from './agent-programs.ts'
 import type { ChildSetup, TestSetup } from './child-setup.ts'
 
 /** What the proxy's thread is told of a child. */
@@ -54,15 +56,13 @@ function startThread(): { worker: Worker; port: number } {
 }
 
 /** Points the base URLs in `env` at the proxy, and notes in `setup` how a child with llmh undoes that. */
-export function leadToProxy(
-  scope: Scope,
-  setup: ChildSetup,
-  env: NodeJS.ProcessEnv,
-  [program = '', ...args]: string[],
-): void {
+export function leadToProxy(scope: Scope, setup: ChildSetup, env: NodeJS.ProcessEnv, launch: Launch): Launch {
+  const { file: program = '', args = [] } = launch
+  steadyClaude(launch, env)
+  if (isCodex(launch)) env.OPENAI_BASE_URL = baseOfCodex(launch, env) ?? env.OPENAI_BASE_URL ?? ''
   const { worker, port } = sharedState('proxy-thread', startThread)
   // Ollama's own server takes that variable for the address to listen on.
-  const servesOllama = /\bollama(?:\.exe)?"? serve\b/.test([program, ...args].join(' '))
+  const servesOllama = /\bollama(?:\.exe)?"? serve\b/.test(args.join(' '))
   const routes = routesFor(scope.settings, port, env).filter(
     ({ name, base }) => !isTestsOwn(base, scope) && !(servesOllama && name === 'ollama'),
   )
@@ -81,6 +81,9 @@ export function leadToProxy(
   setup.proxied = Object.fromEntries(Object.entries(added).map(([name, value]) => [name, [value, env[name]]]))
   setup.ports = [...setup.ports, port]
   Object.assign(env, added)
+  return isCodex(launch) && env.OPENAI_BASE_URL
+    ? { ...launch, args: withCodexBase(args, env.OPENAI_BASE_URL) }
+    : launch
 }
 
 /** A fake provider in the test's own process is left alone, as it is for the test. */

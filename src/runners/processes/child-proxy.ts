@@ -37,6 +37,8 @@ async function respond(
   checkSender(incoming)
   if (child === undefined)
     throw new LlmhError('LLMH_PROXY_FORBIDDEN', "This proxy serves only a test's own children.")
+  // Claude Code opens its connection ahead of time with one, which it does not wait for.
+  if (incoming.method === 'HEAD') return void outgoing.end()
   const scope = scopeOf(child)
   const asked = new URL(`http://proxy${incoming.url!.slice(child.token.length + 1)}`)
   const routes = child.routes.map((route) => ({ ...route, base: new URL(route.base) }))

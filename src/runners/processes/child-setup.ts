@@ -71,9 +71,12 @@ export const child = sharedState(
   (): { setup?: ChildSetup; scope?: () => Scope; isOwnRun?: boolean } => ({}),
 )
 
-/** Whether tests run in this process. A runner says so here. */
-export const testProcess: { runsTests: () => boolean } = sharedState('test-process', () => ({
-  runsTests: () => false,
+/** What a runner has said of this process. */
+export const testProcess = sharedState('test-process', () => ({
+  runsTests: (): boolean => false,
+  /** It has llmh from a set-up file, and so the runner's main process may have none. */
+  mayHaveBareRunner: false,
+  hasRegistered: false,
 }))
 
 export const preloadPath = (): string => entryPoint('child-preload', '.cjs')

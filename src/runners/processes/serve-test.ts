@@ -186,7 +186,8 @@ export async function serveTest(
   reply: ServerResponse | Socket,
   serve: (sender: Sender) => void,
 ): Promise<void> {
-  const setup = testOf<TestSetup>(token)
+  const known = scopes.get(token)
+  const setup = known ? linkedTestOf(known).setup : testOf<TestSetup>(token)
   if (setup?.request === undefined) return serve((handle) => handle())
   const { runner } = setup.request
   const outside = scopeOutsideTests()

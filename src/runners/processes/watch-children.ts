@@ -26,28 +26,28 @@ const COMPILER = /node_modules[\\/](?:esbuild|@esbuild)[\\/]/
 
 const isNode = (file: string): boolean => file === process.execPath || /^node(?:\.exe)?$/.test(file)
 
-/** For a child that may not load llmh, or may start one that does not. */
+/** For a child that may not load llmh, or may start one that does not. It changes `env`. */
 function confine(
   scope: Scope,
   setup: ChildSetup,
   env: NodeJS.ProcessEnv,
-  words: string[],
+  launch: Launch,
   loadsLlmh: boolean,
-): void {
+): Launch {
   const { models } = scope.policy
   // A child with a mode of its own may be a run of its own.
   const hasOwnMode = env.LLMH_MODE !== undefined && env.LLMH_MODE !== process.env.LLMH_MODE
-  if (hasOwnMode || (setup.fromLauncher && (loadsLlmh || !isOtherRunner()))) return
+  if (hasOwnMode || (setup.fromLauncher && (loadsLlmh || !isOtherRunner()))) return launch
   // Where llmh sees every call, a key that the test has made up for its child may stay.
   if (!models.goesLive)
     withholdKeys(scope, env, (name, value) => !loadsLlmh || value === variablesAtStart[name])
-  if (loadsLlmh || (!models.usesCassette && scope.settings.trial === undefined)) return
+  if (loadsLlmh || (!models.usesCassette && scope.settings.trial === undefined)) return launch
   try {
-    leadToProxy(scope, setup, env, words)
+    return leadToProxy(scope, setup, env, launch)
   } catch (error) {
-    ;(parentLinkOf(scope) ?? { warn }).warn(
-      `LLM calls of a child process cannot be recorded or replayed, since llmh could not start its proxy: ${messageOf(error)}`,
-    )
+    const message = `LLM calls of a child process cannot be recorded or replayed, since llmh could not start its proxy: ${messageOf(error)}`
+    ;(parentLinkOf(scope) ?? { warn }).warn(message)
+    return launch
   }
 }
 
@@ -66,14 +66,14 @@ function forScope(launch: Launch): Launch {
   if (scope === undefined) return launch
   const setup = setupFor(scope, env)
   const isRestricted = RESTRICTED.test(`${env.NODE_OPTIONS} ${args.join(' ')}`)
-  confine(scope, setup, env, [file, ...args.slice(1)], isNode(file) && !isRestricted)
+  const confined = confine(scope, setup, env, launch, isNode(file) && !isRestricted)
   if (!isRestricted) {
     // Last, since an earlier preload may be what lets Node find llmh, as under Yarn's Plug'n'Play.
     env.NODE_OPTIONS =
       env.NODE_OPTIONS === undefined ? preloadOption() : `${env.NODE_OPTIONS} ${preloadOption()}`
     env[CHILD_SETUP] = JSON.stringify(setup)
   }
-  return { ...launch, envPairs: Object.entries(env).map(([name, value]) => `${name}=${value}`) }
+  return { ...confined, envPairs: Object.entries(env).map(([name, value]) => `${name}=${value}`) }
 }
 
 type Spawn = (this: ChildProcess, launch: Launch) => unknown

@@ -9,10 +9,12 @@ import {
   TOKEN_HEADER,
   tokenOfConnection,
 } from '../../network/local-servers.ts'
+import { isThisMachine } from '../../network/own-ports.ts'
 import { traceAcrossProcesses } from '../../network/own-requests.ts'
 import { currentScope } from '../../scope/current-scope.ts'
 import { warn } from '../../scope/failures.ts'
 import { parentLinkOf } from '../../scope/parent-link.ts'
+import { warnOfBareServer } from '../global-setup.ts'
 import { testProcess } from './child-setup.ts'
 import { servedTokens } from './linked-scope.ts'
 import { tokenFor } from './server-calls.ts'
@@ -38,7 +40,10 @@ function tokenOfSender({ remotePort = 0, remoteAddress = '' }: Socket): string |
   const url = URL.parse(
     `http://${remoteAddress.includes(':') ? `[${remoteAddress}]` : remoteAddress}:${remotePort}`,
   )
-  return url !== null && hasLlmh(url) ? (served ?? tokenFor(scope)) : undefined
+  if (url === null || !isThisMachine(url)) return undefined
+  if (hasLlmh(url)) return served ?? tokenFor(scope)
+  if (scope.log.underWay(true).length === 0) warnOfBareServer(scope, url)
+  return undefined
 }
 
 /** The application never sees the header, and so cannot pass it on. */

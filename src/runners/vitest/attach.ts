@@ -1,4 +1,5 @@
 // From Vitest 4.1, a hook can run around a test or a suite.
+import { patch } from '../../network/patch.ts'
 import { runInScope } from '../../scope/current-scope.ts'
 import type { Scope } from '../../scope/scope.ts'
 import { launcher } from '../commands.ts'
@@ -6,7 +7,7 @@ import { toMatchLLMSnapshot } from '../snapshot-matcher.ts'
 import { closeFile, type Declared, openFile, type TestFile } from '../test-file.ts'
 import { findVitest, type VitestFile, type VitestTask } from './internals.ts'
 import { followRunnerClass, type RunnerClass } from './runner-class.ts'
-import { beginTask, collect } from './tasks.ts'
+import { beginTask, collect, noteIfSkipped } from './tasks.ts'
 
 type Run = () => Promise<void>
 
@@ -17,7 +18,7 @@ interface Hooks {
 
 interface AroundHooks {
   aroundAll: (hook: (run: Run) => Promise<void>, timeout: number) => void
-  TestRunner: { getSuiteHooks(suite: never): unknown }
+  TestRunner: { prototype: object; getSuiteHooks(suite: never): unknown }
 }
 
 function followByHooks({ aroundAll, TestRunner }: AroundHooks, file: TestFile, root: VitestFile): void {
@@ -31,6 +32,15 @@ function followByHooks({ aroundAll, TestRunner }: AroundHooks, file: TestFile, r
     await runInScope(scope, run)
     await end()
   }
+  patch<(this: object, suite: VitestTask) => unknown>(
+    TestRunner.prototype,
+    'onBeforeRunSuite',
+    (original) =>
+      function (suite) {
+        noteIfSkipped(file, root, suite)
+        return original.call(this, suite)
+      },
+  )
   // No time limit: a scope sets its own for the calls that a test left running.
   aroundAll(async (runFile) => {
     const declared = collect(file, root)

@@ -41,3 +41,10 @@ export function beginTask(file: TestFile, scope: Scope, task: VitestTask): () =>
     throw own
   }
 }
+
+/** As Vitest comes to a suite or a file. */
+export function noteIfSkipped(file: TestFile, root: VitestFile, suite: VitestTask): void {
+  if (suite !== root || root.mode !== 'skip') return
+  collect(file, root)
+  file.skipAll()
+}
