@@ -83,7 +83,7 @@ export function announceServer(port: number): () => void {
 }
 
 /** The server with llmh that listens on this port of this machine. */
-export const serverAt = (port: number): LocalServer | undefined => read(`port-${port}`)
+const serverAt = (port: number): LocalServer | undefined => read(`port-${port}`)
 
 export const localServers = (): LocalServer[] =>
   namesFrom('port-').flatMap((name) => read<LocalServer>(name) ?? [])

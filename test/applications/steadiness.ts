@@ -11,10 +11,10 @@ const SHUFFLING = `import { expect, test as declare } from 'llmh/playwright'
 const waiting = []
 const test = Object.assign((...args) => waiting.push(args), { beforeEach: declare.beforeEach })`
 
-for (const [name, create, env] of [
-  ['Express', createExpressChat, {}],
-  ['next start', createNextChat, { NEXT: 'start' }],
-  ['next dev', createNextChat, { NEXT: 'dev' }],
+for (const { name, create, env } of [
+  { name: 'Express', create: createExpressChat, env: {} },
+  { name: 'next start', create: createNextChat, env: { NEXT: 'start' } },
+  { name: 'next dev', create: createNextChat, env: { NEXT: 'dev' } },
 ])
   test(name, async (t) => {
     const app = await create(t)
@@ -26,12 +26,12 @@ for (const [name, create, env] of [
     app.weather.close()
     const random = seededRandom(1)
     const shuffled = () =>
-      [...'01234567']
+      '01234567'.split('')
         .map((at) => [random(), at])
         .sort(([a], [b]) => a - b)
         .map(([, at]) => at)
         .join('')
-    for (const ORDER of [...Array.from({ length: 20 }, shuffled), ...'01234567']) {
+    for (const ORDER of [...Array.from({ length: 20 }, shuffled), ...'01234567'.split('')]) {
       const { tests, output } = await app.replay(0, { ...env, ORDER })
       assert.equal(Object.keys(tests).length, ORDER.length)
       assert.doesNotMatch(output, /llmh:/)

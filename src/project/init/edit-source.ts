@@ -1,12 +1,12 @@
 // Edits a config as text, at the places that a parser names, so that its comments and its layout stay.
 import { child, type Node, propertyOf, type SourceText, UnsafeEdit } from './read-source.ts'
 
-export function quoted({ text, isJson }: SourceText, value: string): string {
+function quoted({ text, isJson }: SourceText, value: string): string {
   const prefersDouble = isJson || (text.includes('"') && !text.includes("'"))
   return prefersDouble ? JSON.stringify(value) : `'${value}'`
 }
 
-export const splice = (text: string, start: number, end: number, added: string): string =>
+const splice = (text: string, start: number, end: number, added: string): string =>
   text.slice(0, start) + added + text.slice(end)
 
 /** The line break and the indent before `node`, or a space where it shares its line. */
