@@ -21,6 +21,9 @@ export function now(): number {
   return realNow()
 }
 
+/** Says how far the running test's `Date` is from the real one, in milliseconds. */
+export const testClock: { shift: () => number } = sharedState('test-clock', () => ({ shift: () => 0 }))
+
 /** When this process started, in milliseconds since 1970. */
 export const runStartedAt: number = now() - Math.ceil(process.uptime() * 1000)
 
@@ -44,13 +47,19 @@ export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   })
 }
 
-/** Resolves when `work` does, or after `ms`. It leaves no timer behind. */
-export async function waitAtMost(ms: number, work: Promise<unknown>): Promise<void> {
+/** Resolves when `work` does, after `ms`, or as `signal` aborts. It leaves no timer behind. */
+export async function waitAtMost(ms: number, work: Promise<unknown>, signal?: AbortSignal): Promise<void> {
   const waited = new AbortController()
-  await Promise.race([work, sleep(ms, waited.signal)]).finally(() => waited.abort())
+  const stop = signal ? AbortSignal.any([signal, waited.signal]) : waited.signal
+  await Promise.race([work, sleep(ms, stop)]).finally(() => waited.abort())
 }
 
 /** Resolves on the next turn of the event loop. */
 export function nextTurn(): Promise<void> {
   return new Promise((resolve) => realSetImmediate(resolve))
+}
+
+/** Keeps no process alive. */
+export function afterUnreferenced(ms: number, run: () => unknown): void {
+  realSetTimeout(run, ms).unref()
 }

@@ -34,3 +34,12 @@ export function startedBefore(id: string, other: string): boolean {
   const startOf = (each: string): number => Number(each.split('-')[1])
   return startOf(id) < startOf(other)
 }
+
+/** The words that started a process. None on other systems than Linux. */
+export function commandOf(pid: number): string[] {
+  try {
+    return readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0').filter(Boolean)
+  } catch {
+    return []
+  }
+}

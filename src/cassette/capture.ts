@@ -9,6 +9,7 @@ import { applyScrubbers, type HiddenValue, HidingPass } from '../secrets/hiding.
 import { hasMark, REDACTED } from '../secrets/marks.ts'
 import { isSecretParameter, isSigningParameter } from '../secrets/names.ts'
 import type { Secrets } from '../secrets/secrets.ts'
+import { keysIn } from '../secrets/shapes.ts'
 import { decodeWhole, readForm, refuseDeepJson } from '../wire/body.ts'
 import type { Metadata } from '../wire/interaction.ts'
 import {
@@ -176,6 +177,8 @@ export function captureResponse(
   const scrub = (text: string): string => {
     // A stream's text can be read only here, where its pieces are joined.
     if (body.events !== undefined) findInText(text, note)
+    // A token that only its shape gives away is still one that this reply has brought.
+    if (isOfTool && text.includes('eyJ')) for (const { key } of keysIn(text)) note('token', key, 'data')
     const scrubbed = applyScrubbers(pass.change(text), scrubbers)
     // A tool's error is about the application's own users and projects.
     return status < 400 || isOfTool ? scrubbed : hideAccountIds(scrubbed)

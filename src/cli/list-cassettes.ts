@@ -6,7 +6,7 @@ import { displayPath } from '../base/files/paths.ts'
 import { counted, printable } from '../base/terminal/printable.ts'
 import { table } from '../base/terminal/text.ts'
 import { nameBelow } from '../project/upkeep/stored-files.ts'
-import { summarise, type Summary, type Totals, totalsOf } from '../project/upkeep/summarise.ts'
+import { neverCalled, summarise, type Summary, type Totals, totalsOf } from '../project/upkeep/summarise.ts'
 import { currentWorkspace, projectOf, projectsOf } from '../project/workspace.ts'
 
 function size(bytes: number): string {
@@ -83,9 +83,14 @@ export async function list(filters: string[], { json }: { json?: boolean }): Pro
   const totals = totalsOf(summaries)
   if (json) {
     const cassettes = summaries.map((summary) => ({ ...summary, path: displayPath(summary.path) }))
-    return console.log(JSON.stringify({ cassettes, totals }, null, 2))
+    return console.log(JSON.stringify({ cassettes, totals, neverCalled: neverCalled(summaries) }, null, 2))
   }
   if (summaries.length > 0) console.log(describe(summaries, totals, cassettesDir))
+  const unreached = neverCalled(summaries)
+  if (unreached.length > 0)
+    console.log(
+      printable(`Offered to a model, and called in none of these recordings: ${unreached.join(', ')}.`),
+    )
   if (paths.length === 0)
     console.log(`There are no cassettes in ${displayPath(cassettesDir)}. Record some with LLMH_MODE=record.`)
   const older = files.filter((path) => path.endsWith('.yml')).length

@@ -102,7 +102,7 @@ const FILE = having({
 
 function damaged(path: string, problem: string, line?: number): LlmhError {
   return new LlmhError('LLMH_BAD_SAMPLES', printable(`${displayPlace(path, line)} is damaged: ${problem}.`), {
-    fix: ' Restore it from git, or take the samples again with "npx llmh sample -- COMMAND".',
+    fix: ' Restore it from git, or take the samples again, with your own test command if it is another:\n  npx llmh sample -- npm test',
   })
 }
 

@@ -94,6 +94,7 @@ const FIELDS: Record<keyof Config, Schema> = {
     'a list of regular expressions',
   ),
   tolerate: listOf(oneOf(TOLERANCES), `a list of ${TOLERANCES.join(', ')}`),
+  clock: oneOf(['real', 'recorded']),
   matchHeaders: listOf(
     is('the name of a header that holds no credential', isMatchableHeader),
     'a list of header names',

@@ -33,6 +33,8 @@ export interface Config {
   ignorePatterns?: (RegExp | string)[]
   /** What may differ from run to run. Default `['now', 'uuid', 'ids', 'order', 'paths']`. */
   tolerate?: Tolerated[]
+  /** With `recorded`, a test's `Date` starts in replay at the time of its recording. Default `real`. */
+  clock?: 'real' | 'recorded'
   /** Request headers to match beside the few that are known to change an answer. Default none. */
   matchHeaders?: string[]
   /** Parts of the URL to match beside the endpoint and the query. Default none. */

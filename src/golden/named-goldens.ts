@@ -1,6 +1,7 @@
 // What the functions of goldens.ts do. They load it on first use.
 import { removeFile } from '../base/files/atomic-write.ts'
 import { currentSettings } from '../scope/current-scope.ts'
+import { unlessConflicted } from '../scope/merge-conflicts.ts'
 import { pendingPath } from '../scope/pending.ts'
 import { writeApproved } from '../scope/proposals.ts'
 import { refuseOtherSpelling } from '../scope/scope-name.ts'
@@ -26,7 +27,7 @@ function withRecorded(given: CompareOptions, recorded: CompareOptions = {}): Com
 
 export function record(value: unknown, path: string, options: CompareOptions): void {
   refuseOtherSpelling(path)
-  const old = readGolden(path)
+  const old = unlessConflicted(() => readGolden(path))
   const golden = { ...scrubbedToStore(goldenValue(value), currentSettings()), options }
   releaseName(path)
   if (old === undefined || mayHideData(old) || !isSameGolden(old, golden))
@@ -42,7 +43,10 @@ export async function check(value: unknown, path: string, options: CompareOption
 }
 
 export async function assert(value: unknown, path: string, options: CompareOptions): Promise<void> {
-  const golden = { value: goldenValue(value), options: withRecorded(options, readGolden(path)?.options) }
+  const golden = {
+    value: goldenValue(value),
+    options: withRecorded(options, unlessConflicted(() => readGolden(path))?.options),
+  }
   const failure = await verifyGolden(path, golden)
   if (failure !== undefined) throw failure
 }

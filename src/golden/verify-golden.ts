@@ -5,7 +5,9 @@ import { printable } from '../base/terminal/printable.ts'
 import { describeRequest } from '../cassette/matching/describe-request.ts'
 import { maskVariables } from '../cassette/matching/tolerance.ts'
 import type { Settings } from '../config/settings.ts'
+import { withRecordedValues } from '../recording/test-calls.ts'
 import { currentScope, currentSettings } from '../scope/current-scope.ts'
+import { unlessConflicted } from '../scope/merge-conflicts.ts'
 import { approvalAdvice, approves, propose, withdraw } from '../scope/proposals.ts'
 import { Scope } from '../scope/scope.ts'
 import { noteCheck, stableNotes } from '../scope/test-notes.ts'
@@ -112,8 +114,9 @@ function offersValue(
   return offers
 }
 
-async function findFailure(path: string, given: Golden): Promise<Failure | undefined> {
+async function findFailure(path: string, taken: Golden): Promise<Failure | undefined> {
   const [scope, settings] = [currentScope(), currentSettings()]
+  const given = { ...taken, value: withRecordedValues(scope, taken.value) }
   const isStable = given.options.mode === 'stable'
   const golden = {
     ...given,
@@ -121,7 +124,7 @@ async function findFailure(path: string, given: Golden): Promise<Failure | undef
   }
   if (isStable)
     golden.repeats = (await import('./compare-stable.ts')).repeatedIn(golden.value, await questionOfTest())
-  const old = readGolden(path, golden.value)
+  const old = unlessConflicted(() => readGolden(path, golden.value))
   const comparison = old && (await compareWithGolden(old, given.value, golden.options, settings))
   if (old !== undefined && offersValue(scope, path, old, golden, comparison!.passed)) return undefined
   if (!golden.automatic && scope !== undefined) await useName(scope, path, golden)

@@ -20,6 +20,7 @@ import { applications } from './local-servers.ts'
 import { isLoopback, isOwnPort, portOf } from './own-ports.ts'
 import { redirectorOf } from './redirects.ts'
 import { isTokenizerTable } from './side-traffic/side-traffic.ts'
+import { expectAnswer } from './silent-hosts.ts'
 
 /** `llm-path`: its path is that of a known API on an unknown host, so the body decides. */
 type Suspected = Traffic | 'llm-path'
@@ -119,7 +120,10 @@ function loginTraffic({ method, url, headers }: RequestHead, scope: Scope): 'tok
 
 export function interceptedAs(head: RequestHead, scope: Scope | undefined): Intercepted | undefined {
   const traffic = scope && (trafficIn(head, scope) ?? loginTraffic(head, scope))
-  if (scope && !traffic && couldBeService(head.url, scope.settings)) noteLiveHost(scope, head.url.host)
+  if (scope && !traffic && couldBeService(head.url, scope.settings)) {
+    noteLiveHost(scope, head.url.host)
+    if (!applications.find(scope)?.has?.(head.url)) expectAnswer(scope, head.url.host)
+  }
   if (!traffic) return undefined
   // A test that did not await its call must not end before a handler has heard of it.
   scope.markBusy()

@@ -26,7 +26,11 @@ export class ChildRecordings extends Recordings {
   readonly #usesScriptCassette: boolean
 
   constructor(scope: Scope, parent: ParentLink) {
-    super(parent.cassettePath, scope.settings, { usedBy: parent.usedBy, isLazy: scope.policy.onlyReplays })
+    super(parent.cassettePath, scope.settings, {
+      usedBy: parent.usedBy,
+      isLazy: scope.policy.onlyReplays,
+      merges: scope.policy.records,
+    })
     if (scope.policy.records) parent.checkRecordable()
     this.#scope = scope
     this.#parent = parent

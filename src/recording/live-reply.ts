@@ -41,6 +41,7 @@ function bodyOf(chunks: Chunk[], contentType: string, url: URL): Pick<UpstreamRe
 export async function liveReply(
   call: Call,
   onEnd: (reply: UpstreamReply | Error | undefined) => void,
+  onStream: (soFar: () => Metadata['leftAt']) => void,
 ): Promise<Response> {
   const startedAt = elapsed()
   const sinceStart = (): number => Math.round(elapsed() - startedAt)
@@ -97,10 +98,21 @@ export async function liveReply(
     wake?.()
   })()
   let handed = 0
+  let isAsked = false
+  const type = headers.get('content-type') ?? ''
+  if (/event-?stream|ndjson/.test(type) || /streamGenerateContent/.test(call.url.pathname))
+    onStream(() => {
+      if (ended && handed === chunks.length) return undefined
+      const events =
+        handed === 0 ? 0 : (bodyOf(chunks.slice(0, handed), type, call.url).body.events?.length ?? 0)
+      return { events, ...(!isAsked && events > 0 && { unasked: true }) }
+    })
   const body = new ReadableStream<Uint8Array>(
     {
       async pull(controller) {
+        isAsked = true
         if (handed === chunks.length && !ended) await new Promise<void>((resolve) => (wake = resolve))
+        isAsked = false
         call.signal?.throwIfAborted()
         const chunk = chunks[handed]
         if (chunk === undefined && failure !== undefined) throw failure.error
@@ -110,6 +122,7 @@ export async function liveReply(
       },
       cancel(reason) {
         end('cancelled')
+        handed = chunks.length
         // Not awaited: where another mock has cloned the body, cancelling never settles.
         reader.cancel(reason).catch(() => {})
       },

@@ -1,83 +1,20 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
-import { join } from 'node:path'
-import { runStartedAt } from '../base/clock.ts'
-import { displayPath } from '../base/files/paths.ts'
 import type { Difference } from '../base/json/json-path.ts'
 import { type Json, stringifyJson } from '../base/json/json.ts'
-import { MEGABYTE } from '../base/limits.ts'
 import { printable } from '../base/terminal/printable.ts'
 import { Matcher } from '../cassette/matching/matcher.ts'
-import type { Nearest } from '../cassette/matching/request-changes.ts'
 import { suggestIgnoring } from '../cassette/matching/suggest-ignoring.ts'
 import { Tolerance } from '../cassette/matching/tolerance.ts'
 import { isArgumentKey, toolNameOf, toolRunOf } from '../cassette/tool-traffic.ts'
 import { TOLERANCES, type Tolerated } from '../config/config.ts'
 import type { Settings } from '../config/settings.ts'
+import { servicesLine, toPaste } from '../config/to-paste.ts'
 import { placeOf } from '../providers/place.ts'
 import { liveHosts } from '../scope/live-hosts.ts'
 import type { Scope } from '../scope/scope.ts'
 import { MARK, REDACTED } from '../secrets/marks.ts'
 import type { Interaction } from '../wire/interaction.ts'
 import type { RecordedRequest } from '../wire/message.ts'
-
-const SOURCE = /\.(?:[cm]?[jt]sx?|py|jsonl?|ya?ml|toml|[ct]sv|sql|txt|md)$/i
-const MOST_FILES = 3000
-const MOST_BYTES = 20 * MEGABYTE
-
-/** The project's source and data from before this run, nearest the root first, as far as is quick to read. */
-function* sourceTexts({ root, cassettesDir, goldenDir }: Settings): Generator<string> {
-  const folders = [root]
-  let [files, bytes] = [0, 0]
-  for (const folder of folders) {
-    for (const entry of readdirSync(folder, { withFileTypes: true })) {
-      const path = join(folder, entry.name)
-      if (++files > MOST_FILES) return
-      if (/^\.|^node_modules$/.test(entry.name) || path === cassettesDir || path === goldenDir) continue
-      if (entry.isDirectory()) folders.push(path)
-      if (!entry.isFile() || !SOURCE.test(entry.name)) continue
-      const { size, mtimeMs } = statSync(path)
-      if (mtimeMs > runStartedAt || bytes + size > MOST_BYTES) continue
-      bytes += size
-      yield readFileSync(path, 'utf8')
-    }
-  }
-}
-
-const MOST_VALUES = 100
-
-/** Those of these values that stand in a file of the project. However random they look, a person chose them. */
-function findFixtures(settings: Settings, values: string[]): Set<string> {
-  const sought = [...new Set(values)].slice(0, MOST_VALUES)
-  const fixtures = new Set<string>()
-  try {
-    for (const text of sourceTexts(settings))
-      for (const value of sought) if (text.includes(value)) fixtures.add(value)
-  } catch {
-    // A file that cannot be read must not take the place of the miss.
-  }
-  return fixtures
-}
-
-type Lists = Record<string, readonly (string | RegExp)[]>
-
-/** "put this in", the config's name, and one line in that file's syntax. */
-function toPaste({ root, config }: Settings, lists: Lists): string {
-  const paths = ['js', 'mjs', 'ts', 'json'].map((ending) => join(root, `llmh.config.${ending}`))
-  const path = paths.find((each) => existsSync(each))
-  const isJson = path?.endsWith('.json')
-  const write = (item: string | RegExp): string =>
-    typeof item === 'string' ? JSON.stringify(item) : isJson ? JSON.stringify(item.source) : String(item)
-  const entries = Object.entries(lists).filter(([, items]) => items.length > 0)
-  const line = entries
-    .map(([key, items]) => `${isJson ? `"${key}"` : key}: [${items.map(write).join(', ')}]`)
-    .join(', ')
-  const replaced = entries.flatMap(([key]) => (key in config ? key : [])).join(' and ')
-  const where =
-    path === undefined
-      ? `${displayPath(paths[0]!)}, inside "export default { }"`
-      : displayPath(path) + (replaced && `, in place of its ${replaced}`)
-  return `put this in ${where}:\n  ${printable(line)}`
-}
+import { findFixtures } from './find-fixtures.ts'
 
 /** The config's `tolerate` with as few additions as make the request match, if any do. */
 function widerTolerance(
@@ -110,17 +47,20 @@ function marksOf(value: Json | undefined): string {
   )
 }
 
-/** The one line of config that mends all that varies by itself in a request, if anything does. */
-export function configAdvice(
+export function toleranceAdvice(
   settings: Settings,
   request: RecordedRequest,
   calls: readonly Interaction[],
-  nearest: Nearest,
+  nearest: Interaction,
 ): string | undefined {
-  const tolerate = widerTolerance(settings, request, calls, nearest.call)
-  if (tolerate !== undefined) return `If it differs on every run, ${toPaste(settings, { tolerate })}`
-  if (nearest.differences.some(({ before, after }) => marksOf(before) !== marksOf(after))) return ABOUT_MARKS
-  const ignoring = suggestIgnoring(nearest.differences, (values) => findFixtures(settings, values))
+  const tolerate = widerTolerance(settings, request, calls, nearest)
+  return tolerate && `If it differs on every run, ${toPaste(settings, { tolerate })}`
+}
+
+/** The one line of config that mends all that varies by itself in a request, if anything does. */
+export function ignoringAdvice(settings: Settings, differences: Difference[]): string | undefined {
+  if (differences.some(({ before, after }) => marksOf(before) !== marksOf(after))) return ABOUT_MARKS
+  const ignoring = suggestIgnoring(differences, (values) => findFixtures(settings, values))
   if (ignoring === undefined) return undefined
   const { ignoreFields = [], ignorePatterns = [] } = settings.config
   const { fields, patterns, isEnough } = ignoring
@@ -132,24 +72,6 @@ export function configAdvice(
   return isEnough
     ? `If it differs on every run, ${advice}`
     : `Part of this seems to differ on every run, and the rest stays a miss. For that part, ${advice}`
-}
-
-/** `api.weather.example` gives `weather`. */
-function nameFor(host: string): string {
-  return /^(?:(?:api|www)\.)?(?!localhost)([a-z][a-z\d]*)/.exec(host)?.[1] ?? 'service'
-}
-
-function servicesLine(scope: Scope, hosts: string[]): string {
-  const services = { ...scope.settings.config.services }
-  for (const host of hosts) {
-    let name = nameFor(host)
-    for (let count = 2; Object.hasOwn(services, name); count++) name = nameFor(host) + count
-    services[name] = host
-  }
-  const entries = Object.entries(services).map(
-    ([name, host]) => `${/^\w+$/.test(name) ? name : JSON.stringify(name)}: '${host}'`,
-  )
-  return printable(`services: { ${entries.join(', ')} }`)
 }
 
 /** For a request that may hold what a tool returned, which recording the model's calls again would not steady. */
@@ -169,7 +91,7 @@ export function toolAdvice(
         : place?.kind === 'message' && place.role === 'tool',
     )
   const hosts = [...(liveHosts.find(scope) ?? [])]
-  const services = `name its host in llmh.config.js:\n  ${servicesLine(scope, hosts.length > 0 ? hosts : ['api.example.com'])}`
+  const services = `name its host in llmh.config.js:\n  ${servicesLine(scope.settings, hosts.length > 0 ? hosts : ['api.example.com'])}`
   if (!result) {
     const isInPrompt = differences.some(({ path }) => placeOf(request, path.slice(1)) !== undefined)
     if (hosts.length === 0 || !isInPrompt) return undefined

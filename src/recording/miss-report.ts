@@ -4,11 +4,11 @@ import { LlmhError } from '../base/errors.ts'
 import { displayPath } from '../base/files/paths.ts'
 import { isJsonObject, stringifyJson } from '../base/json/json.ts'
 import { sha256 } from '../base/sha256.ts'
-import { commandLine, llmhCommand, shellQuote } from '../base/terminal/command.ts'
+import { type Command, commandLine, llmhCommand, shellQuote } from '../base/terminal/command.ts'
 import { counted, printable } from '../base/terminal/printable.ts'
 import { findPatch } from '../cassette/changes/amendment.ts'
 import { OldTerms, requestDifferences } from '../cassette/changes/request-differences.ts'
-import { editOf, placeOfDifference } from '../cassette/changes/request-edit.ts'
+import { placeOfDifference, editsOf } from '../cassette/changes/request-edit.ts'
 import { lineOfCall } from '../cassette/format/read-cassette.ts'
 import { forReport } from '../cassette/hidden/for-report.ts'
 import { describeRequest } from '../cassette/matching/describe-request.ts'
@@ -24,10 +24,12 @@ import { type MissNote, withMissNote } from '../scope/test-notes.ts'
 import { scriptsIn } from '../scripting/replies/scripts.ts'
 import type { Interaction, ToolKind } from '../wire/interaction.ts'
 import type { RecordedRequest } from '../wire/message.ts'
+import { clockAdvice, differsByClock, hasExpired } from './clock-advice.ts'
 import { findInOtherTests, findRenamed } from './find-in-other-tests.ts'
 import { adviceForStops, frozenStopAt } from './frozen-tools.ts'
 import { findAtOtherServer, findImported } from './imported-calls.ts'
-import { argumentAdvice, configAdvice, toolAdvice } from './miss-advice.ts'
+import { holdsLogin } from './logins.ts'
+import { argumentAdvice, ignoringAdvice, toleranceAdvice, toolAdvice } from './miss-advice.ts'
 import type { Recordings } from './recordings.ts'
 
 /** For a miss that no edit explains. */
@@ -48,7 +50,7 @@ function changedMissNote(
   const placed = (own.length > 0 ? own : differences).map(
     (each) => [each, placeOfDifference(each, call.request, request)] as const,
   )
-  const reasons = placed.map(([each, place]) => editOf(each, place))
+  const reasons = editsOf(placed)
   // A verdict on one answer must not be kept for another.
   const isJudgingOther = call.metadata.metric && placed.some(([, place]) => isInConversation(place))
   const patch = own.length > 0 && !isJudgingOther ? findPatch(call, sent, rules) : undefined
@@ -154,12 +156,18 @@ const MORE_CALLS = 'The test makes more calls than were recorded'
 
 const times = (count: number): string => ['once', 'twice'][count - 1] ?? `${count} times`
 
-/** `record` would drop the calls of a cassette's other uses, and repeat the side effects of its tools. */
-function recordAgain(scope: Scope, { coverage, cassette }: Recordings): string {
-  if (coverage.hasSeveralUses) return commandLine(scope.command('hybrid'))
-  const command = scope.command('record')
-  const variables = { LLMH_TOOLS: 'hybrid', ...command.variables }
-  return commandLine(cassette.calls.some(isToolTraffic) ? { ...command, variables } : command)
+/** Hybrid pays only for what is missing. But a new call to a tool cannot use a login that is replayed. */
+function cheapestCommand(scope: Scope, { cassette }: Recordings, tool: ToolKind | undefined): Command {
+  return scope.command(tool !== undefined && holdsLogin(cassette.calls) ? 'record' : 'hybrid')
+}
+
+/** Advice for a miss that comes of the time that has passed since the recording. */
+function timeAdvice(scope: Scope, { cassette }: Recordings, nearest?: Nearest): string | undefined {
+  if (nearest !== undefined && differsByClock(scope.settings, nearest.call, nearest.differences))
+    return clockAdvice(scope, 'What differs seems to move with the clock.')
+  return scope.clockShift === 0 && hasExpired(cassette.used())
+    ? clockAdvice(scope, 'A replayed login has expired since it was recorded.')
+    : undefined
 }
 
 function pendingReport(scope: Scope, recordings: Recordings, request: RecordedRequest): Report | undefined {
@@ -186,7 +194,7 @@ function absentReport(scope: Scope, request: RecordedRequest): Report {
   const renamed = findRenamed(scope, request)
   if (renamed === undefined) {
     const other = findInOtherTests(cassettePathOf(scope), request, scope.settings)
-    const fix = `Record it:\n  ${commandLine(scope.command('record'))}`
+    const fix = `Record it:\n  ${commandLine(scope.command('hybrid'))}`
     return {
       headline: 'There is no cassette for this test yet.',
       note: plainMissNote('There is no cassette yet'),
@@ -202,7 +210,7 @@ function absentReport(scope: Scope, request: RecordedRequest): Report {
     headline: 'This test seems to have been renamed: its request is in a cassette that no test uses.',
     rows: { 'Found in': displayPath(renamed) },
     note: plainMissNote('The test seems to have been renamed', { command }),
-    fix: `Move ${isOfFile ? "that file's cassettes, and its goldens with them" : 'that cassette, and its goldens with it'}:\n  ${commandLine(command)}\nOr record this test anew:\n  ${commandLine(scope.command('record'))}\nIf its title varies from run to run, steady it with "testName" in llmh's config first.`,
+    fix: `Move ${isOfFile ? "that file's cassettes, and its goldens with them" : 'that cassette, and its goldens with it'}:\n  ${commandLine(command)}\nOr record this test anew:\n  ${commandLine(scope.command('hybrid'))}\nIf its title varies from run to run, steady it with "testName" in llmh's config first.`,
   }
 }
 
@@ -218,20 +226,28 @@ function changedReport(
     tool === undefined ? calls.filter((call) => !isToolTraffic(call)) : callsToSameTool(sent, tool, calls)
   const unused = alike(facts.unused)
   const found = findNearest(sent, unused.length > 0 ? unused : alike(cassette.calls), cassette.comparer)
-  const fix = `If the change is meant, record this test again:\n  ${recordAgain(scope, recordings)}`
+  const command = cheapestCommand(scope, recordings, tool)
+  const fix = `If the change is meant, record what is missing:\n  ${commandLine(command)}`
+  const own = command.variables?.LLMH_MODE === 'record' ? { command } : {}
   const absent = tool ? 'such call to this tool' : cassette.calls.length > 0 ? 'LLM calls' : 'calls'
   if (found === undefined)
     return {
       headline: `The cassette for this test holds no ${absent}.`,
-      fix,
-      note: plainMissNote(MORE_CALLS),
+      fix: [timeAdvice(scope, recordings) ?? [], fix].flat().join('\n'),
+      note: plainMissNote(MORE_CALLS, { ...own, advice: timeAdvice(scope, recordings) }),
     }
   const { request, call } = forReport(sent, found.call, settings)
   const differences = findNearest(request, [call], cassette.comparer)?.differences ?? []
   const index = cassette.calls.indexOf(found.call)
   const place = `call ${index + 1} of ${cassette.calls.length}, line ${lineOfCall(path, index)}`
-  const advice = configAdvice(settings, request, cassette.calls, { call: found.call, differences })
-  const aboutTools = tool ? undefined : toolAdvice(scope, request, cassette.calls, differences)
+  const nearest = { call: found.call, differences }
+  const aboutTime = timeAdvice(scope, recordings, nearest)
+  // A wider tolerance is the smaller step, and ignoring a time would let another window pass.
+  const advice =
+    toleranceAdvice(settings, request, cassette.calls, found.call) ??
+    aboutTime ??
+    ignoringAdvice(settings, differences)
+  const aboutTools = tool || aboutTime ? undefined : toolAdvice(scope, request, cassette.calls, differences)
   const shown = describeDifferences(differences, false, (steps) => placeName(request, steps))
   return {
     headline:
@@ -243,8 +259,9 @@ function changedReport(
         ? {
             ...changedMissNote(request, { call, differences }, index + 1, settings),
             advice: aboutTools ?? advice,
+            ...own,
           }
-        : plainMissNote(MORE_CALLS),
+        : plainMissNote(MORE_CALLS, { ...own, advice: aboutTime }),
     rows: { Nearest: `${place}, recorded ${call.metadata.recordedAt.slice(0, 10)}` },
     details: [`What differs, as [-recorded-]{+sent now+}:\n${shown}`],
     fix: [
@@ -308,10 +325,14 @@ function reportOf(scope: Scope, recordings: Recordings, facts: MissFacts): Repor
   const recorded = equal.length
   // An equal call that is left was refused for a credential, which the differences show.
   if (recorded > 0 && !facts.unused.some((call) => equal.includes(call))) {
+    const [advice, command] = [timeAdvice(scope, recordings), cheapestCommand(scope, recordings, facts.tool)]
     return {
       headline: `This request was recorded ${times(recorded)}, and the test has now made it ${times(recorded + 1)}. Its recordings are used up.`,
-      note: plainMissNote(MORE_CALLS),
-      fix: `If the extra call is meant, record this test again:\n  ${recordAgain(scope, recordings)}`,
+      note: plainMissNote(MORE_CALLS, {
+        advice,
+        ...(command.variables?.LLMH_MODE === 'record' && { command }),
+      }),
+      fix: `${advice === undefined ? '' : `${advice}\n`}If the extra call is meant, record what is missing:\n  ${commandLine(command)}`,
     }
   }
   const changed = changedReport(scope, recordings, request, facts)

@@ -5,6 +5,7 @@ import { testFiles } from '../scope/proposals.ts'
 import { Scope, type ScopeOptions } from '../scope/scope.ts'
 import { createHiding } from '../secrets/hiding.ts'
 import { recoverKilled } from './call-journal.ts'
+import { setClock } from './recorded-clock.ts'
 import { type CassetteFacts, cassetteFacts } from './recordings.ts'
 import { testCalls } from './test-calls.ts'
 
@@ -36,6 +37,7 @@ export function openScope({
     },
   })
   Object.assign(cassetteFacts.of(scope), { usedBy, isTaken, missError })
+  if (!isChild) setClock(scope)
   // A test that makes no call may still have a cassette or pending files, which its end must notice.
   testFiles.of(scope)
   if (scope.policy.models.usesCassette && existsSync(cassettePathOf(scope))) testCalls.of(scope)

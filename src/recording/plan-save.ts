@@ -16,8 +16,8 @@ export interface SaveFacts {
   old: readonly Interaction[]
   /** Those of the old calls that the test has not made may go. */
   dropsCalls: boolean
-  /** The test had ended before, and the file may have been written since it was read. */
-  isLate: boolean
+  /** The file does not hold `old`: it has a merge conflict, or was written when the test first ended. */
+  isStale: boolean
   /** A reason, found elsewhere, why the calls must not replace the cassette unseen. */
   doubt?: string
   /** The pending recording. It is asked for only where it matters, since that reads a file. */
@@ -79,7 +79,7 @@ function callsToStore(facts: SaveFacts): Interaction[] {
 
 /** What becomes of the cassette of a test that has ended. It touches no file. */
 export function planSave(facts: SaveFacts): SavePlan {
-  const { handling, passed, made, old, isLate } = facts
+  const { handling, passed, made, old, isStale } = facts
   const isNew = made.some(({ source }) => source !== 'cassette')
   if (!handling.goesLive && !isNew) return { action: passed ? 'report-unused' : 'keep' }
   const calls = callsToStore(facts)
@@ -92,7 +92,7 @@ export function planSave(facts: SaveFacts): SavePlan {
   if (calls.length === 0) return { action: 'remove' }
   // A call may have been replayed from those of another test file.
   const isSame = !isNew && calls.length === old.length && new Set([...old, ...calls]).size === old.length
-  if (isSame && !isLate) return { action: 'keep' }
+  if (isSame && !isStale) return { action: 'keep' }
   return facts.doubt === undefined
     ? { action: 'write', calls }
     : { action: 'hold-back', reason: facts.doubt, calls }

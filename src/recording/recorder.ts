@@ -10,15 +10,17 @@ import { logCall, SentCall, sharingParts } from '../scope/log-call.ts'
 import { parentLinkOf } from '../scope/parent-link.ts'
 import type { CallPolicy, Source } from '../scope/policy.ts'
 import { Scope, scopeState } from '../scope/scope.ts'
-import type { Interaction } from '../wire/interaction.ts'
+import type { Interaction, Metadata } from '../wire/interaction.ts'
 import { type RecordedRequest, REDIRECT_HEADER } from '../wire/message.ts'
 import { rewriteResponse } from '../wire/rewrite.ts'
+import { endOf, hasSteps, type Lane, laneOf } from './call-order.ts'
 import { takeImported } from './imported-calls.ts'
 import { liveReply, type UpstreamReply } from './live-reply.ts'
+import { describeLogin, standInRefusal, withStandIns } from './logins.ts'
 import { interactionOf, recordingOf } from './prepare-recording.ts'
 import { cassetteFacts } from './recordings.ts'
 import { overrun, overwriteRefusal, placeholderRefusal, refuse } from './refusals.ts'
-import { replayedReply } from './replayed-reply.ts'
+import { type Playback, replayedReply } from './replayed-reply.ts'
 import { noteLiveRequest, noteSharedReply } from './same-recording.ts'
 import { TestCalls, testCalls } from './test-calls.ts'
 
@@ -138,7 +140,48 @@ class Recorder {
     logged.seen = { request: logged.request, response, metadata: stored.metadata }
     this.#calls.alike.note(request, stored)
     this.#ended(attempt, logged)
-    return { response: this.#replay(call, logged.seen), logged }
+    return {
+      response: this.#replay(call, logged.seen, this.#inOrder(attempt, source, stored, logged)),
+      logged,
+    }
+  }
+
+  /** A replay makes none of a tool's own calls, and a client that only listens is never through. */
+  #follow(
+    { context }: Attempt,
+    { isInTool, isListening }: LoggedCall,
+  ): ReturnType<Lane['follow']> | undefined {
+    return isInTool || isListening || !this.#scope.policy.records
+      ? undefined
+      : laneOf(this.#scope, context?.run).follow()
+  }
+
+  /** Has a recorded call wait for its turn. A run that saves it again notes its place among that run's calls. */
+  #inOrder(attempt: Attempt, source: Source, stored: Interaction, logged: LoggedCall): Partial<Playback> {
+    const [scope, { order, leftAt }] = [this.#scope, stored.metadata]
+    const followed = this.#follow(attempt, logged)
+    if ((order ?? leftAt ?? followed) === undefined) return {}
+    const testEnd = endOf(scope)
+    const [lane, { calls }] = [laneOf(scope, attempt.context?.run), this.#calls.recordings[source]]
+    lane.momentsOf(stored, calls)
+    const recorded = order && lane.replay(stored, calls, testEnd)
+    if (hasSteps(stored)) recorded?.leave()
+    const isStream = stored.response.events !== undefined
+    let hasEnded = false
+    return {
+      testEnd,
+      beforeHead: async () => {
+        await recorded?.turn()
+        if (isStream) followed?.next()
+      },
+      beforeEnd: recorded?.turn,
+      onEnd() {
+        if (hasEnded) return
+        hasEnded = true
+        recorded?.leave()
+        if (followed !== undefined) stored.metadata.order = followed.end()
+      },
+    }
   }
 
   #onLive(attempt: Attempt): Handled {
@@ -146,7 +189,7 @@ class Recorder {
     const [scope, calls] = [this.#scope, this.#calls]
     const mayNotReplace = policy.stores && !policy.replays && scope.settings.config.noOverwrite
     if (mayNotReplace && calls.recordings.take('cassette', request)) throw overwriteRefusal(scope)
-    const refusal = placeholderRefusal(scope, call)
+    const refusal = placeholderRefusal(scope, call) ?? standInRefusal(call)
     if (refusal !== undefined) throw refusal
     if (policy.stores) calls.journal.check()
     if (retried !== undefined) {
@@ -159,16 +202,30 @@ class Recorder {
     let resolve = (): void => {}
     logged.running = new Promise((settle) => (resolve = settle))
     calls.report(logged)
-    const response = liveReply(call, (reply) => {
+    const followed = this.#follow(attempt, logged)
+    const notes: Partial<Metadata> = {}
+    const note = (more: Partial<Metadata>): unknown =>
+      Object.assign(logged.stored?.metadata ?? {}, Object.assign(notes, more))
+    const onEnd = (reply: UpstreamReply | Error | undefined): void => {
       try {
         if (reply instanceof Error) scope.miss(reply)
         else if (reply !== undefined) this.#keep(attempt, logged, reply, isLate)
       } catch (error) {
         scope.fail(error)
       }
+      const order = followed?.end()
+      note(order ? { order } : {})
       logged.running = undefined
       resolve()
       this.#ended(attempt, logged)
+    }
+    const response = liveReply(call, onEnd, (soFar) => {
+      followed?.next()
+      if (followed === undefined || isLate) return
+      scope.stopAtEnd(() => {
+        const leftAt = soFar()
+        if (leftAt !== undefined) note({ leftAt })
+      })
     })
     return { response, logged }
   }
@@ -197,15 +254,18 @@ class Recorder {
     return { response, refusal }
   }
 
-  #replay(call: Call, seen: Interaction): Promise<Response> {
+  #replay(call: Call, seen: Interaction, inOrder?: Partial<Playback>): Promise<Response> {
     const scope = this.#scope
     const { secrets, config } = scope.settings
-    const response = secrets.hasDoubts ? rewriteResponse(seen.response, secrets.restore) : seen.response
+    const { response: given, cookies } = withStandIns(scope, seen)
+    const response = secrets.hasDoubts ? rewriteResponse(given, secrets.restore) : given
     return replayedReply(response === seen.response ? seen : { ...seen, response }, {
       pace: config.pace ?? 0,
       signal: call.signal,
       isPolling: call.headers.has('x-stainless-poll-helper'),
       onOverrun: () => scope.miss(overrun(scope)),
+      cookies,
+      ...inOrder,
     })
   }
 
@@ -219,7 +279,12 @@ class Recorder {
     const { settings, isShared } = this.#scope
     const keepHeaders = [REDIRECT_HEADER, ...settings.keepHeaders, ...(call.tool?.keepHeaders ?? [])]
     const seen = (logged.seen = interactionOf(logged.request, reply, { ...settings, keepHeaders }))
-    if (call.tool !== undefined) seen.metadata = { tool: call.tool.kind, ...seen.metadata }
+    if (call.tool !== undefined)
+      seen.metadata = {
+        tool: call.tool.kind,
+        ...seen.metadata,
+        ...describeLogin(seen.response, reply.headers, settings),
+      }
     if (retries > 0 && isRetryable(seen)) seen.metadata.attempts = retries + 1
     if (context?.run !== undefined) seen.metadata.run = context.run
     if (context?.isMetric) seen.metadata.metric = true

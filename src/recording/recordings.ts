@@ -1,9 +1,11 @@
 import { join } from 'node:path'
+import { now, testClock } from '../base/clock.ts'
 import type { LlmhError } from '../base/errors.ts'
 import { readLazily } from '../cassette/format/lazy-calls.ts'
-import { readCassette } from '../cassette/format/read-cassette.ts'
+import { readCassette, readMerging } from '../cassette/format/read-cassette.ts'
 import { acceptsFor, takeDespiteHiding } from '../cassette/hidden/take-hidden.ts'
-import { isAskedFor } from '../cassette/legacy/editions.ts'
+import { editionOf, isAskedFor } from '../cassette/legacy/editions.ts'
+import { withoutDrift } from '../cassette/matching/clock-drift.ts'
 import { Matcher } from '../cassette/matching/matcher.ts'
 import { keyOf } from '../cassette/matching/request-key.ts'
 import { Tolerance } from '../cassette/matching/tolerance.ts'
@@ -11,13 +13,14 @@ import { isError } from '../cassette/reply.ts'
 import { isToolTraffic, toolNameOf } from '../cassette/tool-traffic.ts'
 import { HANDLING } from '../config/config.ts'
 import type { Settings } from '../config/settings.ts'
+import { withoutScope } from '../scope/current-scope.ts'
 import { pendingPath } from '../scope/pending.ts'
 import type { Coverage, Source } from '../scope/policy.ts'
 import { Scope, type ScopeState, scopeState } from '../scope/scope.ts'
 import { REDACTED } from '../secrets/marks.ts'
 import type { Interaction } from '../wire/interaction.ts'
 import type { RecordedRequest } from '../wire/message.ts'
-import { rewriteResponse } from '../wire/rewrite.ts'
+import { rewriteRequest, rewriteResponse } from '../wire/rewrite.ts'
 import { afterHook } from './prepare-recording.ts'
 import { OwnFirstMatcher, SharedCassette } from './shared-cassette.ts'
 
@@ -77,6 +80,8 @@ interface Opening extends Pick<CassetteFacts, 'usedBy'> {
   tolerance?: Tolerance
   /** Each call is parsed when it is needed. Not where anything is paid for, which damage must stop. */
   isLazy?: boolean
+  /** The run records, and so can mend a merge conflict. */
+  merges?: boolean
 }
 
 /** What was on disk for one test when it began: its cassette, and a recording that waits for review. */
@@ -99,9 +104,14 @@ export class Recordings {
   constructor(
     path: string,
     settings: Settings,
-    { tolerance = new Tolerance(settings.tolerate), usedBy, isLazy }: Opening = {},
+    { tolerance = new Tolerance(settings.tolerate), usedBy, isLazy, merges }: Opening = {},
   ) {
-    const file = isLazy ? readLazily(path) : readCassette(path)
+    const file = isLazy
+      ? readLazily(path)
+      : merges
+        ? withoutScope(() => readMerging(path))
+        : readCassette(path)
+    if (file !== undefined && 'isMerged' in file) this.coverage.isMerging = true
     this.path = path
     this.exists = file !== undefined
     this.#settings = settings
@@ -167,10 +177,32 @@ export class Recordings {
   #takeFrom(matcher: Matcher, request: RecordedRequest, run?: string): Interaction | undefined {
     const asStored = (live: RecordedRequest, example: Interaction): RecordedRequest =>
       this.asStored(live, example)
-    return (
+    const call =
       this.#takeAsStored(matcher, request, run) ??
-      takeDespiteHiding(matcher, request, this.#settings, run, asStored)
-    )
+      takeDespiteHiding(matcher, request, this.#settings, run, asStored) ??
+      this.#takeMoved(matcher, request, run)
+    // What a release recorded replays with its own values, on which its goldens rest.
+    if (call !== undefined && editionOf(call) > 2)
+      this.tolerance.adoptIgnored(call.request, request, this.#settings)
+    return call
+  }
+
+  /** For a request that quotes an ignored value from a reply, or that has read the recorded clock. */
+  #takeMoved(matcher: Matcher, sent: RecordedRequest, run?: string): Interaction | undefined {
+    const { hasIgnored, withRecordedIgnored } = this.tolerance
+    const request = hasIgnored ? rewriteRequest(sent, withRecordedIgnored) : sent
+    const found = hasIgnored ? this.#takeAsStored(matcher, request, run) : undefined
+    const shift = testClock.shift()
+    if (found !== undefined || shift === 0) return found
+    for (const call of matcher.remaining()) {
+      const near = matcher.take(
+        withoutDrift(this.asStored(request, call), call, now() + shift),
+        run,
+        acceptsFor(sent, this.#settings),
+      )
+      if (near !== undefined) return near
+    }
+    return undefined
   }
 
   #takeAsStored(matcher: Matcher, request: RecordedRequest, run?: string): Interaction | undefined {

@@ -55,6 +55,7 @@ export function overrun(scope: Scope): LlmhError {
   return new LlmhError(
     'LLMH_MISS',
     `The test waits for more of a reply than was recorded: in ${displayPath(cassettePathOf(scope))} the client stopped it early.\n` +
+      `If it stops after a certain time, replay at the recorded speed with "pace: 1" in llmh.config.js, or in a withCassette around the call.\nOtherwise: ` +
       recordAnew(scope, 'this test'),
   )
 }

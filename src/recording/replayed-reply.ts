@@ -12,6 +12,15 @@ export interface Playback {
   isPolling?: boolean
   /** The client still waits where the recorded one gave up. Gives the error for it. */
   onOverrun: () => Error
+  /** Each is awaited before the client is given a reply's head, and a stream's end. */
+  beforeHead?: () => Promise<void>
+  beforeEnd?: () => Promise<void>
+  /** The client has all of the reply, or wants no more. */
+  onEnd?: () => void
+  /** Fires when the test's own code is through. */
+  testEnd?: AbortSignal
+  /** The `set-cookie` headers. */
+  cookies?: string[]
 }
 
 // How much longer than in the recording a client may take to give up.
@@ -20,20 +29,21 @@ const GRACE_MS = 2000
 const EVENTS_AT_ONCE = 256
 
 /** A cassette keeps no reason phrase, and some SDKs put it in their errors. */
-function headOf({ status, headers }: RecordedResponse): ResponseInit {
-  return { status, statusText: reasonFor(status), headers }
+function headOf({ status, headers }: RecordedResponse, cookies?: string[]): ResponseInit {
+  const all = cookies && [...Object.entries(headers ?? {}), ...cookies.map((each) => ['set-cookie', each])]
+  return { status, statusText: reasonFor(status), headers: all ?? headers }
 }
 
 /** A reply that is there at once. As with `fetch`, an abort takes away a body that has not been read. */
-export function plainReply(response: RecordedResponse, signal?: AbortSignal): Response {
-  if (hasNoBody(response.status)) return new Response(null, headOf(response))
+export function plainReply(response: RecordedResponse, signal?: AbortSignal, cookies?: string[]): Response {
+  if (hasNoBody(response.status)) return new Response(null, headOf(response, cookies))
   function pull(controller: ReadableStreamDefaultController<Uint8Array>): void {
     signal?.throwIfAborted()
     const bytes = encodeBody(response)
     if (bytes.length > 0) controller.enqueue(new Uint8Array(bytes))
     controller.close()
   }
-  return new Response(new ReadableStream({ pull }, { highWaterMark: 0 }), headOf(response))
+  return new Response(new ReadableStream({ pull }, { highWaterMark: 0 }), headOf(response, cookies))
 }
 
 function withoutWait(call: Interaction, { isPolling }: Playback): RecordedResponse {
@@ -66,6 +76,16 @@ function eventByEvent(call: Interaction, playback: Playback, startedAt: number):
   const stopped = (): AbortSignal => (signal ? AbortSignal.any([signal, cancelled.signal]) : cancelled.signal)
   let next = 0
   let onAbort = (): void => {}
+  const { leftAt } = metadata
+  // The last event that such a client was given may have come after it had stopped listening.
+  const pauses =
+    leftAt === undefined ? [] : leftAt.unasked ? [leftAt.events - 1, leftAt.events] : [leftAt.events]
+  /** Where the recorded client stopped reading, this one must get no more, unless it plainly goes on waiting. */
+  function pause(): Promise<void> {
+    const until =
+      next === leftAt?.events ? metadata.durationMs + GRACE_MS : (metadata.eventsAtMs?.[next] ?? 0)
+    return sleep(startedAt + until - elapsed(), AbortSignal.any([stopped(), playback.testEnd ?? []].flat()))
+  }
   async function pull(controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> {
     signal?.removeEventListener('abort', onAbort)
     if (pace > 0)
@@ -73,18 +93,23 @@ function eventByEvent(call: Interaction, playback: Playback, startedAt: number):
         startedAt + (metadata.eventsAtMs?.[next] ?? metadata.durationMs) * pace - elapsed(),
         stopped(),
       )
+    if (pauses.includes(next)) await pause()
     if (next === count && metadata.cutShort === 'cancelled') await awaitGivingUp(call, stopped(), playback)
     if (cancelled.signal.aborted) return
     signal?.throwIfAborted()
     if (next < count) {
       // Each event is still a chunk of its own, and an abort takes away those that were not read.
       signal?.addEventListener('abort', (onAbort = () => controller.error(signal.reason)))
-      for (const end = Math.min(count, next + (pace > 0 ? 1 : EVENTS_AT_ONCE)); next < end; next++) {
+      const end = Math.min(count, next + (pace > 0 ? 1 : EVENTS_AT_ONCE), ...pauses.filter((at) => at > next))
+      for (; next < end; next++) {
         const event = events?.[next]
         controller.enqueue(event === undefined ? encodeBody(response) : encodeEvent(framing, event))
       }
       return
     }
+    await playback.beforeEnd?.()
+    if (cancelled.signal.aborted) return
+    playback.onEnd?.()
     if (metadata.cutShort === 'reset')
       throw new TypeError('terminated', { cause: new Error('other side closed') })
     controller.close()
@@ -92,6 +117,7 @@ function eventByEvent(call: Interaction, playback: Playback, startedAt: number):
   function cancel(): void {
     signal?.removeEventListener('abort', onAbort)
     cancelled.abort()
+    playback.onEnd?.()
   }
   return new ReadableStream({ pull, cancel }, { highWaterMark: 0 })
 }
@@ -107,19 +133,25 @@ function connectionError(code: string, url: string): TypeError {
 
 /** A recorded reply as its client first met it, down to where it was cut short. */
 export async function replayedReply(call: Interaction, playback: Playback): Promise<Response> {
-  const { pace, signal } = playback
+  const { pace, signal, cookies } = playback
   const { eventsAtMs, durationMs, cutShort, networkError } = call.metadata
   const startedAt = elapsed()
-  if (networkError !== undefined) throw connectionError(networkError, call.request.url)
-  if (call.response.status === 0) await awaitGivingUp(call, signal, playback)
-  else if (pace > 0) await sleep((eventsAtMs?.[0] ?? durationMs) * pace, signal)
-  signal?.throwIfAborted()
-  const response = withoutWait(call, playback)
-  // A client that follows a redirect may have hung up on its body.
-  const isWhole = cutShort === undefined || isRedirect(response)
-  if (response.events === undefined && isWhole) return plainReply(response, signal)
-  return new Response(
-    hasNoBody(response.status) ? null : eventByEvent(call, playback, startedAt),
-    headOf(response),
-  )
+  let isStream = false
+  try {
+    if (call.response.status === 0 && networkError === undefined) await awaitGivingUp(call, signal, playback)
+    else if (pace > 0 && networkError === undefined)
+      await sleep((eventsAtMs?.[0] ?? durationMs) * pace, signal)
+    if (playback.beforeHead !== undefined && !signal?.aborted) await playback.beforeHead()
+    if (networkError !== undefined) throw connectionError(networkError, call.request.url)
+    signal?.throwIfAborted()
+    const response = withoutWait(call, playback)
+    // A client that follows a redirect may have hung up on its body.
+    const isWhole = cutShort === undefined || isRedirect(response)
+    if ((response.events === undefined && isWhole) || hasNoBody(response.status))
+      return plainReply(response, signal, cookies)
+    isStream = true
+    return new Response(eventByEvent(call, playback, startedAt), headOf(response, cookies))
+  } finally {
+    if (!isStream) playback.onEnd?.()
+  }
 }

@@ -7,7 +7,7 @@ import { readingOf } from '../cassette/reply.ts'
 import type { Settings } from '../config/settings.ts'
 import type { LoggedCall } from '../scope/call-log.ts'
 import { encodeBody } from '../wire/body.ts'
-import type { Interaction } from '../wire/interaction.ts'
+import type { Interaction, Metadata } from '../wire/interaction.ts'
 import type { RecordedRequest } from '../wire/message.ts'
 import { rewriteInteraction, rewriteResponse } from '../wire/rewrite.ts'
 import { afterHook } from './prepare-recording.ts'
@@ -96,7 +96,7 @@ export function redated(
   if (sharedIds.size > 0 && fresh.flatMap(idsIn).some((id) => sharedIds.get(id)?.quoted)) return undefined
   const tolerance = new Tolerance(rules.tolerate)
   const matcher = new Matcher(old, rules, tolerance)
-  const dates = new Map<Interaction, string>()
+  const dates = new Map<Interaction, Partial<Metadata>>()
   for (const call of fresh) {
     const twin = matcher.take(call.request, call.metadata.run)
     if (twin === undefined || twin.metadata.run !== call.metadata.run) return undefined
@@ -107,7 +107,8 @@ export function redated(
     const response = tolerance.hasPairs ? rewriteResponse(twin.response, tolerance.toLive) : twin.response
     if (meaningOf({ ...twin, response }) !== meaningOf(call)) return undefined
     if (!fitsSettings(twin, call, rules)) return undefined
-    dates.set(twin, call.metadata.recordedAt)
+    const { recordedAt, order, leftAt, standIns, cookies } = call.metadata
+    dates.set(twin, { recordedAt, order, leftAt, standIns, cookies })
   }
-  return old.map((call) => ({ ...call, metadata: { ...call.metadata, recordedAt: dates.get(call) ?? '' } }))
+  return old.map((call) => ({ ...call, metadata: { ...call.metadata, ...dates.get(call) } }))
 }

@@ -3,7 +3,7 @@ import type { FileChanges } from '../base/files/change-together.ts'
 import { displayPath } from '../base/files/paths.ts'
 import { commandLine } from '../base/terminal/command.ts'
 import { counted, printable } from '../base/terminal/printable.ts'
-import { readCassette } from '../cassette/format/read-cassette.ts'
+import { readMerging } from '../cassette/format/read-cassette.ts'
 import { prepareCassette } from '../cassette/format/write-cassette.ts'
 import { hideBeforeWriting, hideKnown } from '../cassette/hidden/before-writing.ts'
 import { isAskedFor } from '../cassette/legacy/editions.ts'
@@ -11,6 +11,7 @@ import { Matcher } from '../cassette/matching/matcher.ts'
 import { Tolerance } from '../cassette/matching/tolerance.ts'
 import { cassettePathOf } from '../config/settings.ts'
 import type { LoggedCall } from '../scope/call-log.ts'
+import { withoutScope } from '../scope/current-scope.ts'
 import {
   type CassettePlan,
   type HoldBack,
@@ -51,7 +52,9 @@ function savedByOthers(
 ): Interaction[] {
   if (!scope.isShared || !scope.policy.isPartial || !changes.exists(path)) return []
   const known = new Matcher([...own, ...calls], scope.settings, new Tolerance(scope.settings.tolerate))
-  return (readCassette(path)?.calls ?? []).filter(({ request }) => known.matching(request).length === 0)
+  return (withoutScope(() => readMerging(path))?.calls ?? []).filter(
+    ({ request }) => known.matching(request).length === 0,
+  )
 }
 
 /** The text of a cassette or a pending recording with these calls of the test's. */
@@ -142,7 +145,7 @@ function factsOf(scope: Scope, recordings: Recordings, made: LoggedCall[], outco
     made: made.map((call) => withRecordedIds(call, recordings)),
     old: oldCalls(scope, recordings, made),
     dropsCalls: scope.policy.dropsCalls,
-    isLate: scope.ended,
+    isStale: scope.ended || Boolean(recordings.coverage.isMerging),
     pending: () => ({
       calls: recordings.pending.calls,
       unused: recordings.pending.unused(),
@@ -219,7 +222,9 @@ export function saveRecording(
   const isNew = made.some(({ source }) => source !== 'cassette')
   let calls = plan.action === 'remove' ? [] : own
   if (plan.action === 'write') {
-    calls = (isNew ? redated(own, plan.calls, scope.settings) : undefined) ?? plan.calls
+    calls =
+      (isNew && !recordings.coverage.isMerging ? redated(own, plan.calls, scope.settings) : undefined) ??
+      plan.calls
     saved.warnings.push(...put(true, calls))
   } else if (plan.action === 'remove' && !shared?.hasOthers(changes))
     planProposal(changes, { path, content: undefined, approved: true })

@@ -6,10 +6,11 @@ import { isLlmhError } from '../base/errors.ts'
 import type { FileChanges } from '../base/files/change-together.ts'
 import { slashedPath } from '../base/files/paths.ts'
 import { readText } from '../base/files/read-text.ts'
-import { readCassette } from '../cassette/format/read-cassette.ts'
+import { readMerging } from '../cassette/format/read-cassette.ts'
 import { type Accepts, Matcher } from '../cassette/matching/matcher.ts'
 import type { Tolerance } from '../cassette/matching/tolerance.ts'
 import type { Settings } from '../config/settings.ts'
+import { withoutScope } from '../scope/current-scope.ts'
 import { pendingPath } from '../scope/pending.ts'
 import { fileFolder, fileOfFolder, TOP_LEVEL } from '../scope/scope-name.ts'
 import type { Interaction, Metadata } from '../wire/interaction.ts'
@@ -137,7 +138,7 @@ export class SharedCassette {
     if (known?.text === text) return known.others
     try {
       // Where the change has only put an earlier text back, the file on disk has the same calls of the others.
-      const calls = readCassette(path)?.calls ?? []
+      const calls = withoutScope(() => readMerging(path))?.calls ?? []
       const others = [...calls.filter((call) => this.#isAnothers(call)), ...this.#inherited(calls)]
       others.sort((a, b) => Number(folderOf(a) > folderOf(b)) - Number(folderOf(a) < folderOf(b)))
       this.#known.set(path, { text, others })

@@ -1,15 +1,19 @@
 import { readText } from '../base/files/read-text.ts'
+import { type Json, mapStrings } from '../base/json/json.ts'
 import { type Charge, chargeOf } from '../cassette/charge.ts'
 import { StoredAlike } from '../cassette/hidden/stored-alike.ts'
+import type { Tolerance } from '../cassette/matching/tolerance.ts'
 import { isToolTraffic } from '../cassette/tool-traffic.ts'
 import { cassettePathOf } from '../config/settings.ts'
 import type { LoggedCall } from '../scope/call-log.ts'
+import { withMergeCommand } from '../scope/merge-conflicts.ts'
 import { parentLinkOf } from '../scope/parent-link.ts'
 import { type CassettePlan, type CassetteSaver, type Saving, testFiles } from '../scope/proposals.ts'
 import { Scope, type ScopeState, scopeState } from '../scope/scope.ts'
 import type { Interaction } from '../wire/interaction.ts'
 import { CallJournal } from './call-journal.ts'
 import { ChildRecordings } from './child-recordings.ts'
+import { warnOfClock } from './clock-advice.ts'
 import { cassetteFacts, Recordings } from './recordings.ts'
 import { asPending, callsIfFailed, saveRecording } from './save-recording.ts'
 
@@ -50,9 +54,20 @@ export class TestCalls implements CassetteSaver {
     return this.open()
   }
 
+  /** Nothing before the cassette is read. */
+  get tolerance(): Tolerance | undefined {
+    return this.#recordings?.tolerance
+  }
+
   /** Reads the cassette, if that is not done yet. It throws where it is damaged. */
   open(): Recordings {
-    if (this.#recordings === undefined) this.#scope.learn((this.#recordings = this.#read()).coverage)
+    if (this.#recordings === undefined) {
+      try {
+        this.#scope.learn((this.#recordings = this.#read()).coverage)
+      } catch (error) {
+        throw withMergeCommand(this.#scope, error)
+      }
+    }
     return this.#recordings
   }
 
@@ -62,7 +77,7 @@ export class TestCalls implements CassetteSaver {
     if (link !== undefined) return new ChildRecordings(this.#scope, link)
     const { usedBy } = cassetteFacts.of(this.#scope)
     if (usedBy === undefined && policy.settlesPending) this.#text = readText(path)
-    return new Recordings(path, settings, { usedBy, isLazy: policy.onlyReplays })
+    return new Recordings(path, settings, { usedBy, isLazy: policy.onlyReplays, merges: policy.records })
   }
 
   /** Has the calls of the test's children saved, and counted as used, with its own. */
@@ -150,11 +165,11 @@ export class TestCalls implements CassetteSaver {
     if (made.length > 0 && made.every(isFromCassette) && !saving.changes.has(path))
       return { ...plan, replayed: this.#text }
     if (made.every(({ source }) => source !== 'live')) return plan
-    const alike = this.alike.warnings(
-      path,
-      made.flatMap(({ stored }) => stored ?? []),
-    )
-    return { ...plan, warnings: [...plan.warnings, ...alike] }
+    const stored = made.flatMap((call) => call.stored ?? [])
+    return {
+      ...plan,
+      warnings: [...plan.warnings, ...this.alike.warnings(path, stored), ...warnOfClock(scope, stored)],
+    }
   }
 
   close(hasFailed: boolean): string | undefined {
@@ -169,3 +184,9 @@ export const testCalls: ScopeState<TestCalls> = scopeState('calls', (scope) => n
 /** Whether the test or one of its children has called a model or a tool. */
 export const hasCalls = (scope: Scope): boolean =>
   scope.log.own.length > 0 || Boolean(testCalls.find(scope)?.hasAdopted)
+
+/** A value that comes from replayed replies, with the ignored values as they were recorded. */
+export function withRecordedValues(scope: Scope | undefined, value: Json): Json {
+  const tolerance = scope && testCalls.find(scope)?.tolerance
+  return tolerance?.hasIgnored ? mapStrings(value, tolerance.withRecordedIgnored) : value
+}

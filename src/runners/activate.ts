@@ -2,6 +2,7 @@ import { watchGeneratedValues } from '../cassette/matching/generated-values.ts'
 import type { Settings } from '../config/settings.ts'
 import { supplyPlaceholders } from '../network/placeholders/placeholders.ts'
 import { intercept } from '../network/server.ts'
+import { prepareClock } from '../recording/recorded-clock.ts'
 import { watchChildren } from './processes/watch-children.ts'
 import { watchServers } from './processes/watch-servers.ts'
 
@@ -12,4 +13,5 @@ export function activate(settings: Settings): void {
   watchChildren()
   watchServers()
   supplyPlaceholders(settings)
+  if (settings.config.clock === 'recorded') prepareClock()
 }

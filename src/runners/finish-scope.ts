@@ -2,6 +2,7 @@ import { LlmhError } from '../base/errors.ts'
 import { sharedState } from '../base/shared-state.ts'
 import { passedOverConfig } from '../config/workspace.ts'
 import { adviseOnKeys } from '../network/placeholders/missing-keys.ts'
+import { silentHostWarning } from '../network/silent-hosts.ts'
 import { BRIEF_MISS, isReported } from '../project/last-run/runner-process.ts'
 import { noteEnded } from '../project/last-run/write-note.ts'
 import { hasCalls } from '../recording/test-calls.ts'
@@ -45,6 +46,7 @@ export function finishScope(scope: Scope, outcome: Outcome, thrown?: unknown): E
   const more = [
     configWarning(scope),
     sharedQueueWarning(scope),
+    outcome === 'failed' ? silentHostWarning(scope) : undefined,
     ...((scope.passed && state.ifPassed.get(scope)) || []),
     thrown === undefined ? undefined : adviseOnKeys(scope.settings, thrown),
   ]

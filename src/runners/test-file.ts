@@ -9,6 +9,7 @@ import type { Mode } from '../config/config.ts'
 import { resolveSettings, type Settings, settingsFor } from '../config/settings.ts'
 import { FileUsage } from '../project/upkeep/file-usage.ts'
 import { openScope } from '../recording/open-scope.ts'
+import { useRealm } from '../recording/recorded-clock.ts'
 import { setScopeOutsideTests } from '../scope/current-scope.ts'
 import { combineFailures, isRefusalEcho, sendLateFailuresTo, warn } from '../scope/failures.ts'
 import {
@@ -33,7 +34,7 @@ export interface RunnerFacts {
   /** The name of the project that runs the file, where the runner tells it. */
   project?: string
   /** The command that runs a file, up to its path. */
-  command: Command
+  command: (root: string) => Command
   /** The flag that filters tests by name. */
   filterFlag: string
   /** What the name filter has between a suite's title and a test's. */
@@ -58,6 +59,7 @@ export class TestFile {
   readonly #lateFailures: unknown[] = []
   readonly #startedAt = now()
   #declared: Declared[] = []
+  #runner: Command | undefined
 
   constructor(facts: RunnerFacts) {
     const { root, config } = settingsFor(dirname(facts.path))
@@ -175,7 +177,7 @@ export class TestFile {
     const isAlone = !isSuite && namesakes.length === 1
     const filter = isSuite ? [] : [filterFlag, pattern]
     return inMode(mode === 'record' && !isAlone ? 'hybrid' : mode, {
-      ...command,
+      ...(this.#runner ??= command(this.settings.root)),
       files: [fileArgument(path)],
       after: filter,
     })
@@ -234,6 +236,7 @@ export function openFile(sandbox: typeof globalThis, facts: RunnerFacts): TestFi
   // A function, since Jest empties the objects that it finds on a sandbox when the file ends.
   if (sandbox !== globalThis) Reflect.set(sandbox, REAL_GLOBAL, () => globalThis)
   useVariablesOf(sandbox.process)
+  useRealm(sandbox)
   const file = (open = new TestFile(facts))
   activate(file.settings)
   setScopeOutsideTests(() => open?.topLevel)

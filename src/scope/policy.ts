@@ -14,6 +14,8 @@ export interface Coverage {
   isLaterUse?: boolean
   /** Several uses of one name have filled the cassette, and each makes only some of its calls. */
   hasSeveralUses?: boolean
+  /** The cassette has a merge conflict, and what either side has paid for is to be used. */
+  isMerging?: boolean
   /** It serves an application that runs on, and that asks what it likes as often as it likes. */
   reuses?: boolean
 }
@@ -56,12 +58,12 @@ function callPolicy(mode: Mode, readsPending: boolean): CallPolicy {
 
 export function policyOf(
   { mode, toolsMode = mode, update, config }: Pick<Settings, 'mode' | 'toolsMode' | 'update' | 'config'>,
-  { isFiltered, servesOthers, isLaterUse, hasSeveralUses, reuses = false }: Coverage,
+  { isFiltered, servesOthers, isLaterUse, hasSeveralUses, isMerging, reuses = false }: Coverage,
 ): Policy {
   const isPartial = Boolean(
     isLaterUse || (reuses && mode !== 'record') || (isFiltered && (servesOthers || hasSeveralUses)),
   )
-  const narrowed = (asked: Mode): Mode => (isPartial && asked === 'record' ? 'hybrid' : asked)
+  const narrowed = (asked: Mode): Mode => ((isPartial || isMerging) && asked === 'record' ? 'hybrid' : asked)
   const [ofModels, ofTools] = [narrowed(mode), narrowed(toolsMode)]
   const models = callPolicy(ofModels, update || ofModels === 'hybrid')
   // Frozen tools follow the model: its pending replies go with the pending results.
@@ -79,7 +81,8 @@ export function policyOf(
     freezesTools,
     reuses,
     isPartial,
-    dropsCalls: !isPartial && !config.noOverwrite && !(hasSeveralUses && ofModels !== 'record'),
+    dropsCalls:
+      !isPartial && (!config.noOverwrite || Boolean(isMerging)) && !(hasSeveralUses && ofModels !== 'record'),
     settlesPending: models.usesCassette && (records || update),
   }
 }

@@ -56,6 +56,8 @@ export class Scope {
   policy: Policy
   /** A call was refused, so nothing that the test saw can be trusted. */
   missed = false
+  /** How far its `Date` is from the real one, in milliseconds. */
+  clockShift = 0
 
   readonly #failures = new Set<unknown>()
   readonly #tracked = new Set<Promise<unknown>>()
@@ -224,3 +226,6 @@ export function scopeState<State>(name: string, create: (scope: Scope) => State)
     },
   }
 }
+
+/** The scope of the file's top level, or the outermost that there is. */
+export const topOf = (scope: Scope): Scope => (scope.parent === undefined ? scope : topOf(scope.parent))

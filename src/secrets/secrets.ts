@@ -89,6 +89,12 @@ export class Secrets {
 
   readonly noteResult: Visit = (name, value, place, owner) => this.#note(name, value, place, owner, 'tool')
 
+  /** A replay has given the application `value` in place of the credential with this mark. */
+  noteStandIn(value: string, mark: string): void {
+    this.#known.set(value, { mark, mayVary: false, isReturned: true })
+    this.#returned = Math.max(this.#returned, Number(/\d+/.exec(mark)?.[0] ?? 1))
+  }
+
   noteJson(value: Json): void {
     findInJson(value, this.note)
   }

@@ -1,3 +1,4 @@
+import type { Json } from '../base/json/json.ts'
 import type { Body, RecordedRequest, RecordedResponse } from './message.ts'
 
 /** Why a reply is not whole: the client stopped it, the connection broke, or the stream just ended early. */
@@ -20,6 +21,17 @@ export interface Metadata {
   /** When each event of a stream arrived, from the start of the call. */
   eventsAtMs?: number[]
   cutShort?: (typeof CUTS)[number]
+  /**
+   * Only in a call that overlapped another. A test counts each reply's end, and a stream's head too. This is that count
+   * as the call began, and then at each of its own.
+   */
+  order?: number[]
+  /** The test ended when the client had been given so many events. It had not asked for the next if `unasked` is set. */
+  leftAt?: { events: number; unasked?: boolean }
+  /** By mark: the shape of a credential that this reply brought, or the header and the claims of a JSON Web Token. */
+  standIns?: Record<string, string | { header: Json; claims: Json; signature: string }>
+  /** A service's `set-cookie` headers, each with a mark or a shape for its value. */
+  cookies?: string[]
   /** The system's code for why no connection came about, such as `ECONNREFUSED`. */
   networkError?: string
   /** How often the SDK tried before it gave the application this error. */

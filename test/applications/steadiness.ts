@@ -26,7 +26,8 @@ for (const { name, create, env } of [
     app.weather.close()
     const random = seededRandom(1)
     const shuffled = () =>
-      '01234567'.split('')
+      '01234567'
+        .split('')
         .map((at) => [random(), at])
         .sort(([a], [b]) => a - b)
         .map(([, at]) => at)

@@ -26,7 +26,7 @@ const CASES = [
   ['recording replaces the old calls', { made: [live(fresh)] }, 'write fresh'],
   ['hybrid leaves a file that it used whole', { handling: HANDLING.hybrid, made: [replayed(a), replayed(b)] }, 'keep'],
   ['hybrid drops what was not used', { handling: HANDLING.hybrid, made: [replayed(b)] }, 'write b'],
-  ['a late call writes the file again', { handling: HANDLING.hybrid, isLate: true, made: [replayed(a), replayed(b)] }, 'write a b'],
+  ['a late call writes the file again', { handling: HANDLING.hybrid, isStale: true, made: [replayed(a), replayed(b)] }, 'write a b'],
   ['a partial run only adds', { dropsCalls: false, made: [replayed(b), live(fresh)] }, 'write a b fresh'],
   ['a partial run takes a pending recording whole', { dropsCalls: false, pending, made: [reused(waiting)] }, 'write waiting b'],
   ['a first recording may hold an error', { old: [], made: [live(error)] }, 'write error'],
@@ -49,7 +49,7 @@ const USUAL = {
   made: [],
   old: [a, b],
   dropsCalls: true,
-  isLate: false,
+  isStale: false,
   pending: none,
 }
 

@@ -1,4 +1,5 @@
 import { isLlmhError, LlmhError, messageOf } from '../errors.ts'
+import { asConflict } from '../files/conflict.ts'
 import { displayPath } from '../files/paths.ts'
 import { conflictLine, lineAt, readText } from '../files/read-text.ts'
 import { TOO_DEEP } from '../limits.ts'
@@ -39,7 +40,7 @@ export interface JsonFormat {
 
 function valueOf(path: string, text: string, { subject, damaged, parse = JSON.parse }: JsonFormat): unknown {
   const conflict = conflictLine(text)
-  if (conflict !== undefined) throw damaged(path, `${subject} has a merge conflict`, conflict)
+  if (conflict !== undefined) throw asConflict(damaged(path, `${subject} has a merge conflict`, conflict))
   if (text.trim() === '') throw damaged(path, `${subject} is empty`)
   try {
     return parse(text)

@@ -1,3 +1,5 @@
+import { resolve } from 'node:path'
+import { slashedPath } from '../files/paths.ts'
 import { printable } from './printable.ts'
 
 /** A command that llmh suggests. Its words are quoted only when it is shown. */
@@ -78,14 +80,29 @@ export function joinCommands(commands: Command[], shell: Shell = usersShell()): 
   return [...groups.values()].map((command) => commandLine(command, shell)).join('; ')
 }
 
-/** `command` with `LLMH_MODE` set for it alone. */
+/** The way from where the user is to `folder`. A package manager runs a script in its package, wherever it is called. */
+export function fromUser(folder: string): string | undefined {
+  return slashedPath(process.env.INIT_CWD ?? process.cwd(), folder) || undefined
+}
+
+/** `command` with `LLMH_MODE` set for it alone. Its paths are from the working folder. */
 export function inMode(mode: string, command: Command): Command {
   // It may have been set for that run alone, and without it nothing would be recorded.
   const { LLMH_HOSTS } = process.env
   return {
+    ...(command.words.length > 0 && { folder: fromUser(process.cwd()) }),
     ...command,
     variables: { ...(LLMH_HOSTS && { LLMH_HOSTS }), LLMH_MODE: mode, ...command.variables },
   }
 }
 
-export const llmhCommand = (...words: string[]): Command => ({ words: ['npx', 'llmh', ...words] })
+export const llmhCommand = (...words: string[]): Command => ({
+  words: ['npx', 'llmh', ...words],
+  folder: fromUser(process.cwd()),
+})
+
+/** For a note, which is read from another folder or on another machine. */
+export function fromRoot(root: string, command: Command): Command {
+  const folder = slashedPath(root, resolve(process.env.INIT_CWD ?? process.cwd(), command.folder ?? ''))
+  return command.words.length === 0 ? command : { ...command, folder: folder || undefined }
+}

@@ -1,6 +1,6 @@
 import { diffArrays } from 'diff'
 import type { Difference } from '../../base/json/json-path.ts'
-import { type Json, mapStrings, stringifyJson } from '../../base/json/json.ts'
+import { isJsonObject, type Json, mapStrings, stringifyJson } from '../../base/json/json.ts'
 import { sha256 } from '../../base/sha256.ts'
 import { counted } from '../../base/terminal/printable.ts'
 import { truncate } from '../../base/terminal/text.ts'
@@ -55,11 +55,13 @@ function passagesOf(before: string, after: string): Passage[] {
     if (!added && !removed && text.trim() !== '') passages.push(['', ''])
     else passages.splice(-1, 1, [last[0] + (added ? '' : text), last[1] + (removed ? '' : text)])
   }
-  return passages
+  const edits = passages
     .filter(([removed, added]) => removed !== added)
-    .map(([removed, added]) =>
+    .map(([removed, added]): Passage =>
       removed.trim() === added.trim() ? [removed, added] : [removed.trim(), added.trim()],
     )
+  // A template makes one edit as often as a test has items.
+  return [...new Map(edits.map((edit) => [edit.join('\0'), edit])).values()]
 }
 
 function describePassages(passages: Passage[]): string {
@@ -107,4 +109,54 @@ export function editOf(difference: Difference, named: Place | undefined): Reques
     ...(before !== undefined && { before }),
     ...(after !== undefined && { after }),
   }
+}
+
+export type PlacedDifference = readonly [Difference, Place | undefined]
+
+/** The texts of a whole message, less its role and the types of its parts. */
+function saidIn(message: Json | undefined): string[] {
+  if (typeof message === 'string') return [message]
+  if (Array.isArray(message)) return message.flatMap(saidIn)
+  return isJsonObject(message) ? [message.content, message.parts, message.text].flatMap(saidIn) : []
+}
+
+/** Whole messages that came or went side by side, as the question and the answer of an example do. */
+function messagesEdit(group: PlacedDifference[]): RequestEdit {
+  const isAdded = group[0]![0].before === undefined
+  const lines = group.map(
+    ([{ before, after }, place]) =>
+      `${place?.kind === 'message' ? place.role : ''}: ${saidIn(withoutMedia(before ?? after ?? null)).join(' ')}`,
+  )
+  const text = lines.join('\n')
+  const change = `${isAdded ? 'added' : 'removed'} ${counted(group.length, 'message')}`
+  return {
+    id: sha256(
+      JSON.stringify([change, group.map(([{ before, after }]) => textOfValue(before ?? after))]),
+    ).slice(0, 12),
+    summary: `Conversation: ${change}, ${truncate(text.replace(/\s+/g, ' '), LONGEST_QUOTE)}`,
+    place: 'the conversation',
+    isContent: true,
+    ...(isAdded ? { after: text } : { before: text }),
+  }
+}
+
+export function editsOf(placed: readonly PlacedDifference[]): RequestEdit[] {
+  const isMessage = ([{ path, before, after }, place]: PlacedDifference): boolean =>
+    place?.kind === 'message' &&
+    path.length === 3 &&
+    typeof path[2] === 'number' &&
+    (before === undefined || after === undefined)
+  const groups: PlacedDifference[][] = []
+  for (const each of placed) {
+    const last = groups.at(-1)?.at(-1)
+    const follows =
+      last &&
+      isMessage(last) &&
+      isMessage(each) &&
+      Number(last[0].path[2]) + 1 === each[0].path[2] &&
+      (last[0].before === undefined) === (each[0].before === undefined)
+    if (follows) groups.at(-1)!.push(each)
+    else groups.push([each])
+  }
+  return groups.map((group) => (isMessage(group[0]!) ? messagesEdit(group) : editOf(...group[0]!)))
 }

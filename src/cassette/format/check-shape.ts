@@ -71,6 +71,18 @@ export const METADATA: Schema = fields(
     tool: oneOf(TOOL_KINDS),
     eventsAtMs: listOf(amount),
     cutShort: oneOf(CUTS),
+    order: listOf(amount),
+    leftAt: fields({ events: amount }, { unasked: flag }),
+    standIns: v.pipe(
+      anObject,
+      v.record(
+        v.string(),
+        v.union([text, fields({ header: anything, claims: anything, signature: text }, {})]),
+      ) as Schema,
+    ),
+    cookies: listOf(
+      is('one line of Latin-1 text', (value) => typeof value === 'string' && /^[\t -\u00FF]*$/.test(value)),
+    ),
     networkError: text,
     attempts: amount,
     late: flag,

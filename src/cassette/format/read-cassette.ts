@@ -1,5 +1,6 @@
 import { dirname } from 'node:path'
-import { LlmhError } from '../../base/errors.ts'
+import { codeOf, LlmhError } from '../../base/errors.ts'
+import { asConflict, sidesInGit, sidesOf } from '../../base/files/conflict.ts'
 import { displayPath } from '../../base/files/paths.ts'
 import { conflictLine, lineAt, readText } from '../../base/files/read-text.ts'
 import { YamlError } from '../../base/files/yaml.ts'
@@ -44,8 +45,8 @@ function damaged(
 function parse(path: string, text: string): Record<string, unknown> {
   const conflict = conflictLine(text)
   if (conflict !== undefined) {
-    const fix = 'Take one side of the merge whole, or delete the file and record again.'
-    throw damaged(path, conflict, 'this cassette holds merge-conflict markers', fix)
+    const fix = 'To mend it, run its test with LLMH_MODE=hybrid.'
+    throw asConflict(damaged(path, conflict, 'this cassette holds merge-conflict markers', fix))
   }
   let file: unknown
   try {
@@ -121,6 +122,36 @@ export function withoutAnswer(call: Interaction): Interaction {
 export function readCassette(path: string): Cassette | undefined {
   const text = readText(path)
   return text === undefined ? undefined : parseCassette(path, text)
+}
+
+/** For a run that records: a cassette with a merge conflict gives the calls of both sides. */
+export function readMerging(path: string): (Cassette & { isMerged?: boolean }) | undefined {
+  const text = readText(path)
+  const line = text === undefined ? undefined : conflictLine(text)
+  if (text === undefined || line === undefined) return readCassette(path)
+  const unreadable = (at: number, why: string): LlmhError =>
+    damaged(
+      path,
+      at,
+      `this merge conflict cannot be read, since ${why}`,
+      'Take one side of the merge whole, or delete the file and record again.',
+    )
+  const marked = sidesOf(text)
+  if (typeof marked === 'number') throw unreadable(marked, 'a marker is missing or out of place')
+  try {
+    // git merges the lines that do not clash, and so may pair a request with both sides' edits with one side's reply.
+    const [ours = [], theirs = []] = (sidesInGit(path) ?? marked).map(
+      (side) => parseCassette(path, side).calls,
+    )
+    const { isDeepStrictEqual } = process.getBuiltinModule('node:util')
+    const isShared = ({ request, response }: Interaction): boolean =>
+      ours.some((call) => isDeepStrictEqual([call.response, call.request], [response, request]))
+    return { calls: [...ours, ...theirs.filter((call) => !isShared(call))], isMerged: true }
+  } catch (error) {
+    throw codeOf(error) === 'LLMH_BAD_CASSETTE'
+      ? unreadable(line, 'one of its sides is no whole cassette')
+      : error
+  }
 }
 
 export function parseCassette(path: string, text: string): Cassette {

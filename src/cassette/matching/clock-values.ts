@@ -99,9 +99,10 @@ const TIME = String.raw`(?<![\d:])\d\d?:\d\d(?::\d\d(?:\.\d{1,9})?)?(?!\d)(?:\s?
 /** Dates, times of day and weekdays, as ISO 8601, `Date` and English `Intl` print them. Each stands alone. */
 export const CLOCK_VALUE = `(${DATE})|(${TIME})|(${WEEKDAY})`
 
-export function currentWindow(): Window {
-  const to = now()
-  return { from: runStartedAt, to, offset: -new RealDate(to).getTimezoneOffset() }
+/** `shift`: how far the clock in question is from the real one. */
+export function currentWindow(shift = 0): Window {
+  const to = now() + shift
+  return { from: runStartedAt + shift, to, offset: -new RealDate(to).getTimezoneOffset() }
 }
 
 export function formatWindow({ from, to, offset }: Window): [string, string] {

@@ -1,6 +1,6 @@
 import { createRequire, syncBuiltinESMExports } from 'node:module'
 import { basename } from 'node:path'
-import { now, runStartedAt } from '../../base/clock.ts'
+import { now, runStartedAt, testClock } from '../../base/clock.ts'
 import { sharedState } from '../../base/shared-state.ts'
 
 // Two generations bound the memory of a test that makes millions.
@@ -70,7 +70,8 @@ export function wasGenerated(text: string): boolean {
   const uuid = text.toLowerCase()
   if (made.recent.has(uuid) || made.older.has(uuid)) return true
   const stamp = Number.parseInt(uuid.slice(0, 8) + uuid.slice(9, 13), 16)
-  return uuid[14] === '7' && stamp >= runStartedAt && stamp <= now() + 1000
+  const isOfRun = (shift: number): boolean => stamp >= runStartedAt + shift && stamp <= now() + shift + 1000
+  return uuid[14] === '7' && [0, testClock.shift()].some(isOfRun)
 }
 
 /** The names of the latest folders that `mkdtemp` made. */

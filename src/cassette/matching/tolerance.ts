@@ -1,6 +1,8 @@
+import { testClock } from '../../base/clock.ts'
 import { UUID } from '../../base/patterns.ts'
 import type { MatchRules } from '../../config/config.ts'
 import type { Metadata, PathRole } from '../../wire/interaction.ts'
+import type { RecordedRequest } from '../../wire/message.ts'
 import { editionOf } from '../legacy/editions.ts'
 import { wasReadAlike } from '../legacy/released-clock.ts'
 import {
@@ -14,6 +16,7 @@ import {
   wasCurrent,
 } from './clock-values.ts'
 import { wasGenerated } from './generated-values.ts'
+import { ignoredPairs, replaceWords } from './ignored-values.ts'
 import { currentRole, pathPattern } from './machine-paths.ts'
 import { replaceVariables, type Variable, variablePattern } from './variables.ts'
 
@@ -79,6 +82,7 @@ export class Tolerance {
   readonly tolerate: MatchRules['tolerate']
   readonly #uuids = new Partners()
   readonly #paths = new Map<string, { live: string; role: PathRole }>()
+  readonly #ignored = new Partners()
   #pathPattern: RegExp | undefined
 
   constructor(tolerate: MatchRules['tolerate']) {
@@ -86,7 +90,7 @@ export class Tolerance {
   }
 
   get hasPairs(): boolean {
-    return this.#uuids.liveOf.size > 0 || this.#paths.size > 0
+    return this.#uuids.liveOf.size > 0 || this.#paths.size > 0 || this.hasIgnored
   }
 
   /** Whether `live` may stand in for the recorded variable. If so, `pairing` notes the two. */
@@ -108,14 +112,30 @@ export class Tolerance {
     }
     if (!this.tolerate.includes('now') || metadata.now === undefined || !haveSameForm(kind, old, live))
       return false
-    const [then, window] = [parseWindow(metadata.now), currentWindow()]
-    const [was, is] = [readingsOf(kind, old, then), readingsOf(kind, live, window)]
-    const isAlike =
-      editionOf(pairing) > 2
-        ? areReadAlike(was, is) && haveSamePadding(old, live)
-        : was.length > 0 && wasReadAlike(was, is)
-    return isAlike && (kind !== 'time' || haveSameZone(old, then, live, window))
+    const then = parseWindow(metadata.now)
+    // What was read outside the test, as a module loaded, is from the real clock.
+    return [...new Set([0, testClock.shift()])].map(currentWindow).some((window) => {
+      const [was, is] = [readingsOf(kind, old, then), readingsOf(kind, live, window)]
+      const isAlike =
+        editionOf(pairing) > 2
+          ? areReadAlike(was, is) && haveSamePadding(old, live)
+          : was.length > 0 && wasReadAlike(was, is)
+      return isAlike && (kind !== 'time' || haveSameZone(old, then, live, window))
+    })
   }
+
+  /** Notes what stands in the place of each ignored value of a recorded request that `live` has matched. */
+  adoptIgnored(recorded: RecordedRequest, live: RecordedRequest, rules: MatchRules): void {
+    for (const [old, fresh] of ignoredPairs(recorded, live, rules))
+      if (this.#ignored.allow(old, fresh)) this.#ignored.add(detached(old), detached(fresh))
+  }
+
+  get hasIgnored(): boolean {
+    return this.#ignored.liveOf.size > 0
+  }
+
+  /** Puts the recorded ignored values back into a text that quotes a replayed reply. */
+  readonly withRecordedIgnored = (text: string): string => replaceWords(text, this.#ignored.recordedOf)
 
   adopt({ uuids, paths, metadata }: Pairing): void {
     for (const [recorded, live] of uuids.liveOf) this.#uuids.add(recorded, detached(live))
@@ -135,10 +155,13 @@ export class Tolerance {
       this.#pathPattern === undefined
         ? text
         : text.replace(this.#pathPattern, (path) => this.#paths.get(path)?.live ?? path)
-    return moved.replace(UUID, (uuid) => this.#uuids.liveOf.get(uuid) ?? uuid)
+    return replaceWords(moved, this.#ignored.liveOf).replace(
+      UUID,
+      (uuid) => this.#uuids.liveOf.get(uuid) ?? uuid,
+    )
   }
 
   /** Paths stay as they are, since each call notes its own. */
   readonly toRecorded = (text: string): string =>
-    text.replace(UUID, (uuid) => this.#uuids.recordedOf.get(uuid) ?? uuid)
+    this.withRecordedIgnored(text).replace(UUID, (uuid) => this.#uuids.recordedOf.get(uuid) ?? uuid)
 }

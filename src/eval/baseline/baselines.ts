@@ -7,6 +7,7 @@ import { counted } from '../../base/terminal/printable.ts'
 import type { Settings } from '../../config/settings.ts'
 import { namedGoldenPath } from '../../golden/golden-paths.ts'
 import { currentSettings } from '../../scope/current-scope.ts'
+import { unlessConflicted } from '../../scope/merge-conflicts.ts'
 import { approvalAdvice, approves, propose, withdraw, writeApproved } from '../../scope/proposals.ts'
 import { refuseOtherSpelling } from '../../scope/scope-name.ts'
 import { noteCheck } from '../../scope/test-notes.ts'
@@ -82,7 +83,9 @@ function compare(
   if (where === 'assertBaseline' && entries.length === 0)
     throw badArgument(where, 'the result has no scores, so nothing would be checked. Give it a metric.')
   const content = formatBaseline(name, entries)
-  const read = readBaseline(source)?.map((entry) => scrubEntry(entry, settings.scrubText))
+  const read = unlessConflicted(() => readBaseline(source))?.map((entry) =>
+    scrubEntry(entry, settings.scrubText),
+  )
   const stored = read && namedAsNow(read, entries, settings.secrets)
   const comparison = compareEntries(stored ?? [], entries, tolerance)
   const approved = approves(settings, stored === undefined ? 'missing' : 'changed')

@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os'
 import { join, posix, resolve } from 'node:path'
 import { isLlmhError, LlmhError } from '../../base/errors.ts'
 import { displayPath, slashedPath } from '../../base/files/paths.ts'
+import { git } from '../../base/git.ts'
 import { BLOB_FOLDER } from '../../cassette/format/blobs.ts'
 import { blobsNamedIn } from '../upkeep/unused-blobs.ts'
-import { git } from './git.ts'
 import type { FileVersion } from './model.ts'
 
 /** Reads one version of a file with the reader of its format, which takes a path. */

@@ -6,7 +6,13 @@ import {
   OldTerms,
   requestDifferences,
 } from '../../cassette/changes/request-differences.ts'
-import { editOf, placeOfDifference, type RequestEdit } from '../../cassette/changes/request-edit.ts'
+import {
+  editOf,
+  type PlacedDifference,
+  placeOfDifference,
+  type RequestEdit,
+  editsOf,
+} from '../../cassette/changes/request-edit.ts'
 import { areAlike } from '../../cassette/matching/compare-values.ts'
 import type { MatchRules } from '../../config/config.ts'
 import type { Input } from '../../providers/output.ts'
@@ -140,17 +146,20 @@ export function compareRecordings(old: ReadCall[], fresh: ReadCall[], rules: Mat
     met.set(after, known)
     if (after.tool !== undefined || (hasDiverged && after.input === undefined)) return []
     if (before.input && after.input && isOtherProtocol(before, after)) return editsAcross(before, after)
-    return requestDifferences(before, after, rules, terms).flatMap((difference) => {
-      const key = difference.path.join('\0')
-      const earlier = known.get(key)
-      if ((earlier && isSameDifference(earlier, difference)) || isHandle(difference)) return []
-      known.set(key, difference)
-      const named = placeOfDifference(difference, before.request, after.request)
-      const isRetold = typeof difference.before === typeof difference.after && isSaidByModel(named)
-      const isEcho = after.continues !== undefined && (isRetold || named?.kind === 'item')
-      const follows = isEcho || (hasDiverged && isInConversation(named))
-      return follows ? [] : editOf(difference, named)
-    })
+    const placed = requestDifferences(before, after, rules, terms).flatMap(
+      (difference): PlacedDifference[] => {
+        const key = difference.path.join('\0')
+        const earlier = known.get(key)
+        if ((earlier && isSameDifference(earlier, difference)) || isHandle(difference)) return []
+        known.set(key, difference)
+        const named = placeOfDifference(difference, before.request, after.request)
+        const isRetold = typeof difference.before === typeof difference.after && isSaidByModel(named)
+        const isEcho = after.continues !== undefined && (isRetold || named?.kind === 'item')
+        const follows = isEcho || (hasDiverged && isInConversation(named))
+        return follows ? [] : [[difference, named]]
+      },
+    )
+    return editsOf(placed)
   }
 
   const compared: ComparedCall[] = []

@@ -1,6 +1,8 @@
-import type { Project } from './detect.ts'
+import { shellQuote } from '../../base/terminal/command.ts'
+import { configOf, type Project } from './detect.ts'
 import type { Draft } from './draft.ts'
-import { FACTS } from './runners.ts'
+import { child, propertyOf, readSource, stringsAt, UnsafeEdit } from './read-source.ts'
+import { FACTS, RUNNERS } from './runners.ts'
 import { withString } from './edit-source.ts'
 
 /** The names of the scripts that replay and record. */
@@ -24,13 +26,69 @@ function withVariable(assignment: string, command: string, { packageManager }: P
   return isCmd ? `set ${assignment}&& ${command}` : `${assignment} ${command}`
 }
 
-/** The flags that recording needs and `command` lacks. They can only be added where the runner comes last. */
-function recordingFlags({ runner }: Project, command: string): string[] {
+/** The names of Vitest's projects that load llmh, where others do not. */
+function projectsWithLlmh(config: string): string[] {
+  try {
+    const source = readSource(config, false)
+    const projects =
+      child(
+        propertyOf(child(propertyOf(source.config, 'test'), 'value') ?? source.config, 'projects'),
+        'value',
+      )?.elements ?? []
+    const loading = projects.flatMap((each) =>
+      each && config.slice(each.start, each.end).includes(FACTS.vitest.entry) ? each : [],
+    )
+    const names = loading.flatMap((each) => stringsAt({ ...source, config: each }, ['test', 'name']))
+    return names.length === loading.length && loading.length < projects.length ? names : []
+  } catch (error) {
+    if (error instanceof UnsafeEdit) return []
+    throw error
+  }
+}
+
+/** The flags that recording needs, and that neither the runner's own command nor its config has. */
+function recordingFlags({ runner }: Project, command: string, config: string): string[] {
   const { inScript, recordingFlags: flags } = FACTS[runner]
-  const last = command.split(/[&|;]/).at(-1) ?? ''
-  const isGiven = (flag: string): boolean =>
-    flag === '--run' ? /\brun\b/.test(last.split(inScript)[1] ?? '') : /timeout|\s-t[ =]\d/i.test(last)
-  return inScript.test(last) ? flags.filter((flag) => !isGiven(flag)) : []
+  const limits = [...config.matchAll(/\b(?:testTimeout|timeout)["']?\s*:\s*([^,}\n]+)/g)].map(([, value]) =>
+    Number(value!.replaceAll('_', '')),
+  )
+  function isGiven(flag: string): boolean {
+    if (flag === '--run') return /\brun\b/.test(command.split(inScript)[1] ?? '')
+    // One that is worked out may be longer too.
+    return (
+      /timeout|\s-t[ =]\d/i.test(command) || limits.some((limit) => !(limit < Number(flag.split('=')[1])))
+    )
+  }
+  const projects = runner === 'vitest' && !command.includes('--project') ? projectsWithLlmh(config) : []
+  return [
+    ...flags.filter((flag) => !isGiven(flag)),
+    ...projects.map((name) => `--project=${shellQuote(name, 'posix')}`),
+  ]
+}
+
+/** What records in a mode. Where the script goes on to something else, or runs other tests first, it is the runner's part alone. */
+function recordingCommand(
+  draft: Draft,
+  project: Project,
+  script: string,
+  command: string,
+  mode: string,
+): string {
+  const { runner, scripts } = project
+  const steps = command.split(/\s*(?:&&|;)\s*/)
+  const at = steps.findLastIndex((step) => FACTS[runner].inScript.test(step))
+  const name = configOf(draft, project)
+  const flags = recordingFlags(project, steps[at] ?? '', (name && draft.read(name)) ?? '')
+  const runsTests = (step: string): boolean =>
+    RUNNERS.some((each) => FACTS[each].inScript.test(scripts[/\S+$/.exec(step)?.[0] ?? ''] ?? step))
+  const before = steps.slice(0, at).filter((step) => !runsTests(step))
+  if (at === steps.length - 1 && before.length === at)
+    return withVariable(
+      `LLMH_MODE=${mode}`,
+      runScript(project, script, command.includes('|') ? [] : flags),
+      project,
+    )
+  return [...before, withVariable(`LLMH_MODE=${mode}`, [steps[at], ...flags].join(' '), project)].join(' && ')
 }
 
 export function runScript({ packageManager }: Project, name: string, flags: string[] = []): string {
@@ -50,12 +108,11 @@ export function addScripts(draft: Draft, project: Project): ScriptNames {
     ('test' in scripts ? (project.runner === 'playwright' ? 'test:e2e' : 'test:llm') : 'test')
   const command = scripts[replay] ?? firstCommand(project)
   add(replay, command)
-  const recording = runScript(project, replay, recordingFlags(project, command))
   const isTaken = (name: string): boolean => name in scripts && !scripts[name]?.includes('LLMH_MODE')
   const usual = isTaken('test:record') || isTaken('test:rerecord') ? 'llmh' : 'test'
   // Beside the scripts of the unit tests, these must run the browser tests.
   const prefix = project.runner === 'playwright' && replay !== 'test' ? replay : usual
-  add(`${prefix}:record`, withVariable('LLMH_MODE=hybrid', recording, project))
-  add(`${prefix}:rerecord`, withVariable('LLMH_MODE=record', recording, project))
+  add(`${prefix}:record`, recordingCommand(draft, project, replay, command, 'hybrid'))
+  add(`${prefix}:rerecord`, recordingCommand(draft, project, replay, command, 'record'))
   return { replay, record: `${prefix}:record` }
 }

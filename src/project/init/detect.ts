@@ -47,10 +47,36 @@ function packageManagerOf(folders: string[]): string {
   return /^(pnpm|yarn|bun)\//.exec(process.env.npm_config_user_agent ?? '')?.[1] ?? 'npm'
 }
 
-/** The surest sign decides: the `test` script, then any script, then a config, then a dependency. */
+type Script = Pick<Project, 'runner' | 'scripts' | 'script'>
+
+function namedConfig({ runner, scripts, script = '' }: Script): string | undefined {
+  const flag = runner === 'mocha' ? /\s--config[= ]["']?([^\s"']+)/ : /\s(?:--config|-c)[= ]["']?([^\s"']+)/
+  const fromRunner = scripts[script]?.split(FACTS[runner].inScript)[1]?.split(/[&|;]/)[0]
+  return flag.exec(fromRunner ?? '')?.[1]?.replace(/^\.\//, '')
+}
+
+/** The config that the test script names, or else the one that the runner would find. */
+export function configOf(draft: Draft, project: Script): string | undefined {
+  const named = namedConfig(project)
+  if (named === undefined) return draft.find(FACTS[project.runner].configs)
+  if (draft.find([named]) === undefined)
+    throw new UnsafeEdit(`${named}, which the "${project.script}" script names, is not there`)
+  return named
+}
+
+/** Whether a script runs this runner with llmh, by a flag or by its config. */
+function loadsLlmh(draft: Draft, runner: Runner, scripts: Record<string, string>, script: string): boolean {
+  const { inScript, entry } = FACTS[runner]
+  if (!inScript.test(scripts[script] ?? '')) return false
+  const config = namedConfig({ runner, scripts, script }) ?? draft.find(FACTS[runner].configs)
+  return [scripts[script], config && draft.read(config)].some((text) => text?.includes(entry))
+}
+
+/** The surest sign decides: a script that has llmh already, then the `test` script, then any script, then a config, then a dependency. */
 function runnerOf(draft: Draft, manifest: Record<string, unknown>, scripts: Record<string, string>): Runner {
   const other = OTHER_RUNNER.exec(scripts.test ?? '')?.[1]
   const signs: ((runner: Runner) => boolean)[] = [
+    (runner) => Object.keys(scripts).some((script) => loadsLlmh(draft, runner, scripts, script)),
     (runner) => FACTS[runner].inScript.test(scripts.test ?? ''),
     (runner) =>
       other === undefined && Object.values(scripts).some((script) => FACTS[runner].inScript.test(script)),
@@ -102,6 +128,7 @@ export function detect(draft: Draft, chosen: Runner | undefined): Project {
   const runner = chosen ?? runnerOf(draft, manifest, scripts)
   const folders = [draft.root, ...foldersAbove(draft.root)]
   const dependencies = new Set(folders.map(manifestIn).flatMap(dependenciesIn))
+  const names = ['test', ...Object.keys(scripts).filter((name) => !/watch|debug|\bui\b/.test(name))]
   const runs = (name: string): boolean => FACTS[runner].inScript.test(scripts[name] ?? '')
   return {
     runner,
@@ -113,7 +140,7 @@ export function detect(draft: Draft, chosen: Runner | undefined): Project {
         globSync('**/*.ts', { cwd: draft.root, deep: 3, ignore: ['node_modules'] }).length > 0),
     manifest,
     scripts,
-    script: ['test', ...Object.keys(scripts).filter((name) => !/watch|debug|\bui\b/.test(name))].find(runs),
+    script: names.find((name) => loadsLlmh(draft, runner, scripts, name)) ?? names.find(runs),
     dependencies,
   }
 }

@@ -2,7 +2,7 @@
 import { posix } from 'node:path'
 import { globSync } from 'tinyglobby'
 import { isScalar, isSeq, parseDocument } from 'yaml'
-import type { Project } from './detect.ts'
+import { configOf, type Project } from './detect.ts'
 import type { Draft } from './draft.ts'
 import { withListItem, withString } from './edit-source.ts'
 import { child, has, propertyOf, readSource, type SourceText, stringsAt, UnsafeEdit } from './read-source.ts'
@@ -13,17 +13,6 @@ const VITEST_WORKSPACES = ['workspace', 'projects'].flatMap((kind) =>
   ['ts', 'mts', 'js', 'mjs', 'json'].map((ending) => `vitest.${kind}.${ending}`),
 )
 const VITEST_TYPES = '/// <reference types="vitest/config" />\n'
-
-/** The config that the test script names, or else the one that the runner would find. */
-function configOf(draft: Draft, { runner, scripts, script = '' }: Project): string | undefined {
-  const flag = runner === 'mocha' ? /\s--config[= ]["']?([^\s"']+)/ : /\s(?:--config|-c)[= ]["']?([^\s"']+)/
-  const fromRunner = scripts[script]?.split(FACTS[runner].inScript)[1]?.split(/[&|;]/)[0]
-  const named = flag.exec(fromRunner ?? '')?.[1]?.replace(/^\.\//, '')
-  if (named === undefined) return draft.find(FACTS[runner].configs)
-  if (draft.find([named]) === undefined)
-    throw new UnsafeEdit(`${named}, which the "${script}" script names, is not there`)
-  return named
-}
 
 /** `apart` are the settings that split a run into projects, which do not inherit the list. */
 function addToList(draft: Draft, name: string, path: string[], entry: string, apart: string[] = []): void {

@@ -9,7 +9,7 @@ import { JOURNAL_VERSION, journalsIn, readJournal } from '../../base/journal.ts'
 import { newerFormat } from '../../base/json/json-file.ts'
 import { isObject } from '../../base/json/json.ts'
 import { anObject, anything, fits, having, is, listOf, number, type Schema, text } from '../../base/schema.ts'
-import type { Command } from '../../base/terminal/command.ts'
+import { type Command, fromUser } from '../../base/terminal/command.ts'
 import { printable } from '../../base/terminal/printable.ts'
 import { readReleasedNote } from '../../cassette/legacy/last-run-1.ts'
 import { FOLDER_ENDING, TOP_LEVEL } from '../../scope/scope-name.ts'
@@ -108,11 +108,16 @@ const USAGE_NOTE: Schema = having({
   unused: listOf(anObject),
 })
 
-/** A package's note with the paths and commands that hold at its workspace's root. */
-function seenFromAbove(note: RunNote, folder: string): RunNote {
+/** A package's note with the paths that hold at its workspace's root, and the commands that work where the user is. */
+function seenFromAbove(note: RunNote, root: string, folder: string): RunNote {
   const pathOf = (path: string): string => posix.join(folder, path)
   const withCommand = <Part extends { command?: Command }>(part: Part): Part =>
-    part.command === undefined ? part : { ...part, command: { ...part.command, folder } }
+    part.command === undefined
+      ? part
+      : {
+          ...part,
+          command: { ...part.command, folder: fromUser(resolve(root, folder, part.command.folder ?? '')) },
+        }
   const checkOf = (check: Check): Check =>
     check.kind === 'golden'
       ? { ...check, path: pathOf(check.path) }
@@ -204,7 +209,10 @@ async function notesOf(
       if (note === undefined) continue
       const owner = workspace.packages?.find((each) => notesFolder(each.root) === dirname(path))
       const within = owner && slashedPath(workspace.root, owner.root)
-      all.push([`${within}/${basename(path).slice(0, 24)}`, within ? seenFromAbove(note, within) : note])
+      all.push([
+        `${within}/${basename(path).slice(0, 24)}`,
+        seenFromAbove(note, workspace.root, within ?? ''),
+      ])
     }
   }
   all.sort(([, a], [, b]) => a.endedAt - b.endedAt)

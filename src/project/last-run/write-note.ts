@@ -7,6 +7,7 @@ import { type Json, mapStrings, stringifyJson } from '../../base/json/json.ts'
 import type { TextChange } from '../../base/json/rewrite-json.ts'
 import { processId } from '../../base/processes.ts'
 import { sharedState } from '../../base/shared-state.ts'
+import { fromRoot } from '../../base/terminal/command.ts'
 import { cassettePathOf } from '../../config/settings.ts'
 import type { BaselineComparison } from '../../eval/baseline/compare.ts'
 import type { BaselineScore } from '../../eval/baseline/entries.ts'
@@ -16,7 +17,7 @@ import type { Evaluation } from '../../eval/metric.ts'
 import { testCalls } from '../../recording/test-calls.ts'
 import { parentLinkOf } from '../../scope/parent-link.ts'
 import { fileOfFolder } from '../../scope/scope-name.ts'
-import type { Outcome, Scope } from '../../scope/scope.ts'
+import { type Outcome, type Scope, topOf } from '../../scope/scope.ts'
 import { type CheckNote, checkNotes, type MissNote, missNoteOf } from '../../scope/test-notes.ts'
 import { applyScrubbers } from '../../secrets/hiding.ts'
 import type { BaselineCheck, Check, DatasetCheck, EvaluationCheck } from './model.ts'
@@ -141,7 +142,6 @@ const files = sharedState('run-notes', () => ({
   all: new WeakMap<Scope, OpenFile>(),
 }))
 
-const topOf = (scope: Scope): Scope => (scope.parent === undefined ? scope : topOf(scope.parent))
 const testOf = (scope: Scope): Scope => (scope.outer === undefined ? scope : testOf(scope.outer))
 
 function testNote({ scope, outcome, failures }: Ended): TestNote | [] {
@@ -155,7 +155,9 @@ function testNote({ scope, outcome, failures }: Ended): TestNote | [] {
   const scrub = (text: string): string =>
     scrubbed.get(text) ??
     scrubbed.set(text, applyScrubbers(secrets.hideAlone(text), scrubbers).slice(0, LONGEST_TEXT)).get(text)!
-  const misses = failures.flatMap((failure) => missNoteOf(failure) ?? [])
+  const misses = failures
+    .flatMap((failure) => missNoteOf(failure) ?? [])
+    .map((miss) => (miss.command ? { ...miss, command: fromRoot(root, miss.command) } : miss))
   const others = failures.filter((each) => !missNoteOf(each) && !GOLDEN_FAILURE.test(codeOf(each) ?? ''))
   const comparisons = notedComparisons(checks, scrub)
   return {
@@ -169,7 +171,10 @@ function testNote({ scope, outcome, failures }: Ended): TestNote | [] {
     ...(comparisons.length > 0 && { comparisons }),
     // The requests are scrubbed already, but the test may have used a value as a credential since.
     misses: misses.map((miss) => mapStrings(miss as unknown as Json, secrets.hide) as unknown as MissNote),
-    ...(misses.length > 0 && { command: scope.command('hybrid'), hash: hashOf(cassettePathOf(scope)) }),
+    ...(misses.length > 0 && {
+      command: fromRoot(root, scope.command('hybrid')),
+      hash: hashOf(cassettePathOf(scope)),
+    }),
   }
 }
 
@@ -191,7 +196,9 @@ function writeNote(top: Scope): void {
       startedAt,
       endedAt: now(),
       file: fileOfFolder(posix.dirname(top.name)),
-      command: tests.some(({ misses }) => misses.length > 0) ? top.command('hybrid') : undefined,
+      command: tests.some(({ misses }) => misses.length > 0)
+        ? fromRoot(root, top.command('hybrid'))
+        : undefined,
     }
     journal.remove()
     journal.append([file, ...tests.map((test): RunEntry => ({ kind: 'test', ...test }))])

@@ -9,6 +9,7 @@ import { type SampleRules, samplesFor, samplesPathOf, type UnusedSamples } from 
 import { costOf } from '../../eval/cost.ts'
 import { billOf, usesNoTokens } from '../../providers/billing/bill.ts'
 import { modelOf } from '../../providers/model.ts'
+import { readRequest } from '../../providers/request-readers.ts'
 import type { Interaction } from '../../wire/interaction.ts'
 import { blobsNamedIn } from './unused-blobs.ts'
 
@@ -30,6 +31,8 @@ export interface Summary extends Totals {
   path: string
   test?: string
   models: string[]
+  /** The application's tools that a model was offered, and those that it called. */
+  tools: { offered: string[]; called: string[] }
   /** Of its oldest call. */
   recordedAt?: string
   /** How many of its calls `llmh amend` has changed, if any. */
@@ -64,7 +67,7 @@ function sizeOf(paths: Iterable<string>): number {
 
 export async function summarise(path: string, rules: SampleRules): Promise<Summary> {
   const { test, calls } = readCassette(path) ?? { calls: [] }
-  const models = new Set<string>()
+  const [models, offered, called] = [new Set<string>(), new Set<string>(), new Set<string>()]
   const totals = { ...NOTHING, calls: calls.length, bytes: sizeOf(filesOf(path)) }
   for (const call of calls) {
     totals.durationMs += call.metadata.durationMs
@@ -73,6 +76,10 @@ export async function summarise(path: string, rules: SampleRules): Promise<Summa
     const bill = billOf(call.request, call.response, output)
     const model = bill?.model ?? modelOf(call.request)
     const cost = bill ? await costOf({ ...bill, model }) : usesNoTokens(call.request) ? 0 : undefined
+    // A judge's tools are no part of the application.
+    for (const { name, builtIn } of (!call.metadata.metric && readRequest(call.request)?.tools) || [])
+      if (!builtIn) offered.add(name)
+    for (const { name } of output?.toolCalls ?? []) called.add(name)
     if (model !== undefined) models.add(model)
     totals.inputTokens += bill?.usage?.inputTokens ?? 0
     totals.outputTokens += bill?.usage?.outputTokens ?? 0
@@ -87,6 +94,7 @@ export async function summarise(path: string, rules: SampleRules): Promise<Summa
     path,
     test,
     models: [...models],
+    tools: { offered: [...offered], called: [...called] },
     recordedAt: oldestOf(calls),
     amended,
     samples: samples?.runs.length ?? unused?.why,
@@ -100,4 +108,12 @@ export function totalsOf(summaries: Summary[]): Totals {
     for (const key of Object.keys(totals) as (keyof Totals)[]) totals[key] += summary[key]
   // Cassettes share their blobs.
   return { ...totals, bytes: sizeOf(new Set(summaries.flatMap(({ path }) => filesOf(path)))) }
+}
+
+/** The tools that are offered in some of these recordings, and called in none. */
+export function neverCalled(summaries: Summary[]): string[] {
+  const called = new Set(summaries.flatMap(({ tools }) => tools.called))
+  return [...new Set(summaries.flatMap(({ tools }) => tools.offered))]
+    .filter((name) => !called.has(name))
+    .sort()
 }

@@ -2,6 +2,7 @@ import { nodeFlag } from '../../config/environment.ts'
 import type { Scope } from '../../scope/scope.ts'
 import { launcher } from '../commands.ts'
 import { type Body, inScope } from '../in-scope.ts'
+import { configFlags } from '../runner-flags.ts'
 import { toMatchLLMSnapshot } from '../snapshot-matcher.ts'
 import { closeFile, type Declared, declareTests, openFile, type TestFile } from '../test-file.ts'
 import { findJest, type Jest, type JestSuite, type JestTest, placeError } from './internals.ts'
@@ -99,7 +100,10 @@ export function attachToJest(sandbox: typeof globalThis): void {
   const variables = nodeFlag(flag).length > 0 ? { NODE_OPTIONS: flag } : undefined
   const file = openFile(sandbox, {
     path: jest.path,
-    command: { variables, words: [...launcher('jest'), '--runTestsByPath'] },
+    command: (root) => ({
+      variables,
+      words: [...launcher('jest'), ...configFlags(root, 'jest'), '--runTestsByPath'],
+    }),
     filterFlag: '-t',
     separator: ' ',
     updates: jest.updates,

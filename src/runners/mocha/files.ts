@@ -58,7 +58,14 @@ export class MochaFiles {
       const { grep, dryRun } = this.#options
       const command = mochaCommand(this.#options)
       const isFiltered = Boolean(grep || dryRun) || this.#hasOnly
-      file = new TestFile({ path, command, filterFlag: '-g', separator: ' ', updates: false, isFiltered })
+      file = new TestFile({
+        path,
+        command: () => command,
+        filterFlag: '-g',
+        separator: ' ',
+        updates: false,
+        isFiltered,
+      })
       this.byPath.set(path, file)
       supplyPlaceholders(file.settings)
     }

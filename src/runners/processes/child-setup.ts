@@ -29,6 +29,7 @@ export interface TestSetup {
   /** The recorded tool that started the child. */
   within?: string
   isShared: boolean
+  clockShift: number
   commands: Record<Mode, Command>
   settings: Pick<Settings, 'root' | 'mode' | 'toolsMode' | 'update' | 'ci' | 'mayWrite' | 'hosts' | 'trial'>
   /** The options of a `withCassette`, as `packOptions` gives them. */

@@ -4,6 +4,7 @@ import { entryPoint } from '../../base/files/installed-file.ts'
 import { watchGeneratedValues } from '../../cassette/matching/generated-values.ts'
 import { TRIAL } from '../../config/trial.ts'
 import { intercept } from '../../network/server.ts'
+import { prepareClock } from '../../recording/recorded-clock.ts'
 import { setScopeOutsideTests } from '../../scope/current-scope.ts'
 import { parentLinkOf } from '../../scope/parent-link.ts'
 import { Scope } from '../../scope/scope.ts'
@@ -68,6 +69,7 @@ export function joinParent(): void {
   watchChildren()
   watchServers()
   setScopeOutsideTests(child.scope)
+  if (setup.clockShift !== 0) prepareClock()
   process.on('exit', (code) => {
     if (scope === undefined) return
     for (const warning of scope.finish(code === 0 ? 'passed' : 'failed').warnings)

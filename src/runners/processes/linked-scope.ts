@@ -13,6 +13,7 @@ import { portsPublishedIn } from '../../network/own-ports.ts'
 import { readLine } from '../../network/relay.ts'
 import { leaveChildrenNote } from '../../recording/call-journal.ts'
 import { openScope } from '../../recording/open-scope.ts'
+import { prepareClock } from '../../recording/recorded-clock.ts'
 import type { LoggedCall } from '../../scope/call-log.ts'
 import type { CallPlan } from '../../scope/call.ts'
 import { withoutScope } from '../../scope/current-scope.ts'
@@ -217,6 +218,8 @@ export function linkedScope(setup: TestSetup, { label, file, folder }: Program):
     onFailure: (error) => link.fail(error),
   })
   linkToParent(scope, link)
+  scope.clockShift = setup.clockShift
+  if (scope.clockShift !== 0) prepareClock()
   Object.assign(links.of(scope), { setup, tell })
   if (setup.request !== undefined) applications.of(scope).has = hasLlmh
   return scope

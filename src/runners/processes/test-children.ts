@@ -69,6 +69,7 @@ export function setupOf(scope: Scope, run: string | undefined): TestSetup {
     usedBy: cassetteFacts.of(scope).usedBy,
     run,
     isShared: scope.isShared,
+    clockShift: scope.clockShift,
     commands: Object.fromEntries(MODES.map((mode) => [mode, scope.command(mode)])) as TestSetup['commands'],
     settings: {
       root,

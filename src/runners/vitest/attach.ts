@@ -3,6 +3,7 @@ import { patch } from '../../network/patch.ts'
 import { runInScope } from '../../scope/current-scope.ts'
 import type { Scope } from '../../scope/scope.ts'
 import { launcher } from '../commands.ts'
+import { configFlags } from '../runner-flags.ts'
 import { toMatchLLMSnapshot } from '../snapshot-matcher.ts'
 import { closeFile, type Declared, openFile, type TestFile } from '../test-file.ts'
 import { findVitest, type VitestFile, type VitestTask } from './internals.ts'
@@ -67,7 +68,7 @@ export function attachToVitest(sandbox: typeof globalThis, module: VitestModule)
     ...facts,
     path: root.filepath,
     project: root.projectName,
-    command: { words: [...launcher('vitest'), 'run'] },
+    command: (folder) => ({ words: [...launcher('vitest'), 'run', ...configFlags(folder, 'vitest')] }),
     filterFlag: '-t',
   })
   module.expect.extend({ toMatchLLMSnapshot } as never)

@@ -16,9 +16,12 @@ import { scriptsIn } from './scripts.ts'
 const LONGEST_WAIT_MS = 5000
 
 /** A `withCassette` shares its test's model, so that ids do not repeat within a conversation. */
-const models: ScopeState<ScriptedModel> = scopeState('scripted-model', ({ outer, name }) =>
-  outer === undefined ? new ScriptedModel(name) : models.of(outer),
-)
+const models: ScopeState<ScriptedModel> = scopeState('scripted-model', (scope) => {
+  if (scope.outer !== undefined) return models.of(scope.outer)
+  const model = new ScriptedModel(scope.name)
+  scope.atEnd(() => (scope.ended ? [] : [...model.warnings].map(scope.settings.scrubText)))
+  return model
+})
 
 /** A script sees what the application sent, before scrubbing. The user agent tells Mistral's SDK from OpenAI's. */
 function unscrubbed(call: WireRequest, captured: RecordedRequest): RecordedRequest {

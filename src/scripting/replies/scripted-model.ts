@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto'
 import { isObject, type Json, stringifyJson, tryParseJson } from '../../base/json/json.ts'
 import { show } from '../../base/schema.ts'
 import { sha256 } from '../../base/sha256.ts'
+import { printable } from '../../base/terminal/printable.ts'
 import { fields } from '../../providers/fields.ts'
 import { modelOf } from '../../providers/model.ts'
 import type { Input, Output } from '../../providers/output.ts'
@@ -18,6 +19,7 @@ import type { MadeUpAnswer } from '../../providers/writer.ts'
 import { wordsOf } from '../../text/words.ts'
 import type { RecordedRequest, RecordedResponse } from '../../wire/message.ts'
 import { spellOut } from './auto.ts'
+import { refusalOf } from './refused-conversation.ts'
 import { badScript, MOST_DIMENSIONS, type Said, type Script } from './script.ts'
 
 const PLACES_PER_WORD = 16
@@ -149,6 +151,10 @@ export class ScriptedModel {
   readonly #called = new Map<string | undefined, string[]>()
   /** The calls of threads, before scrubbing. */
   readonly #threads: Exchange[] = []
+  /** The ids of the tool calls that came with thinking. */
+  readonly #thoughtful = new Set<string>()
+  /** For conversations that it has answered, and that a provider would not. */
+  readonly warnings = new Set<string>()
   #replies = 0
   #toolCalls = 0
 
@@ -183,6 +189,12 @@ export class ScriptedModel {
       )
       for (const id of [replyIdOf({ request, response }), ...answer.toolCalls.map((call) => call.id)])
         if (id !== undefined) this.#called.set(id, names)
+      const why = refusalOf(request, this.#thoughtful)
+      if (why !== undefined)
+        this.warnings.add(
+          `mockLLM has answered a request that the provider would refuse: ${printable(why)}. Mend how the application builds its conversation.`,
+        )
+      for (const { id } of answer.reasoning ? answer.toolCalls : []) this.#thoughtful.add(id!)
       if (fields(request.json).thread) this.#threads.push({ request, response })
       return response
     }
