@@ -3,10 +3,12 @@
 import { existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import type { Socket } from 'node:net'
 import { join } from 'node:path'
+import { now } from '../base/clock.ts'
 import { LlmhError } from '../base/errors.ts'
 import { listFolder } from '../base/files/list-files.ts'
 import { readJournal } from '../base/journal.ts'
 import { isAlive, processId } from '../base/processes.ts'
+import { sha256 } from '../base/sha256.ts'
 import { sharedState } from '../base/shared-state.ts'
 import { type ScopeState, scopeState } from '../scope/scope.ts'
 import { isThisMachine, portOf } from './own-ports.ts'
@@ -120,16 +122,22 @@ export function markConnection(socket: Socket, token: string | undefined): void 
 export const tokenOfConnection = ({ remotePort, localPort }: Socket): string | undefined =>
   read(`connection-${remotePort}-${localPort}`)
 
-/** For a failure that no test answers for. Whichever process of the run ends next takes it. */
+/**
+ * For a failure that no test answers for. Whichever process of the run ends next takes it, perhaps after the server's
+ * own end. `run` is the runner's process, or the project's root where no test has said which run this is.
+ */
 export function leaveFailure(run: string, message: string): void {
-  write(`failure-${run}.${newToken()}`, message)
+  const name = `failure-${sha256(run).slice(0, 16)}.${newToken()}`
+  write(name, { message, time: now() })
+  state.written.delete(name)
 }
 
-export function takeFailures(run: string): string[] {
-  return namesFrom(`failure-${run}.`).flatMap((name) => {
-    const message = read<string>(name)
+export function takeFailures(run: string, since = 0): string[] {
+  const names = isUsersOwn() ? namesFrom(`failure-${sha256(run).slice(0, 16)}.`) : []
+  return names.flatMap((name) => {
+    const left = readJournal<{ value: { message: string; time: number } }>(pathOf(name))?.entries[0]?.value
     rmSync(pathOf(name), { force: true })
-    return message ?? []
+    return left !== undefined && left.time >= since ? left.message : []
   })
 }
 

@@ -1,5 +1,5 @@
-// An application may act on whichever of its calls ends first. So calls that overlapped are replayed in the order in
-// which they ended, and each waits for the others before it, and for nothing else.
+// An application may act on whichever of its calls ends first. So where calls overlapped, a test's calls are replayed in the
+// order in which they ended. Each waits for those before it, and for nothing else.
 import { setMaxListeners } from 'node:events'
 import { nextTurn, waitAtMost } from '../base/clock.ts'
 import { isJsonObject } from '../base/json/json.ts'
@@ -12,103 +12,162 @@ const PATIENCE_MS = 1000
 /** For the application to take in one reply before the next comes, through whichever client. */
 const TURNS = 4
 
+async function someTurns(): Promise<void> {
+  for (let turn = 0; turn < TURNS; turn++) await nextTurn()
+}
+
+/** Where one call stands in this run's order. Each resolves when the client may be told. */
+export interface Followed {
+  head(): Promise<void> | undefined
+  end(stored: Interaction | undefined): Promise<void> | undefined
+}
+
+/** Notes the order of a run that records. It spaces replies as a replay will, so that the application meets them alike. */
+class OrderRecorder {
+  #count = 0
+  #open = 0
+  #last: Promise<void> | undefined
+  /** The calls so far, for as long as none has overlapped another. */
+  #inSequence: [Interaction, number[]][] | undefined = []
+
+  follow(): Followed {
+    const order: number[] = []
+    if (this.#open++ > 0) {
+      for (const [{ metadata }, earlier] of this.#inSequence ?? []) metadata.order = earlier
+      this.#inSequence = undefined
+    }
+    const next = (): Promise<void> | undefined => {
+      order.push(++this.#count)
+      const turn = this.#last
+      if (this.#inSequence === undefined) this.#last = (turn ?? Promise.resolve()).then(someTurns)
+      return turn
+    }
+    return {
+      head: next,
+      end: (stored) => {
+        this.#open--
+        if (stored !== undefined && this.#inSequence?.push([stored, order])) delete stored.metadata.order
+        else if (stored !== undefined) stored.metadata.order = order
+        return next()
+      },
+    }
+  }
+}
+
 /** A reply's end, or a stream's head, as it is recorded. */
 interface Moment {
-  count: number
   call: Interaction
+  place: number
   hasPassed?: boolean
   passed: Promise<void>
   pass: () => void
 }
 
-/** The calls of a test, or of one case of its data set, since those are independent of each other. */
-export class Lane {
-  #count = 0
-  #open = 0
-  readonly #moments = new Map<readonly Interaction[], Moment[]>()
+/** Where one call stands in the recorded order. */
+export interface Turns {
+  /** Resolves when its next moment may pass. */
+  next: () => Promise<void>
+  /** Gives up the rest. */
+  leave(): void
+}
+
+/** Holds replayed calls to the order in which they were recorded. */
+class OrderPlayer {
+  readonly #moments: Moment[]
+  readonly #byCall = new Map<Interaction, Moment[]>()
   readonly #begun = new Set<Interaction>()
+  readonly #ended: AbortSignal
+  #firstOpen = 0
   #hasGivenUp = false
   #passings = 0
 
-  /** Notes this run's order of a call that begins now. Call `next` at its head if it streams, and `end` at its end. */
-  follow(): { next(): void; end(): number[] | undefined } {
-    const order = [this.#count]
-    let overlaps = false
-    this.#open++
-    const next = (): void => {
-      overlaps ||= this.#open > 1 || this.#count > order.at(-1)!
-      order.push(++this.#count)
-    }
-    return { next, end: () => (next(), this.#open--, overlaps ? order : undefined) }
+  constructor(calls: readonly Interaction[], ended: AbortSignal) {
+    const counts = calls.flatMap((call) => (call.metadata.order ?? []).map((count) => ({ call, count })))
+    this.#ended = ended
+    this.#moments = counts
+      .sort((a, b) => a.count - b.count)
+      .map(({ call }, place) => {
+        const moment = { call, place } as Moment
+        moment.passed = new Promise(
+          (resolve) => (moment.pass = () => resolve(void (moment.hasPassed = true))),
+        )
+        this.#byCall.set(call, [...(this.#byCall.get(call) ?? []), moment])
+        return moment
+      })
   }
 
-  /** Gives a function that resolves when it is the turn of the recorded call's next moment, and one that gives up the rest. */
-  replay(
-    call: Interaction,
-    among: readonly Interaction[],
-    ended: AbortSignal,
-  ): { turn: () => Promise<void>; leave(): void } {
-    const moments = this.momentsOf(call, among)
-    const begun = call.metadata.order![0]!
-    const own = moments.filter((moment) => moment.call === call)
+  /** Nothing for a call that has no place in it. */
+  turnsOf(call: Interaction): Turns | undefined {
+    const own = this.#byCall.get(call)
     this.#begun.add(call)
-    const pass = async (moment: Moment | undefined): Promise<void> => {
-      for (let turn = 0; turn < TURNS; turn++) await nextTurn()
-      this.#passings++
-      moment?.pass()
-    }
-    return {
-      turn: async () => {
-        const moment = own.shift()
-        for (let at = moment ? moments.indexOf(moment) - 1 : -1; at >= 0 && moments[at]!.count > begun; at--)
-          if (!moments[at]!.hasPassed && moments[at]!.call !== call) await this.#waitFor(moments[at]!, ended)
-        void pass(moment)
-      },
-      leave: () => own.splice(0).forEach((moment) => moment.pass()),
-    }
+    return (
+      own && {
+        next: () => this.#take(own.shift()),
+        leave: () => own.splice(0).forEach((moment) => moment.pass()),
+      }
+    )
   }
 
-  async #waitFor(moment: Moment, ended: AbortSignal): Promise<void> {
+  async #take(moment: Moment | undefined): Promise<void> {
+    if (moment === undefined) return
+    while (this.#moments[this.#firstOpen]?.hasPassed) this.#firstOpen++
+    for (let at = moment.place - 1; at >= this.#firstOpen; at--)
+      if (!this.#moments[at]!.hasPassed) await this.#waitFor(this.#moments[at]!)
+    void someTurns().then(() => {
+      this.#passings++
+      moment.pass()
+    })
+  }
+
+  async #waitFor(moment: Moment): Promise<void> {
     for (let passings = -1; passings !== this.#passings;) {
-      if (moment.hasPassed || ended.aborted || (this.#hasGivenUp && !this.#begun.has(moment.call))) return
+      if (moment.hasPassed || this.#ended.aborted || (this.#hasGivenUp && !this.#begun.has(moment.call)))
+        return
       passings = this.#passings
-      await waitAtMost(PATIENCE_MS, moment.passed, ended)
+      await waitAtMost(PATIENCE_MS, moment.passed, this.#ended)
     }
     // The test no longer does what it did, and must not wait like this at every call.
-    this.#hasGivenUp = true
+    this.#hasGivenUp ||= !moment.hasPassed
     moment.pass()
   }
-
-  /** As they were recorded. They are read before this run notes its own. */
-  momentsOf({ metadata }: Interaction, among: readonly Interaction[]): Moment[] {
-    let moments = this.#moments.get(among)
-    if (moments !== undefined) return moments
-    moments = among
-      .filter((call) => call.metadata.run === metadata.run && call.metadata.usedBy === metadata.usedBy)
-      .flatMap((call) => (call.metadata.order ?? []).slice(1).map((count) => momentOf(call, count)))
-      .sort((a, b) => a.count - b.count)
-    this.#moments.set(among, moments)
-    return moments
-  }
-}
-
-function momentOf(call: Interaction, count: number): Moment {
-  const moment = { call, count } as Moment
-  moment.passed = new Promise((resolve) => (moment.pass = () => resolve(void (moment.hasPassed = true))))
-  return moment
 }
 
 const orders = scopeState('call-order', (scope) => {
   const ended = new AbortController()
   setMaxListeners(0, ended.signal)
   scope.stopAtEnd(() => ended.abort())
-  return { lanes: new Map<string | undefined, Lane>(), ended: ended.signal }
+  return {
+    ended: ended.signal,
+    // The cases of a data set are independent of each other, and each has an order of its own.
+    recorders: new Map<string | undefined, OrderRecorder>(),
+    players: new Map<string, OrderPlayer>(),
+  }
 })
 
-export function laneOf(scope: Scope, run: string | undefined): Lane {
-  const { lanes } = orders.of(scope)
-  if (!lanes.has(run)) lanes.set(run, new Lane())
-  return lanes.get(run)!
+export function follow(scope: Scope, run: string | undefined): Followed {
+  const { recorders } = orders.of(scope)
+  return (recorders.get(run) ?? recorders.set(run, new OrderRecorder()).get(run)!).follow()
+}
+
+/** `among`: the calls of the file, called `source`, that it is from. */
+export function turnsOf(
+  scope: Scope,
+  call: Interaction,
+  source: string,
+  among: readonly Interaction[],
+): Turns | undefined {
+  const { players, ended } = orders.of(scope)
+  const laneOf = ({ metadata }: Interaction): string => [source, metadata.run, metadata.usedBy].join('\0')
+  const lane = laneOf(call)
+  if (!players.has(lane))
+    players.set(
+      lane,
+      new OrderPlayer(
+        among.filter((each) => laneOf(each) === lane),
+        ended,
+      ),
+    )
+  return players.get(lane)!.turnsOf(call)
 }
 
 /** Fires when the test's own code is through. */

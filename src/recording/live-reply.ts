@@ -34,15 +34,18 @@ function bodyOf(chunks: Chunk[], contentType: string, url: URL): Pick<UpstreamRe
   return { body: { framing: stream.framing, events: stream.events }, eventsAtMs }
 }
 
-/**
- * Makes the call and hands each chunk on as it arrives. `onEnd` runs once, before the client sees the
- * end; it gets nothing where the client refused to send the call, and the error for a reply that is too large.
- */
-export async function liveReply(
-  call: Call,
-  onEnd: (reply: UpstreamReply | Error | undefined) => void,
-  onStream: (soFar: () => Metadata['leftAt']) => void,
-): Promise<Response> {
+/** The client is told of a stream's head and of a reply's end once these have resolved. */
+export interface Listener {
+  /** `soFar` tells how much the client has been given, unless that is all. */
+  onStream(soFar: () => Metadata['leftAt']): Promise<void> | undefined
+  /** It runs once, and gets nothing where the client refused to send the call, and the error for a reply that is too large. */
+  onEnd(reply: UpstreamReply | Error | undefined): Promise<void> | undefined
+}
+
+/** Makes the call and hands each chunk on as it arrives. */
+export async function liveReply(call: Call, listener: Listener): Promise<Response> {
+  let turn: Promise<void> | undefined
+  const onEnd = (reply: UpstreamReply | Error | undefined): void => void (turn = listener.onEnd(reply))
   const startedAt = elapsed()
   const sinceStart = (): number => Math.round(elapsed() - startedAt)
   let upstream: Response
@@ -53,6 +56,7 @@ export async function liveReply(
     const networkError = codeOf(error) ?? codeOf((error as Error | undefined)?.cause)
     if (call.signal?.aborted) onEnd({ ...none, cutShort: 'cancelled' })
     else onEnd(networkError === undefined ? undefined : { ...none, networkError })
+    await turn
     throw error
   }
   const { status, headers } = upstream
@@ -70,6 +74,7 @@ export async function liveReply(
   }
   if (upstream.body === null || hasNoBody(status)) {
     end()
+    await turn
     return upstream
   }
   const reader = (upstream.body as ReadableStream<Uint8Array>).getReader()
@@ -80,6 +85,18 @@ export async function liveReply(
     reader.cancel().catch(() => {})
     return error
   }
+  let handed = 0
+  let isAsked = false
+  const type = headers.get('content-type') ?? ''
+  const isStream = /event-?stream|ndjson/.test(type) || /streamGenerateContent/.test(call.url.pathname)
+  const head =
+    isStream &&
+    listener.onStream(() => {
+      if (ended && handed === chunks.length) return undefined
+      const events =
+        handed === 0 ? 0 : (bodyOf(chunks.slice(0, handed), type, call.url).body.events?.length ?? 0)
+      return { events, ...(!isAsked && events > 0 && { unasked: true }) }
+    })
   // Reading runs ahead of the client, so that the times are the provider's and an unread reply is stored too.
   let failure: { error: unknown } | undefined
   let wake: (() => void) | undefined
@@ -97,22 +114,13 @@ export async function liveReply(
     }
     wake?.()
   })()
-  let handed = 0
-  let isAsked = false
-  const type = headers.get('content-type') ?? ''
-  if (/event-?stream|ndjson/.test(type) || /streamGenerateContent/.test(call.url.pathname))
-    onStream(() => {
-      if (ended && handed === chunks.length) return undefined
-      const events =
-        handed === 0 ? 0 : (bodyOf(chunks.slice(0, handed), type, call.url).body.events?.length ?? 0)
-      return { events, ...(!isAsked && events > 0 && { unasked: true }) }
-    })
   const body = new ReadableStream<Uint8Array>(
     {
       async pull(controller) {
         isAsked = true
         if (handed === chunks.length && !ended) await new Promise<void>((resolve) => (wake = resolve))
         isAsked = false
+        if (turn && (handed === chunks.length || !isStream)) await turn
         call.signal?.throwIfAborted()
         const chunk = chunks[handed]
         if (chunk === undefined && failure !== undefined) throw failure.error
@@ -129,5 +137,6 @@ export async function liveReply(
     },
     { highWaterMark: 0 },
   )
+  if (head) await head
   return new Response(body, upstream)
 }

@@ -13,7 +13,7 @@ import { Scope, scopeState } from '../scope/scope.ts'
 import type { Interaction, Metadata } from '../wire/interaction.ts'
 import { type RecordedRequest, REDIRECT_HEADER } from '../wire/message.ts'
 import { rewriteResponse } from '../wire/rewrite.ts'
-import { endOf, hasSteps, type Lane, laneOf } from './call-order.ts'
+import { endOf, follow, type Followed, hasSteps, turnsOf } from './call-order.ts'
 import { takeImported } from './imported-calls.ts'
 import { liveReply, type UpstreamReply } from './live-reply.ts'
 import { describeLogin, standInRefusal, withStandIns } from './logins.ts'
@@ -147,39 +147,38 @@ class Recorder {
   }
 
   /** A replay makes none of a tool's own calls, and a client that only listens is never through. */
-  #follow(
-    { context }: Attempt,
-    { isInTool, isListening }: LoggedCall,
-  ): ReturnType<Lane['follow']> | undefined {
+  #follow({ context }: Attempt, { isInTool, isListening }: LoggedCall): Followed | undefined {
     return isInTool || isListening || !this.#scope.policy.records
       ? undefined
-      : laneOf(this.#scope, context?.run).follow()
+      : follow(this.#scope, context?.run)
   }
 
   /** Has a recorded call wait for its turn. A run that saves it again notes its place among that run's calls. */
   #inOrder(attempt: Attempt, source: Source, stored: Interaction, logged: LoggedCall): Partial<Playback> {
     const [scope, { order, leftAt }] = [this.#scope, stored.metadata]
-    const followed = this.#follow(attempt, logged)
-    if ((order ?? leftAt ?? followed) === undefined) return {}
-    const testEnd = endOf(scope)
-    const [lane, { calls }] = [laneOf(scope, attempt.context?.run), this.#calls.recordings[source]]
-    lane.momentsOf(stored, calls)
-    const recorded = order && lane.replay(stored, calls, testEnd)
-    if (hasSteps(stored)) recorded?.leave()
-    const isStream = stored.response.events !== undefined
-    let hasEnded = false
+    if ((order ?? leftAt) === undefined && !scope.policy.records) return {}
+    // Before this run notes its own order in any of them.
+    const turns = turnsOf(scope, stored, source, this.#calls.recordings[source].calls)
+    let followed = this.#follow(attempt, logged)
+    if (hasSteps(stored)) turns?.leave()
+    function end(): Promise<void> | undefined {
+      const turn = followed?.end(stored)
+      followed = undefined
+      return turn
+    }
     return {
-      testEnd,
-      beforeHead: async () => {
-        await recorded?.turn()
-        if (isStream) followed?.next()
+      testEnd: endOf(scope),
+      async beforeHead() {
+        await turns?.next()
+        await (stored.response.events === undefined ? end() : followed?.head())
       },
-      beforeEnd: recorded?.turn,
+      async beforeEnd() {
+        await turns?.next()
+        await end()
+      },
       onEnd() {
-        if (hasEnded) return
-        hasEnded = true
-        recorded?.leave()
-        if (followed !== undefined) stored.metadata.order = followed.end()
+        turns?.leave()
+        void end()
       },
     }
   }
@@ -203,29 +202,27 @@ class Recorder {
     logged.running = new Promise((settle) => (resolve = settle))
     calls.report(logged)
     const followed = this.#follow(attempt, logged)
-    const notes: Partial<Metadata> = {}
-    const note = (more: Partial<Metadata>): unknown =>
-      Object.assign(logged.stored?.metadata ?? {}, Object.assign(notes, more))
-    const onEnd = (reply: UpstreamReply | Error | undefined): void => {
-      try {
-        if (reply instanceof Error) scope.miss(reply)
-        else if (reply !== undefined) this.#keep(attempt, logged, reply, isLate)
-      } catch (error) {
-        scope.fail(error)
-      }
-      const order = followed?.end()
-      note(order ? { order } : {})
-      logged.running = undefined
-      resolve()
-      this.#ended(attempt, logged)
-    }
-    const response = liveReply(call, onEnd, (soFar) => {
-      followed?.next()
-      if (followed === undefined || isLate) return
-      scope.stopAtEnd(() => {
-        const leftAt = soFar()
-        if (leftAt !== undefined) note({ leftAt })
-      })
+    let leftAt: Metadata['leftAt']
+    const noteLeft = (): unknown => leftAt && logged.stored && (logged.stored.metadata.leftAt = leftAt)
+    const response = liveReply(call, {
+      onStream(soFar) {
+        if (followed !== undefined && !isLate) scope.stopAtEnd(() => ((leftAt = soFar()), noteLeft()))
+        return followed?.head()
+      },
+      onEnd: (reply) => {
+        try {
+          if (reply instanceof Error) scope.miss(reply)
+          else if (reply !== undefined) this.#keep(attempt, logged, reply, isLate)
+        } catch (error) {
+          scope.fail(error)
+        }
+        const turn = followed?.end(logged.stored)
+        noteLeft()
+        logged.running = undefined
+        resolve()
+        this.#ended(attempt, logged)
+        return turn
+      },
     })
     return { response, logged }
   }

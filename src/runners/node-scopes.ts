@@ -1,5 +1,4 @@
 import { dirname, join, resolve } from 'node:path'
-import { inMode } from '../base/terminal/command.ts'
 import { nodeFlag } from '../config/environment.ts'
 import { settingsFor } from '../config/settings.ts'
 import { openScope } from '../recording/open-scope.ts'
@@ -22,7 +21,7 @@ import {
   runAfter,
 } from './node-internals.ts'
 import { steadyTitle } from './steady-title.ts'
-import { isWebServer } from './whole-run.ts'
+import { commandOfWebServer, isWebServer } from './whole-run.ts'
 
 const FILTERS = ['name-pattern', 'skip-pattern', 'only', 'rerun-failures'].map((name) => `--test-${name}`)
 
@@ -134,9 +133,7 @@ export function scopeForFile(file: string): Scope {
     title: `${fileOfFolder(folder)} (top level)`,
     command(mode) {
       const isScript = rootTest() === undefined && process.env.NODE_TEST_CONTEXT === undefined
-      return isScript && isWebServer()
-        ? inMode('hybrid', { words: [] })
-        : nodeCommand(file, [], mode, isScript)
+      return isScript && isWebServer() ? commandOfWebServer() : nodeCommand(file, [], mode, isScript)
     },
     isShared: true,
     coverage: { isFiltered: isFiltered() },

@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { messageOf } from '../base/errors.ts'
-import { inMode } from '../base/terminal/command.ts'
+import { type Command, inMode } from '../base/terminal/command.ts'
 import { printable } from '../base/terminal/printable.ts'
 import { type Settings, settingsFor } from '../config/settings.ts'
 import { patch } from '../network/patch.ts'
@@ -11,6 +11,7 @@ import { openScope } from '../recording/open-scope.ts'
 import { combineFailures, failProcess, warn } from '../scope/failures.ts'
 import { fileFolder, TOP_LEVEL } from '../scope/scope-name.ts'
 import type { Outcome, Scope } from '../scope/scope.ts'
+import { launcher } from './commands.ts'
 import { child } from './processes/child-setup.ts'
 import { finishScope } from './finish-scope.ts'
 
@@ -23,6 +24,10 @@ export const toolOf = (script: string): string | undefined =>
 /** Playwright marks the processes of its `webServer` and its workers alike, and numbers only the workers. */
 export const isWebServer = (): boolean =>
   process.env.PLAYWRIGHT_TEST === '1' && process.env.TEST_WORKER_INDEX === undefined
+
+/** A server's start-up is recorded by the run that starts it. */
+export const commandOfWebServer = (): Command =>
+  inMode('hybrid', { words: [...launcher('playwright'), 'test'], folder: undefined })
 
 /** llmh 0.1.0 named this cassette after the runner's own script. Where it did, that name stays. */
 function placeOfRun(): { settings: Settings; name: string } {
@@ -49,7 +54,8 @@ export function openWholeRun(): Scope {
   return openScope({
     ...placeOfRun(),
     title: isWebServer() ? "the server's start-up" : 'the whole run',
-    command: (mode) => inMode(mode === 'record' ? 'hybrid' : mode, { words: [] }),
+    command: (mode) =>
+      isWebServer() ? commandOfWebServer() : inMode(mode === 'record' ? 'hybrid' : mode, { words: [] }),
     isShared: true,
     coverage: { isFiltered: true },
   })

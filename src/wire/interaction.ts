@@ -21,10 +21,7 @@ export interface Metadata {
   /** When each event of a stream arrived, from the start of the call. */
   eventsAtMs?: number[]
   cutShort?: (typeof CUTS)[number]
-  /**
-   * Only in a call that overlapped another. A test counts each reply's end, and a stream's head too. This is that count
-   * as the call began, and then at each of its own.
-   */
+  /** Only in a test whose calls overlapped: the place of the reply's end among all, after that of its head if it streams. */
   order?: number[]
   /** The test ended when the client had been given so many events. It had not asked for the next if `unasked` is set. */
   leftAt?: { events: number; unasked?: boolean }

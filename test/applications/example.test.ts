@@ -50,7 +50,7 @@ test(
     const attached = missed.tests['greets as it did'].attachments.find(({ name }) => name === 'llmh miss')
     assert.match(
       readFileSync(attached.path, 'utf8'),
-      /LLMH_MODE=record npx playwright test --config test.config.js chat.spec.js:\d+/,
+      /LLMH_MODE=hybrid npx playwright test --config test.config.js chat.spec.js/,
     )
   },
 )

@@ -77,15 +77,15 @@ test('each test saves its own calls, and a swallowed miss fails that test alone'
     /2 passed, 4 failed[^]*hybrid npx playwright test --config test.config.js a.spec.js\n/,
   )
 
-  const [command] = /LLMH_MODE=record .*/.exec(missed.tests.swallows.said)
+  const [command] = /LLMH_MODE=hybrid .*/.exec(missed.tests.swallows.said)
   const before = app.upstream.requests.length
-  const line = `npx() { shift; node ${PLAYWRIGHT} "$@"; }; ${command}`
+  const line = `npx() { shift; node ${PLAYWRIGHT} "$@"; }; ${command} --retries=1`
   const shell = [
     '-e',
     `process.exit(child_process.spawnSync('sh', ['-c', process.argv[1]], { stdio: 'inherit' }).status)`,
     line,
   ]
-  expectExit(await app.project.node(shell, { CHANGED }), 0)
+  expectExit(await app.project.node(shell, { CHANGED: 'swallows' }), 0)
   assert.deepEqual(
     [prompts(app)['swallows.yaml'], app.upstream.requests.length],
     ['swallows changed', before + 1],
@@ -102,7 +102,7 @@ test('the start-up has a cassette of its own, and a call that belongs to no test
   assert.deepEqual(stray.failed, [])
   assert.match(stray.stdout, /made a call that belongs to no test: POST .*chat\/completions[^]*AsyncResource/)
   const changed = await app.replay(1, { START: 'another' })
-  assert.match(changed.tests.motto.said, /As it started: [^]*another[^]*LLMH_MODE=hybrid in front of/)
+  assert.match(changed.tests.motto.said, /As it started: [^]*another[^]*LLMH_MODE=hybrid npx playwright test/)
   await app.record(0, { START: 'another', LLMH_MODE: 'hybrid' })
   assert.equal(prompts(app)['server.js.d/_top-level.yaml'], 'another')
 })
@@ -156,4 +156,17 @@ test("the fixtures extend a test of the user's own in CommonJS, and each project
   })
   assert.equal(app.project.list('golden').length, 2)
   await app.replay(0, { PROJECTS: 'wide,narrow' }, ['--project=narrow'])
+})
+
+test("a test file that has not taken llmh's test fails, and its calls are not taken for the start-up's", async (t) => {
+  const forgetful = `import { test } from '@playwright/test'\ntest('forgets', ({ request }) => request.get('/ask?q=forgets').catch(() => {}))`
+  const app = await applicationOf(t, 'start-up.js', { 'b.spec.js': forgetful })
+  assert.match(
+    (await app.record(0, { START: 'start' })).output,
+    /not recorded[^]*import test from 'llmh\/playwright'/,
+  )
+  assert.equal(prompts(app)['server.js.d/_top-level.yaml'], 'start')
+  const { output, failed } = await app.replay(1, { START: 'start' }, ['-g', 'forgets'])
+  assert.deepEqual(failed, [])
+  assert.match(output, /belongs to no test[^]*import test from 'llmh\/playwright'/)
 })

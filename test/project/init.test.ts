@@ -222,3 +222,33 @@ test('beside unit tests, Playwright is set up on request, with scripts of its ow
     'LLMH_MODE=hybrid npm run e2e -- --timeout=120000',
   )
 })
+
+test('the recording scripts keep a longer time limit, and run only the tests that load llmh', () => {
+  const record = (scripts, files) =>
+    init({ 'package.json': JSON.stringify({ scripts }), ...files }).scripts['test:record']
+  assert.equal(
+    record(
+      { test: 'vitest run' },
+      { 'vitest.config.js': 'export default { test: { testTimeout: 120_000 } }' },
+    ),
+    'LLMH_MODE=hybrid npm test',
+  )
+  assert.equal(
+    record({ test: 'tsc && vitest run && playwright test' }, {}),
+    'tsc && LLMH_MODE=hybrid vitest run --testTimeout=60000',
+  )
+  const setUp = `test: { name: 'llm', setupFiles: ['llmh/vitest'] }`
+  assert.equal(
+    record({ test: 'jest', llm: 'vitest run -c llm.js' }, { 'llm.js': `export default { ${setUp} }` }),
+    'LLMH_MODE=hybrid npm run llm -- --testTimeout=60000',
+  )
+  assert.equal(
+    record(
+      { test: 'vitest run' },
+      {
+        'vitest.config.js': `export default { test: { projects: [{ test: { name: 'unit' } }, { ${setUp} }] } }`,
+      },
+    ),
+    'LLMH_MODE=hybrid npm test -- --testTimeout=60000 --project=llm',
+  )
+})

@@ -141,3 +141,13 @@ test('tests that a global set-up skips for want of a key are named, and run once
   await suite.run(0, { ...RECORD, LLMH_MODE: 'hybrid' })
   assert.equal((await suite.run(0)).tests.greets.status, 'passed')
 })
+
+test('a command that spells out a provider and its real key is refused', async (t) => {
+  const body = `import { execSync } from 'node:child_process'
+    const { OPENAI_BASE_URL, OPENAI_API_KEY } = process.env
+    test('inline', () => execSync(\`OPENAI_BASE_URL=\${OPENAI_BASE_URL} OPENAI_API_KEY=\${OPENAI_API_KEY} python3 ask.py inline\`))`
+  const suite = await createRunnerSuite(t, 'node', { 'a.test.js': body }, { files: filesOf('ask.py') })
+  const { said } = await suite.run(1, { OPENAI_API_KEY: RECORD.OPENAI_API_KEY })
+  assert.match(said, /holds the value of OPENAI_API_KEY[^]*It was not run/)
+  assert.equal(suite.upstream.connections, 0)
+})

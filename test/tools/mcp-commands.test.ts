@@ -21,5 +21,6 @@ test('a stdio server that a framework starts by itself is recorded by its comman
   assert.deepEqual(got(await run(0, {}, ['--test-name-pattern=second'])), recorded.slice(1))
   assert.match(await run(1, { ID: '9' }), /✖ first[^]*has changed[^]*✔ second/)
   assert.equal(project.exists('effects.log'), false)
+  assert.match(await run(1, { TWICE: '1' }), /"shop" in mcpCommands fits two servers/)
   assert.match(await run(1, { ...RECORD, COMMAND: 'no-such-program' }), /ENOENT/)
 })

@@ -50,6 +50,6 @@ export function missingLlmh(
   return new LlmhError(
     'LLMH_WRONG_SERVER',
     `The server at ${front.origin} has not loaded llmh, so its LLM calls would go out live. It was sent nothing. ${fix}\n` +
-      `If it asks no model, add "${front.host}" to ignoreHosts in llmh.config.js.`,
+      `If it only passes requests on, as Vite does, the server behind it needs llmh. Only if none of them asks a model, add "${front.host}" to ignoreHosts in llmh.config.js.`,
   )
 }

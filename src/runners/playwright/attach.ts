@@ -5,13 +5,15 @@ import type {
   PlaywrightWorkerOptions,
   TestInfo,
 } from '@playwright/test'
+import { runStartedAt } from '../../base/clock.ts'
+import { processId } from '../../base/processes.ts'
 import { sharedState } from '../../base/shared-state.ts'
 import { settingsFor } from '../../config/settings.ts'
 import { snapshot } from '../../golden/snapshot.ts'
-import { applications, hasLlmh } from '../../network/local-servers.ts'
+import { applications, hasLlmh, takeFailures } from '../../network/local-servers.ts'
 import { supplyPlaceholders } from '../../network/placeholders/placeholders.ts'
 import { setScopeOutsideTests, withoutScope } from '../../scope/current-scope.ts'
-import { combineFailures, sendLateFailuresTo, warn } from '../../scope/failures.ts'
+import { combineFailures, failProcess, sendLateFailuresTo, warn } from '../../scope/failures.ts'
 import type { Scope } from '../../scope/scope.ts'
 import { activate } from '../activate.ts'
 import { finishScope } from '../finish-scope.ts'
@@ -122,13 +124,23 @@ const fixtures: Fixtures<
   snapshotLLM: ({ _llmhScope: scope }, use) => use((...args) => snapshot(scope, ...args)),
 }
 
+/** A server may fail after the last worker with llmh has ended, or before the first has asked it anything. */
+function attachToRunnerProcess(): void {
+  attachToOtherRunner()
+  const { root } = settingsFor()
+  process.on('exit', () => {
+    for (const message of new Set([...takeFailures(processId()), ...takeFailures(root, runStartedAt)]))
+      failProcess(message)
+  })
+}
+
 /** Makes llmh active in the runner, which loads each test file once, or in a worker. */
 export function attachToPlaywright(): { fixtures: object; toMatchLLMSnapshot: typeof toMatchLLMSnapshot } {
   sharedState('playwright', () => {
     activate(settingsFor())
     testProcess.runsTests = isWorker
     if (isWorker()) setScopeOutsideTests(() => running ?? (wholeRun ??= openWholeRun()))
-    else attachToOtherRunner()
+    else attachToRunnerProcess()
     return true
   })
   return { fixtures, toMatchLLMSnapshot }

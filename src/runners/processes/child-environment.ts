@@ -4,6 +4,7 @@ import type { Worker } from 'node:worker_threads'
 import { LlmhError, messageOf } from '../../base/errors.ts'
 import { entryPoint } from '../../base/files/installed-file.ts'
 import { sharedState } from '../../base/shared-state.ts'
+import { variables } from '../../base/variables.ts'
 import { nodeArguments } from '../../config/environment.ts'
 import { isOwnPort } from '../../network/own-ports.ts'
 import { placeholderFor } from '../../network/placeholders/placeholders.ts'
@@ -14,7 +15,7 @@ import {
   routesFor,
   withoutProxyForLoopback,
 } from '../../network/proxy/routes.ts'
-import { isListed } from '../../network/traffic.ts'
+import { isListed, trafficOf } from '../../network/traffic.ts'
 import { KEY_VARIABLES, keyVariablesOf, providerAt, PROVIDERS } from '../../providers/provider-table.ts'
 import { PLACEHOLDER_MARK } from '../../scope/call.ts'
 import { withoutScope } from '../../scope/current-scope.ts'
@@ -133,4 +134,24 @@ export function withholdKeys(
   // A short value is a dummy, and may be another variable's by chance.
   for (const [name, value = ''] of Object.entries(env))
     if (value.length >= 16) env[name] = placeholders.get(value) ?? value
+}
+
+/** The error for a command that names a provider and its real key itself, and so would pass the proxy by. */
+export function bypassError({ settings }: Scope, { args = [] }: Launch): LlmhError | undefined {
+  const line = args.join(' ')
+  const isReal = (value = ''): boolean =>
+    value.length >= 16 && !value.includes(PLACEHOLDER_MARK) && line.includes(value)
+  const key = [...KEY_VARIABLES].find((name) => isReal(variables()[name]))
+  // Node loads llmh, which then sees each call.
+  if (key === undefined || /\b(?:node|npm|npx|tsx)\b/.test(line)) return undefined
+  const urls = (line.match(/https?:\/\/[^\s"']+/g) ?? []).flatMap((each) => URL.parse(each) ?? [])
+  const url = urls.find((each) => trafficOf({ method: 'POST', url: each }, settings) === 'llm')
+  return (
+    url &&
+    new LlmhError(
+      'LLMH_UNREPLAYABLE',
+      `A command names ${url.host} and holds the value of ${key}, so its calls would go out live and could not be recorded. It was not run.\n` +
+        `  Let it take both from its own environment, as in: curl "$OPENAI_BASE_URL/chat/completions" -H "Authorization: Bearer $${key}"`,
+    )
+  )
 }

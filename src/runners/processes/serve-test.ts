@@ -8,6 +8,7 @@ import { LlmhError, messageOf } from '../../base/errors.ts'
 import { displayPath } from '../../base/files/paths.ts'
 import { processId, startedBefore } from '../../base/processes.ts'
 import { printable } from '../../base/terminal/printable.ts'
+import type { Mode } from '../../config/config.ts'
 import { settingsFor } from '../../config/settings.ts'
 import { leaveFailure, testOf } from '../../network/local-servers.ts'
 import type { Sender } from '../../network/own-requests.ts'
@@ -22,8 +23,8 @@ import {
 } from '../../scope/current-scope.ts'
 import { REFUSAL_MARK, warn } from '../../scope/failures.ts'
 import { parentLinkOf } from '../../scope/parent-link.ts'
+import type { CallPolicy } from '../../scope/policy.ts'
 import { type Scope, scopeState } from '../../scope/scope.ts'
-import type { RecordedRequest } from '../../wire/message.ts'
 import { finishScope } from '../finish-scope.ts'
 import { toolOf } from '../whole-run.ts'
 import type { TestSetup } from './child-setup.ts'
@@ -81,7 +82,7 @@ class Work {
 
 const works = scopeState('work', (scope) => new Work(scope))
 const scopes = new Map<string, Scope>()
-let run: { runner: string; startUp: Promise<void> } | undefined
+let run: { runner: string; isReady: Promise<void> } | undefined
 
 function watchTimers(): void {
   createHook({
@@ -95,53 +96,54 @@ function watchTimers(): void {
 const script = resolve(process.argv[1] ?? '_eval')
 const label = toolOf(script) ?? displayPath(script)
 
-function strayMessage({ method, url }: RecordedRequest): string {
-  return (
-    printable(
-      `The server (${label}) made a call that belongs to no test: ${method} ${url.replace(/\?.*/s, '')}.`,
-    ) + ` ${STRAY_ADVICE}`
-  )
-}
+const FROM_JOB =
+  "It comes from a timer or a queue. Bind the job to its request where it is queued, with AsyncResource.bind(job) from 'node:async_hooks', or give it a cassette of its own with withCassette(name, job)."
+const FROM_REQUEST =
+  "It is for a request that did not say which test sent it. Have every test file import test from 'llmh/playwright'."
 
-const STRAY_ADVICE =
-  "It comes from a timer, a queue or a request that no test's page sent.\n" +
-  "  Bind a job to its request where it is queued, with AsyncResource.bind(job) from 'node:async_hooks', or give it a cassette of its own with withCassette(name, job)."
-
-/** For calls after the start-up that no test's request led to. None is stored. A start-up's own may still come. */
-function strayScope({ settings, name, title, command, policy }: Scope, runner: string): Scope {
-  const mode = policy.models.goesLive ? 'passthrough' : 'replay'
+/** For calls that no test's request led to. None is stored. One that the start-up has recorded may still come. */
+function strayScope(
+  { settings, name, title, command, policy }: Scope,
+  advice: string,
+  onMiss?: () => void,
+): Scope {
+  const lead = `The server (${printable(label)}) made a call that belongs to no test`
+  const modeOf = ({ goesLive }: CallPolicy): Mode => (goesLive ? 'passthrough' : 'replay')
   return openScope({
-    settings: {
-      ...settings,
-      mode,
-      toolsMode: policy.tools.goesLive ? 'passthrough' : 'replay',
-      update: false,
-    },
+    settings: { ...settings, mode: modeOf(policy.models), toolsMode: modeOf(policy.tools), update: false },
     name,
     title,
     command,
     isShared: true,
     isChild: true,
-    missError: (request) => new LlmhError('LLMH_MISS', strayMessage(request)),
+    missError: ({ method, url }) =>
+      new LlmhError('LLMH_MISS', `${lead}: ${method} ${printable(url.replace(/\?.*/s, ''))}.\n  ${advice}`),
     onFailure(error) {
       warn(messageOf(error))
-      leaveFailure(runner, messageOf(error))
+      leaveFailure(run?.runner ?? settings.root, messageOf(error))
+      onMiss?.()
     },
     onBusy() {
-      if (policy.records)
-        warn(
-          `The server (${label}) made a call that belongs to no test. It was not recorded, and will fail the replay. ${STRAY_ADVICE}`,
-        )
+      if (policy.records) warn(`${lead}. It was not recorded, and will fail the replay.\n  ${advice}`)
     },
   })
 }
 
+/** The scope of the server's start-up, once it has given way to another. */
+let startUp: Scope | undefined
+
+/** For a browser's request without a token. Its run may have no llmh to fail it, so a miss breaks the request. */
+export function serveUnknown(reply: ServerResponse | Socket, serve: (sender: Sender) => void): void {
+  const scope = strayScope(startUp ?? scopeOutsideTests()!, FROM_REQUEST, () => reply.destroy())
+  process.nextTick(serve, (handle: () => unknown) => runInScope(scope, handle))
+}
+
 /** A server is mostly ended by a kill, so what it asked as it started is saved now. The first test hears how that went. */
-async function endStartUp(home: Scope, first: Scope, runner: string): Promise<void> {
+async function endStartUp(home: Scope, first: Scope): Promise<void> {
   do await home.settle().then(() => sleep(CHECK_MS))
   while (home.isBusy && home.log.underWay(true).length === 0)
   const { failures, warnings } = finishScope(home, 'passed')
-  const stray = strayScope(home, runner)
+  const stray = strayScope((startUp = home), FROM_JOB)
   setScopeOutsideTests(() => stray)
   const link = parentLinkOf(first)!
   for (const warning of warnings) link.warn(`As the server started: ${warning}`)
@@ -202,9 +204,9 @@ export async function serveTest(
   works.of(scope).begin('writeHead' in reply ? reply : undefined)
   if (run === undefined) {
     watchTimers()
-    run = { runner, startUp: home ? withoutScope(() => endStartUp(home, scope, runner)) : Promise.resolve() }
+    run = { runner, isReady: home ? withoutScope(() => endStartUp(home, scope)) : Promise.resolve() }
   }
-  await run.startUp
+  await run.isReady
   // Outside this promise, so that what the application throws is as uncaught as it would be without llmh.
   process.nextTick(serve, (handle: () => unknown) => {
     works.of(scope).begin()

@@ -15,7 +15,7 @@ import { parentLinkOf } from '../../scope/parent-link.ts'
 import type { Scope } from '../../scope/scope.ts'
 import { type Launch, mcpServerOf, standInForServer } from '../../tools/mcp/by-command.ts'
 import { isOtherRunner } from '../other-runner.ts'
-import { leadToProxy, withholdKeys } from './child-environment.ts'
+import { bypassError, leadToProxy, withholdKeys } from './child-environment.ts'
 import { child, CHILD_SETUP, type ChildSetup, preloadOption, preloadPath } from './child-setup.ts'
 import { setupFor } from './test-children.ts'
 
@@ -38,6 +38,8 @@ function confine(
   // A child with a mode of its own may be a run of its own.
   const hasOwnMode = env.LLMH_MODE !== undefined && env.LLMH_MODE !== process.env.LLMH_MODE
   if (hasOwnMode || (setup.fromLauncher && (loadsLlmh || !isOtherRunner()))) return launch
+  const bypass = loadsLlmh || !models.usesCassette ? undefined : bypassError(scope, launch)
+  if (bypass !== undefined) throw scope.miss(bypass)
   // Where llmh sees every call, a key that the test has made up for its child may stay.
   if (!models.goesLive)
     withholdKeys(scope, env, (name, value) => !loadsLlmh || value === variablesAtStart[name])

@@ -15,6 +15,7 @@ import { currentScope } from '../../scope/current-scope.ts'
 import { warn } from '../../scope/failures.ts'
 import { parentLinkOf } from '../../scope/parent-link.ts'
 import { warnOfBareServer } from '../global-setup.ts'
+import { isWebServer } from '../whole-run.ts'
 import { testProcess } from './child-setup.ts'
 import { servedTokens } from './linked-scope.ts'
 import { tokenFor } from './server-calls.ts'
@@ -69,8 +70,12 @@ export function watchServers(): void {
     onRequest(request, reply, serve) {
       const header = takeHeader(request)
       const token = testProcess.runsTests() ? undefined : (header ?? tokenOfConnection(request.socket))
-      if (token === undefined) return false
-      void import('./serve-test.ts').then(({ serveTest }) => serveTest(token, reply, serve))
+      // Playwright's own check of whether the server is up names no client.
+      const isOfTest = isWebServer() && /^(?:Mozilla|Playwright)\//.test(request.headers['user-agent'] ?? '')
+      if (token === undefined && !isOfTest) return false
+      void import('./serve-test.ts').then(({ serveTest, serveUnknown }) =>
+        token === undefined ? serveUnknown(reply, serve) : serveTest(token, reply, serve),
+      )
       return true
     },
   })

@@ -3,9 +3,11 @@
 import type { ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
 import { nextTurn } from '../../base/clock.ts'
-import { messageOf } from '../../base/errors.ts'
+import { LlmhError, messageOf } from '../../base/errors.ts'
 import { isJsonObject, stringifyJson, tryParseJson } from '../../base/json/json.ts'
+import { printable } from '../../base/terminal/printable.ts'
 import { currentScope } from '../../scope/current-scope.ts'
+import { scopeState } from '../../scope/scope.ts'
 import { isRequest, type Message } from './messages.ts'
 import { recordMcp } from './record-mcp.ts'
 import type { Transport } from './transport-link.ts'
@@ -44,6 +46,21 @@ function readingMessages(take: (message: Message) => void): (chunk: Buffer) => v
 
 const lineOf = (message: Message): string => `${stringifyJson(message)}\n`
 
+/** By name: the command lines of the servers that a scope has running. */
+const running = scopeState('mcp-commands', () => new Map<string, string>())
+
+/** A recording holds only the name, so two servers under one would get each other's answers. Gives the function that frees it. */
+function takeName(name: string, { args = [] }: Launch): () => void {
+  const [scope, line] = [currentScope()!, args.join(' ')]
+  const lines = running.of(scope)
+  if ((lines.get(name) ?? line) !== line) {
+    const message = `"${printable(name)}" in mcpCommands fits two servers that run at once. Give each a name, with a part of its command that the other lacks.`
+    throw scope.miss(new LlmhError('LLMH_BAD_CONFIG', message))
+  }
+  lines.set(name, line)
+  return () => lines.delete(name)
+}
+
 /** Makes `standIn` behave as the process that `start` would have made of it. */
 export function standInForServer(
   standIn: ChildProcess,
@@ -53,6 +70,7 @@ export function standInForServer(
 ): number {
   const { PassThrough, Writable } = process.getBuiltinModule('node:stream')
   const [stdout, stderr] = [new PassThrough(), isPiped(launch, 2) ? new PassThrough() : null]
+  const freeName = takeName(name, launch)
   let server: ChildProcess | undefined
   const real: Transport = {
     async start() {
@@ -77,6 +95,7 @@ export function standInForServer(
   const transport = recordMcp(name, real)
   transport.onmessage = (message) => stdout.write(lineOf(message))
   transport.onclose = () => {
+    freeName()
     const exitCode = server?.exitCode ?? 0
     Object.assign(standIn, { exitCode })
     stdout.end()
