@@ -37,14 +37,14 @@ const marksIn = (value: Json): number => countMarks(stringifyJson(value))
 export function scrubbed(
   given: Json,
   { secrets, scrubbers }: Pick<Settings, 'secrets' | 'scrubbers'>,
-): Required<HiddenJson> & { sure: number } {
+): Required<HiddenJson> & { sure: number; returned: number } {
   const own = secrets.noteEnvironment().branch()
   own.noteJson(given)
   const pass = new HidingPass(own)
   const { json: value } = pass.inBytes({
     json: rewritten(given, (text) => applyScrubbers(pass.change(text), scrubbers)),
   })
-  return { value, credentials: pass.varying + pass.returned, sure: pass.sure }
+  return { value, credentials: pass.varying + pass.returned, sure: pass.sure, returned: pass.returned }
 }
 
 /** The same for approval. A mark that a replayed reply brought is a credential again when the test next records. */
@@ -89,7 +89,7 @@ export function comparable(
   return [
     expected,
     align(expected, live.value, {
-      ...gapRules(settings.secrets, open, live.sure > 0 && open >= 0),
+      ...gapRules(settings.secrets, open, live.sure > live.returned && open >= 0),
       mayBeAdded: () => false,
     }),
   ]

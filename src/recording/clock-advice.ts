@@ -189,5 +189,6 @@ export function warnOfClock(scope: Scope, calls: readonly Interaction[]): string
 function visitTexts(value: Json, visit: (text: string) => unknown): void {
   if (typeof value === 'string' || (typeof value === 'number' && value > 1e9)) visit(String(value))
   else if (typeof value === 'object' && value !== null)
-    for (const each of Object.values(value)) visitTexts(each, visit)
+    // Protocols name their versions by a date.
+    for (const [name, each] of Object.entries(value)) if (!/version$/i.test(name)) visitTexts(each, visit)
 }

@@ -127,7 +127,7 @@ test('the frozen journals of format 1 open whole, beside a note of pending files
     causes.map(({ summary }) => summary),
     ['User message: Hello → Goodbye'],
   )
-  assert.match(causes[0].command, /^LLMH_MODE=hybrid node --test .* a\.test\.js$/)
+  assert.match(causes[0].command, /^\(cd \S+ && LLMH_MODE=hybrid node --test .* a\.test\.js\)$/)
   assert.deepEqual(
     pending.flatMap(({ files }) => files),
     ['cassettes/a.test.js.d/greets.yaml', 'elsewhere/old.json', 'elsewhere/scores.json'],

@@ -9,7 +9,7 @@ test('the suggested command finds a test file whose path looks like a pattern', 
   const path = "[id]/+(it's) {a,b}/page.test.js"
   project.write(path, project.read('a.test.js'))
   const run = () => project.node(['--test-reporter=spec', '--import', 'llmh/register', path])
-  const [command] = /LLMH_MODE=record node .*/.exec(expectExit(await run(), 1).output)
+  const [command] = /LLMH_MODE=hybrid node .*/.exec(expectExit(await run(), 1).output)
   const script = `require('node:child_process').execSync(process.argv[1])`
   const PATH = dirname(process.execPath) + delimiter + process.env.PATH
   expectExit(await project.node(['-e', script, command], { PATH }), 0)

@@ -108,7 +108,7 @@ test("a worker and a forked process reach the test's own fake server", async (t)
 test('the command in a miss keeps the hosts that its run was given', async (t) => {
   const suite = await createSuite(t, `test('x', () => ask('hello'))`)
   const { output } = await suite.replay(1, { LLMH_HOSTS: 'a.test,*.b.test' })
-  assert.match(output, /LLMH_HOSTS='a\.test,\*\.b\.test' LLMH_MODE=record node --test/)
+  assert.match(output, /LLMH_HOSTS='a\.test,\*\.b\.test' LLMH_MODE=hybrid node --test/)
 })
 
 test('the command in a miss keeps a loader that its run had in NODE_OPTIONS', async (t) => {
@@ -116,7 +116,7 @@ test('the command in a miss keeps a loader that its run had in NODE_OPTIONS', as
     files: { 'set up.js': `globalThis.greeting = 'hello'` },
   })
   const { output } = expectExit(await suite.project.test({ NODE_OPTIONS: '--import "./set up.js"' }), 1)
-  const [command] = /LLMH_MODE=record node --test .*/.exec(output)
+  const [command] = /LLMH_MODE=hybrid node --test .*/.exec(output)
   expectExit(await suite.project.node(['-e', SHELL, command], { ...RECORD, LLMH_MODE: undefined }), 0)
   assert.match(suite.cassette('x.yaml'), /content: hello/)
 })
@@ -128,7 +128,7 @@ test('the command in a miss records just that test, beside a before hook', async
   const before = untouched.map(suite.cassette)
   suite.project.edit('a.test.js', 'first on', 'FIRST on')
   const { output } = expectExit(await suite.project.test(), 1)
-  const [command] = /LLMH_MODE=record node --test .*/.exec(output)
+  const [command] = /LLMH_MODE=hybrid node --test .*/.exec(output)
   expectExit(await suite.project.node(['-e', SHELL, command], { ...RECORD, LLMH_MODE: undefined }), 0)
   assert.deepEqual(
     suite.upstream.requests.slice(3).map(({ json }) => json.messages[0].content),

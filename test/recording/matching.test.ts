@@ -94,7 +94,7 @@ test('what else varies needs the ignoreFields or ignorePatterns that the report 
   const suite = await createSuite(
     t,
     `test('field', () => ask('hello', { metadata: { trace: 't' + Math.random().toFixed(9).slice(2) } }))
-    test('pattern', () => ask('Sent at ' + Date.now() + ' by us'))`,
+    test('pattern', () => ask('Ticket ' + (1e12 + Math.floor(Math.random() * 1e11)) + ' by us'))`,
   )
   await suite.record()
   const lines = new Set((await suite.replay(1)).output.match(/ignore(?:Fields|Patterns): .*/g))
@@ -144,7 +144,7 @@ test('each kind of miss reads differently', async (t) => {
   assert.match(changed, /messages\[0\]\.content\s+….* \[-cat-\]\{\+cut\+\} .*…/)
   assert.match(
     changed,
-    /LLMH_MODE=record node --test --import llmh\/register --test-name-pattern='\^changed\$' a.test.js/,
+    /LLMH_MODE=hybrid node --test --import llmh\/register --test-name-pattern='\^changed\$' a.test.js/,
   )
   assert.ok(changed.length < 1000, changed)
   const line = Number(/line (\d+)/.exec(changed)[1])
@@ -180,6 +180,8 @@ test('pace replays events in their recorded rhythm', async (t) => {
   suite.project.edit('cassettes/a.test.js.d/one.yaml', /eventsAtMs: \[.*?\]/g, () =>
     lastTime(count++ % 2 === 0 ? 500 : 0),
   )
+  // The recorded order would contradict the edited times.
+  suite.project.edit('cassettes/a.test.js.d/one.yaml', /\border: \[.*?\],?/g, '')
   assert.match((await suite.replay()).output, /order slow,quick/)
   suite.project.write('llmh.config.json', '{ "pace": 1 }')
   assert.match((await suite.replay()).output, /order quick,slow/)

@@ -115,7 +115,7 @@ test('a title, a prompt and a reply stay text in every message, and the suggeste
     assert.match(output, /\\u001b\[2J/)
     assert.doesNotMatch(output, UNPRINTABLE)
   }
-  const [command] = /LLMH_MODE=record node .*/.exec(missed)
+  const [command] = /LLMH_MODE=hybrid node .*/.exec(missed)
   const script = `process.exitCode = require('node:child_process').spawnSync('bash', ['-c', process.argv[1]]).status`
   const { length } = upstream.requests
   expectExit(await project.node(['-e', script, command], { ROUND: 'one' }), 0)

@@ -14,7 +14,10 @@ async function record({ url, type }, bytes, cuts) {
   const pieces = ends.slice(1).map((end, index) => bytes.subarray(ends[index], end))
   const send = async () => new Response(ReadableStream.from(pieces), { headers: { 'content-type': type } })
   let heard
-  const reply = await liveReply({ url: new URL(url), send }, (given) => (heard = given))
+  const reply = await liveReply(
+    { url: new URL(url), send },
+    { onStream() {}, onEnd: (given) => void (heard = given) },
+  )
   assert.ok(bytes.equals(Buffer.from(await reply.arrayBuffer())), 'The client got other bytes')
   assert.ok(bytes.equals(encodeBody(heard.body)), 'Other bytes were kept')
   assert.equal(heard.eventsAtMs.length, heard.body.events.length)

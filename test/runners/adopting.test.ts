@@ -144,7 +144,7 @@ test('a test file that a compiler from -r loads runs, and the suggested command 
   }
   const suite = await createRunnerSuite(t, 'node', {}, { files })
   const { output } = expectExit(await suite.project.test({}, ['-r', './compiler.cjs', 'a.test.ts']), 1)
-  const [command] = /LLMH_MODE=record .*-r \.\/compiler\.cjs.*/.exec(output)
+  const [command] = /LLMH_MODE=hybrid .*-r \.\/compiler\.cjs.*/.exec(output)
   expectExit(await suite.shell(command, { ...RECORD, LLMH_MODE: undefined }), 0)
   assert.deepEqual(suite.prompts('a.test.ts.d/typed.yaml'), ['true'])
 })

@@ -74,7 +74,7 @@ test('tests and siblings that start one script keep their own answers, and the c
   assert.deepEqual(await answers(() => suite.run(0, {}, suite.filter('two'))), ['Answer 5'])
   await suite.run(1, { TWICE: '1' }, suite.filter('two'))
   const { said } = await suite.run(1, { PROMPT: 'more' }, suite.filter('two'))
-  const [command] = /LLMH_MODE=record .*/.exec(said)
+  const [command] = /LLMH_MODE=hybrid .*/.exec(said)
   expectExit(await suite.shell(command, { PROMPT: 'more' }), 0)
   assert.deepEqual(await answers(() => suite.run(0, { PROMPT: 'more' })), [recorded[0], 'Answer 6'])
 })

@@ -117,7 +117,7 @@ export function describeRunner(runner) {
       })
 
       await t.test('the suggested command records that one test', async () => {
-        const [command] = /LLMH_MODE=record .*/.exec(tests["it's (special) $HOME"].errors)
+        const [command] = /LLMH_MODE=hybrid .*/.exec(tests["it's (special) $HOME"].errors)
         project.edit('a.test.js', 'suite later', 'suite after')
         const [before, top] = [
           upstream.requests.length,

@@ -130,7 +130,7 @@ export function alignRequest(
   live: RecordedRequest,
   { request: stored, metadata }: Interaction,
   { secrets: ofTest }: AlignRules,
-  { credentials: hidden, sure = 0, search, values }: Hidden,
+  { credentials: hidden, sure = 0, returned = 0, search, values }: Hidden,
 ): RecordedRequest {
   const { secrets, inClear, holdsAny } = survey(stored, ofTest)
   const counted = (metadata.credentials ?? 0) + inClear
@@ -138,7 +138,7 @@ export function alignRequest(
   return alignBy(
     stored,
     live,
-    gapRules(secrets, counted - hidden, sure > 0 && counted + (metadata.returned ?? 0) > 0),
+    gapRules(secrets, counted - hidden, sure > returned && counted + (metadata.returned ?? 0) > 0),
     search,
   )
 }
