@@ -13,9 +13,9 @@ function licenceOf(folder: string): string {
     readFileSync(join(folder, 'package.json'), 'utf8'),
   ) as Record<string, string>
   const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry))
-  // Some of msw's dependencies state their licence only in package.json.
-  if (file === undefined && license === 'MIT')
-    return `${name} ${version}\n\nMIT licence${author ? `, by ${author}` : ''}\n`
+  // Some state their licence only in package.json.
+  if (file === undefined && (license === 'MIT' || license === 'Apache-2.0'))
+    return `${name} ${version}\n\n${license} licence, at https://spdx.org/licenses/${license}${author ? `, by ${author}` : ''}\n`
   if (file === undefined) throw new Error(`${name} is bundled, but has no licence file to ship.`)
   return `${name} ${version}\n\n${readFileSync(join(folder, file), 'utf8').trim()}\n`
 }

@@ -11,7 +11,7 @@ import { gather } from '../../src/trial/trial.ts'
 import type { Dealer, Question, RealRun } from './real-runs.ts'
 import type { Project, TrialKind, TrialOutcome } from './scenarios.ts'
 
-const usage = { calls: 1, inputTokens: 0, outputTokens: 0, latencyMs: 0 }
+const usage = { calls: 1, inputTokens: 0, outputTokens: 0, cost: 0, unpriced: 0, durationMs: 0 }
 const stepOf = ({ text, toolCalls }: Reply): string => JSON.stringify([text, toolCalls])
 
 export async function inProcess(dealer: Dealer): Promise<Project> {

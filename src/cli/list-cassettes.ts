@@ -1,5 +1,5 @@
 import { DAY_MS, now } from '../base/clock.ts'
-import { dollars } from '../base/dollars.ts'
+import { dollars } from '../base/figures.ts'
 import { isLlmhError, LlmhError } from '../base/errors.ts'
 import { listFiles } from '../base/files/list-files.ts'
 import { displayPath } from '../base/files/paths.ts'
@@ -18,8 +18,8 @@ function age(recordedAt: string | undefined): string {
   return counted(Math.max(0, Math.floor((now() - Date.parse(recordedAt)) / DAY_MS)), 'day')
 }
 
-function figures({ bytes, inputTokens, outputTokens, cost, unpricedCalls }: Totals): string[] {
-  const price = unpricedCalls === 0 ? dollars(cost) : cost === 0 ? '?' : `${dollars(cost)} + ?`
+function figures({ bytes, inputTokens, outputTokens, cost, unpriced }: Totals): string[] {
+  const price = unpriced === 0 ? dollars(cost) : cost === 0 ? '?' : `${dollars(cost)} + ?`
   return [size(bytes), String(inputTokens), String(outputTokens), price]
 }
 
@@ -34,9 +34,9 @@ function describe(summaries: Summary[], totals: Totals, folder: string): string 
     age(summary.recordedAt),
     ...figures(summary),
   ])
-  const { calls, cost, unpricedCalls, durationMs } = totals
+  const { calls, cost, unpriced, durationMs } = totals
   const saved = `${cost > 0 ? `${dollars(cost)} at list prices and ` : ''}${(durationMs / 1000).toFixed(1)} s of waiting`
-  const unknown = unpricedCalls > 0 ? ` No price is known for ${counted(unpricedCalls, 'call')}.` : ''
+  const unknown = unpriced > 0 ? ` No price is known for ${counted(unpriced, 'call')}.` : ''
   const head = [
     'Cassette',
     'Calls',

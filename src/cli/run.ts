@@ -60,10 +60,10 @@ export function addRunCommand(program: Command): void {
     .command('run')
     .description('put a corpus of prompts to a model and store its answers; repeat the command to resume')
     .requiredOption('--version <tag>', 'the name under which the run is stored')
-    .option('--provider <name>', 'openai, anthropic, ollama, gemini, mistral or custom')
-    .option('--model <name>', 'the model (default: a small one of the provider)')
+    .option('--provider <name>', 'openai, anthropic, gemini, ollama, compatible and others, or custom')
+    .option('--model <name>', 'the model, or provider:model (default: a small one of the provider)')
     .option('--base-url <url>', "where the calls go (default: the SDK's variable, else the provider's host)")
-    .option('--module <file>', 'for custom: a JS or TS module that exports getCaller()')
+    .option('--module <file>', 'for custom: a JS or TS module that exports an AI SDK model or getCaller()')
     .option(
       '--corpus <file>',
       'your prompts, as JSON, JSONL, YAML or CSV (default: the 60 that ship with llmh)',

@@ -1,9 +1,9 @@
 // What `try-model` and `sample` share.
 import { type Command, InvalidArgumentError } from 'commander'
-import { dollars } from '../base/dollars.ts'
+import { dollars } from '../base/figures.ts'
 import { counted } from '../base/terminal/printable.ts'
 import { oneLine } from '../base/terminal/text.ts'
-import type { Price } from '../eval/cost.ts'
+import type { Price } from '../models/cost.ts'
 import type { TrialPlan } from '../trial/evidence.ts'
 import { numberOption } from './drift-options.ts'
 
@@ -44,7 +44,6 @@ export const soFar = (spent: number | undefined): string =>
 const MOST_FILES = 5
 
 export interface PlanFlags {
-  model?: string
   maxCost?: number
   dryRun?: boolean
   /** Tests in doubt get further runs. */
@@ -52,11 +51,14 @@ export interface PlanFlags {
 }
 
 export function describePlan(
-  { tests, samples, calls, cost, files, replaced, hosts, notes }: TrialPlan,
+  { tests, samples, calls, cost, files, replaced, hosts, notes, model, provider }: TrialPlan,
   flags: PlanFlags,
 ): string[] {
-  const { model, maxCost, dryRun, isOpenEnded } = flags
-  const on = model === undefined ? replaced.join(', ') : `${model} in place of ${replaced.join(', ')}`
+  const { maxCost, dryRun, isOpenEnded } = flags
+  const on =
+    model === undefined
+      ? replaced.join(', ')
+      : `${provider && provider !== 'custom' ? `${provider}:` : ''}${model} in place of ${replaced.join(', ')}`
   const times = samples === 1 ? 'once' : `${samples} times`
   const what =
     hosts === undefined

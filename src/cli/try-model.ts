@@ -31,6 +31,8 @@ const EXAMPLES = `
 With a command, it runs your tests live, with the model swapped and the tools frozen:
   llmh try-model gpt-4.1-mini --dry-run -- npm test
   llmh try-model gpt-4.1-mini --max-cost 2 -- npm test
+  llmh try-model anthropic:claude-haiku-4-5 -- npm test
+  llmh try-model compatible:qwen --base-url http://127.0.0.1:8080/v1 -- npm test
   llmh try-model -- npm test       checks the recorded model against the samples
 
 Without one, it sends the requests in your cassettes again, and compares the replies:
@@ -98,17 +100,18 @@ export function addTryModelCommand(program: Command): void {
     .usage('[options] [model] [-- <command...>]')
     .argument(
       '[model]',
-      'the model to try (default: the recorded one, to find a silent change or flaky tests)',
+      'the model to try, as provider:model at another provider (default: the recorded one, to find a silent change or flaky tests)',
     )
     .argument('[command...]', 'the command that runs your tests')
+    .option('--module <file>', 'try the AI SDK model that this JS or TS module exports')
+    .option('--base-url <url>', "where the calls go (default: the SDK's variable, else the provider's host)")
+    .addOption(judgeOption())
+    .addOption(rubricOption())
     .option('--from <model>', 'only the calls that were recorded from this model')
     .addOption(numberOption('--samples <n>', 'the runs of each test (default: as many as its verdict needs)'))
   withReportOptions(withSpendingOptions(command))
     .optionsGroup('Only without a command:')
     .option('--only <text>', 'only the tests whose file or title holds this text')
-    .option('--base-url <url>', "where the calls go (default: the SDK's variable, else the provider's host)")
-    .addOption(judgeOption())
-    .addOption(rubricOption())
     .addOption(thresholdOption())
     .addOption(distanceOption())
     .addOption(concurrencyOption())

@@ -25,19 +25,6 @@ export interface Run {
   passed?: boolean
 }
 
-/** What one run takes, without the calls of judges. */
-export interface RunUsage {
-  calls: number
-  inputTokens: number
-  outputTokens: number
-  /** In US dollars, at list prices. Absent where it is unknown. */
-  cost?: number
-  /** The time of all the calls together. */
-  latencyMs: number
-  /** Some reply states no usage, so its tokens were reckoned from the length of the text. */
-  approximate?: boolean
-}
-
 /** The runs of one test or prompt on both sides of a change. The first of each side is the one to show. */
 export interface Case {
   part?: string

@@ -13,11 +13,12 @@ import { steadyRequest } from '../cassette/changes/request-differences.ts'
 import { maskVariables } from '../cassette/matching/tolerance.ts'
 import type { MatchRules } from '../config/config.ts'
 import type { Settings } from '../config/settings.ts'
+import type { Usage } from '../models/usage.ts'
 import { modelOf } from '../providers/model.ts'
 import { readInput } from '../providers/read-request.ts'
 import type { RecordedRequest } from '../wire/message.ts'
 import { askingCalls, callsByPart } from './read-run.ts'
-import { mapReply, type Run, type RunUsage } from './run.ts'
+import { mapReply, type Run } from './run.ts'
 
 import * as v from 'valibot'
 
@@ -30,7 +31,7 @@ export interface SampledRun extends Run {
   stoppedAt?: string
   /** The hashes of values that it gave to `stable` goldens. It counts as passed only once they are approved. */
   proposed?: string[]
-  usage?: RunUsage
+  usage?: Usage
 }
 
 /** What samples are taken of, and so must still be true of the cassette. */
@@ -81,8 +82,8 @@ const REPLY = having(
   },
 )
 const USAGE = having(
-  { calls: amount, inputTokens: amount, outputTokens: amount, latencyMs: amount },
-  { cost: amount },
+  { calls: amount, inputTokens: amount, outputTokens: amount, durationMs: amount },
+  { cost: amount, unpriced: amount },
 )
 const FILE = having({
   version: is(String(VERSION), (value) => value === VERSION),

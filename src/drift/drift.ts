@@ -108,6 +108,7 @@ export async function tryModel(options: TrialOptions = {}): Promise<TrialReport>
     'command',
     'cassettesDir',
     'from',
+    'module',
     'only',
     'distance',
     'threshold',

@@ -1,10 +1,11 @@
 import { codeOf, isLlmhError, LlmhError, messageOf } from '../base/errors.ts'
+import { showScore } from '../base/figures.ts'
 import { isObject } from '../base/json/json.ts'
 import { printable } from '../base/terminal/printable.ts'
 import { badArgument, need } from './arguments.ts'
 import type { Evaluation, Metric, MetricContext, Score } from './metric.ts'
 import { scorer, type Scorer } from './metrics/custom.ts'
-import { indentedTable, labelOf, show, showScore } from './show.ts'
+import { indentedTable, labelOf, show } from './show.ts'
 
 export function isMetric(value: unknown): value is Metric {
   return isObject(value) && typeof value.name === 'string' && typeof value.evaluate === 'function'

@@ -20,7 +20,7 @@ export interface EvaluateOptions {
   calls?: LlmCall[]
 }
 
-async function callsOf(context: CallContext | undefined): Promise<LlmCall[]> {
+export async function callsOf(context: CallContext | undefined): Promise<LlmCall[]> {
   // A live stream can end for the application a moment before it does for the recorder.
   await (context?.log ?? currentScope())?.idle()
   return context?.log.calls() ?? currentScope()?.log.evaluatedCalls() ?? []

@@ -17,14 +17,6 @@ export function show(value: unknown, longest = 80): string {
   return printable(excerpt(text.replace(/(?<!\s)\s*\n\s*/g, ' '), longest))
 }
 
-export function showScore(score: number): string {
-  return String(Number(score.toFixed(4)))
-}
-
-export function showPercent(rate: number): string {
-  return `${Number((rate * 100).toFixed(1))}%`
-}
-
 /** `Contains "Paris"`. */
 export function labelOf({ name, about }: { name: string; about?: string }): string {
   return about === undefined ? name : `${name} ${about}`

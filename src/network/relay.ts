@@ -1,4 +1,4 @@
-import type { Readable, Writable } from 'node:stream'
+import type { Writable } from 'node:stream'
 
 /** Writes a reply's body as it arrives, and cancels it when the reader leaves. Rejects if the body fails. */
 export async function relayBody(response: Response, target: Writable): Promise<void> {
@@ -39,16 +39,4 @@ export async function readAll(source: AsyncIterable<Uint8Array>): Promise<Uint8A
 export function networkErrorOf(error: unknown): Error {
   const cause = error instanceof TypeError && error.cause instanceof Error ? error.cause : error
   return cause instanceof Error ? cause : new Error(String(cause))
-}
-
-/** The first line that comes through a socket. It rejects if the socket ends before. */
-export async function readLine(source: Readable): Promise<string> {
-  let text = ''
-  for await (const chunk of source
-    .setEncoding('utf8')
-    .iterator({ destroyOnReturn: false }) as AsyncIterable<string>) {
-    text += chunk
-    if (chunk.endsWith('\n')) return text
-  }
-  throw new Error('The connection has ended.')
 }

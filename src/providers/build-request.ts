@@ -7,8 +7,16 @@ import { asOllamaUrl, BEARER, keysOf, providerAt, PROVIDERS } from './provider-t
 
 export { modelOf, withModel } from './model.ts'
 
-const BUILDABLE = ['openai', 'anthropic', 'ollama', 'gemini', 'mistral'] as const
-export type BuildableProvider = (typeof BUILDABLE)[number]
+/** The providers that llmh can ask by name. `compatible` is any other server that speaks as OpenAI does. */
+export const NAMED_PROVIDERS: readonly string[] = [
+  'openai',
+  'anthropic',
+  'gemini',
+  'ollama',
+  'mistral',
+  ...Object.keys(PROVIDERS).filter((name) => PROVIDERS[name]!.chatUrl),
+  'compatible',
+]
 
 export interface Question {
   model: string
@@ -19,18 +27,24 @@ export interface Question {
   maxTokens?: number
 }
 
-function baseOf(provider: BuildableProvider, given: string | undefined): URL {
-  const { baseVariables: [variable = ''] = [], baseUrl: standard = '' } = PROVIDERS[provider]!
+const LOCAL_SERVER = 'http://127.0.0.1:8080/v1'
+
+function baseOf(provider: string, given: string | undefined): URL {
+  const { baseVariables = [], chatUrl, baseUrl } = PROVIDERS[provider] ?? {}
+  const [variable = `${provider.toUpperCase()}_BASE_URL`] = baseVariables
+  const standard = chatUrl ?? baseUrl ?? ''
   let base = given ?? (variables()[variable]?.trim() || standard)
   if (provider === 'ollama') base = asOllamaUrl(base)
   if (/^https?:\/\//i.test(base) && URL.canParse(base)) return new URL(base)
   throw new LlmhError(
     'LLMH_BAD_BASE_URL',
-    `${given === undefined ? variable : 'The base URL'} must be a URL such as ${standard}.`,
+    base === ''
+      ? `Say where the compatible server is, with --base-url or ${variable}, such as ${LOCAL_SERVER}.`
+      : `${given === undefined ? variable : 'The base URL'} must be a URL such as ${standard || LOCAL_SERVER}.`,
   )
 }
 
-function callOf(provider: BuildableProvider, base: URL, question: Question): [path: string, JsonObject] {
+function callOf(provider: string, base: URL, question: Question): [path: string, JsonObject] {
   const { model, prompt, maxTokens } = question
   const chat = { model, messages: [{ role: 'user', content: prompt }] }
   const limit = (key: string): JsonObject => (maxTokens === undefined ? {} : { [key]: maxTokens })
@@ -45,8 +59,6 @@ function callOf(provider: BuildableProvider, base: URL, question: Question): [pa
       const key = isOpenAis ? 'max_completion_tokens' : 'max_tokens'
       return ['/chat/completions', { ...chat, ...limit(key) }]
     }
-    case 'mistral':
-      return [`${version('/v1')}/chat/completions`, { ...chat, ...limit('max_tokens') }]
     case 'anthropic':
       return [`${version('/v1')}/messages`, { ...chat, max_tokens: maxTokens ?? 1024 }]
     case 'ollama':
@@ -59,15 +71,19 @@ function callOf(provider: BuildableProvider, base: URL, question: Question): [pa
           generationConfig: limit('maxOutputTokens'),
         },
       ]
+    default: {
+      const usual = new URL(PROVIDERS[provider]?.chatUrl ?? LOCAL_SERVER).pathname.replace(/\/$/, '')
+      return [`${version(usual)}/chat/completions`, { ...chat, ...limit('max_tokens') }]
+    }
   }
 }
 
 /** A request that puts one prompt to a model. It holds no credentials: add `credentialHeaders`. */
-export function buildRequest(provider: BuildableProvider, question: Question): RecordedRequest {
-  if (!BUILDABLE.includes(provider)) {
+export function buildRequest(provider: string, question: Question): RecordedRequest {
+  if (!NAMED_PROVIDERS.includes(provider)) {
     throw new LlmhError(
       'LLMH_BAD_ARGUMENT',
-      `"${provider}" is not one of ${BUILDABLE.join(', ')}. For a compatible server, use openai with its base URL.`,
+      `"${provider}" is not one of ${NAMED_PROVIDERS.join(', ')}. For any other, give a module.`,
     )
   }
   const url = baseOf(provider, question.baseUrl)

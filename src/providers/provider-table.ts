@@ -17,6 +17,8 @@ export interface KnownProvider {
   otherBaseVariables?: string[]
   /** Where its SDK goes without them. */
   baseUrl?: string
+  /** Where it serves OpenAI's chat completions, so that it can be named as in `groq:model`. */
+  chatUrl?: string
   /** Its paths hold a project, a deployment or a version, so another base URL replaces only the origin. */
   keepsPath?: boolean
   /** Anyone can own one of its hosts. */
@@ -92,6 +94,7 @@ export const PROVIDERS: Record<string, KnownProvider> = {
     hosts: [[/^api\.groq\.com$/]],
     baseVariables: ['GROQ_BASE_URL'],
     baseUrl: 'https://api.groq.com',
+    chatUrl: 'https://api.groq.com/openai/v1',
     keepsPath: true,
   },
   azure: {
@@ -119,19 +122,28 @@ export const PROVIDERS: Record<string, KnownProvider> = {
     hosts: [[/^api\.together\.(?:xyz|ai)$/]],
     otherKeys: ['TOGETHER_AI_API_KEY'],
     baseVariables: ['TOGETHER_BASE_URL'],
+    chatUrl: 'https://api.together.xyz/v1',
   },
   vercel: {
     hosts: [[/^ai-gateway\.vercel\.sh$/]],
     keys: { AI_GATEWAY_API_KEY: BEARER, VERCEL_OIDC_TOKEN: BEARER },
+    chatUrl: 'https://ai-gateway.vercel.sh/v1',
     keepsPath: true,
   },
-  huggingface: { hosts: [[/^router\.huggingface\.co$/]], keys: { HF_TOKEN: BEARER } },
-  openrouter: { hosts: [[/^(?:[a-z]+\.)?openrouter\.ai$/, /^\/api\//]] },
-  deepseek: { hosts: [[/^api\.deepseek\.com$/]] },
-  xai: { hosts: [[/^(?:[a-z\d-]+\.)?api\.x\.ai$/]] },
-  perplexity: { hosts: [[/^api\.perplexity\.ai$/]] },
-  fireworks: { hosts: [[/^api\.fireworks\.ai$/]] },
-  cerebras: { hosts: [[/^api\.cerebras\.ai$/]] },
+  huggingface: {
+    hosts: [[/^router\.huggingface\.co$/]],
+    keys: { HF_TOKEN: BEARER },
+    chatUrl: 'https://router.huggingface.co/v1',
+  },
+  openrouter: {
+    hosts: [[/^(?:[a-z]+\.)?openrouter\.ai$/, /^\/api\//]],
+    chatUrl: 'https://openrouter.ai/api/v1',
+  },
+  deepseek: { hosts: [[/^api\.deepseek\.com$/]], chatUrl: 'https://api.deepseek.com/v1' },
+  xai: { hosts: [[/^(?:[a-z\d-]+\.)?api\.x\.ai$/]], chatUrl: 'https://api.x.ai/v1' },
+  perplexity: { hosts: [[/^api\.perplexity\.ai$/]], chatUrl: 'https://api.perplexity.ai' },
+  fireworks: { hosts: [[/^api\.fireworks\.ai$/]], chatUrl: 'https://api.fireworks.ai/inference/v1' },
+  cerebras: { hosts: [[/^api\.cerebras\.ai$/]], chatUrl: 'https://api.cerebras.ai/v1' },
   voyage: { hosts: [[/^api\.voyageai\.com$/]] },
 }
 

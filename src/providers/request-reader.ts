@@ -3,7 +3,9 @@ import { at, type Fields, firstOf, isGiven, type Located, members, string, textA
 
 export type Part =
   | { kind: 'text'; text: string }
-  | { kind: 'media'; type: string }
+  | { kind: 'media'; source?: Located; type: string }
+  /** A block that is no part of what is said, such as thinking. */
+  | { kind: 'other'; source: Located }
   | { kind: 'call'; source: Located; id: string; name: string; arguments: unknown }
   | { kind: 'result'; source: Located; id: string; name: string; parts: Part[] }
 
@@ -66,8 +68,8 @@ export function valuePart(value: unknown): Part[] {
 }
 
 /** `kind` is a media type or a protocol's word for one, such as `image/png` or `input_audio`. */
-export function mediaPart(kind: string): Part[] {
-  return [{ kind: 'media', type: /^(?:input_)?(image|audio|video)/.exec(kind)?.[1] ?? 'file' }]
+export function mediaPart(kind: string, source?: Located): Part[] {
+  return [{ kind: 'media', source, type: /^(?:input_)?(image|audio|video)/.exec(kind)?.[1] ?? 'file' }]
 }
 
 export function callPart(source: Located, id: unknown, name: unknown, given: unknown): Part[] {
@@ -80,9 +82,11 @@ export function resultPart(source: Located, id: unknown, name: unknown, parts: P
 
 /** Content is a text, or blocks that `readBlock` reads. */
 export function partsOf(content: Located, readBlock: (block: Located) => Part[]): Part[] {
-  return members(content).flatMap((block) =>
-    typeof block.value === 'string' ? textPart(block.value) : readBlock(block),
-  )
+  return members(content).flatMap((source): Part[] => {
+    const parts = typeof source.value === 'string' ? textPart(source.value) : readBlock(source)
+    if (parts.length === 0) return [{ kind: 'other', source }]
+    return parts.map((part) => (part.kind === 'media' ? { ...part, source: part.source ?? source } : part))
+  })
 }
 
 export function roleOf(message: Located): Turn['role'] {

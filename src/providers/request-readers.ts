@@ -86,7 +86,7 @@ function splitTurn(source: Located, role: 'user' | 'assistant', parts: Part[]): 
   for (const part of parts) {
     if (part.kind === 'result') {
       messages.push({ role: 'tool', sources: [part.source], parts: part.parts, call: part })
-    } else if (own.parts.push(part) === 1) messages.push(own)
+    } else if (part.kind !== 'other' && own.parts.push(part) === 1) messages.push(own)
   }
   // A turn of results alone goes by the name of its first.
   if (own.parts.length === 0) messages[0]?.sources.push(source)

@@ -18,7 +18,11 @@ export function refuse(scope: Scope, request: RecordedRequest, error: unknown): 
 }
 
 /** The error for a call that would go out with one of llmh's stand-in keys. */
-export function placeholderRefusal(scope: Scope, { url, headers }: Call): LlmhError | undefined {
+export function placeholderRefusal(
+  scope: Scope,
+  { url, headers, isTranslated }: Call,
+): LlmhError | undefined {
+  if (isTranslated) return undefined
   const carriers = [url.search, ...headers.values()].filter((value) => value.includes(PLACEHOLDER_MARK))
   if (carriers.length === 0) return undefined
   const standIns = Object.entries(variables()).filter(([, value]) => value?.includes(PLACEHOLDER_MARK))

@@ -1,5 +1,13 @@
 import { table, truncate } from '../base/terminal/text.ts'
-import { figuresOf, metricRows, passedOf } from '../eval/compare/describe.ts'
+import { partingRows } from '../eval/compare/describe.ts'
+import {
+  figuresOf,
+  metricRows,
+  passedOf,
+  rankingClaim,
+  realDifferences,
+  standingRows,
+} from '../eval/compare/figures.ts'
 import { notableChanges } from '../compare/changes.ts'
 import { type Run, runOfText } from '../compare/run.ts'
 import type { CaseSide, ResultComparison } from '../eval/compare/result-comparison.ts'
@@ -28,7 +36,7 @@ function columnOf(name: string, side: CaseSide, isWorse: boolean): string[] {
 }
 
 function caseDetails(
-  { id, difference, before, after }: ResultComparison['moved'][number],
+  { id, input, difference, before, after }: ResultComparison['moved'][number],
   names: ResultComparison['names'],
 ): Detail[] {
   const [left, right] = [
@@ -45,6 +53,7 @@ function caseDetails(
   ])
   return [
     line`Case ${id} got ${[difference < 0 ? 'worse' : 'better']}`,
+    ...(input === undefined || input === id ? [] : [line`Asked: ${truncate(input, LONGEST_TEXT)}`]),
     ...changes.map(({ summary }) => line`${summary}`),
     { text: table(rows) },
   ]
@@ -74,4 +83,18 @@ export function comparisonItems(tests: RunTest[], most: number): Item[] {
     .flatMap((test) => (test.comparisons ?? []).map((comparison) => ({ test, comparison })))
     .sort((a, b) => ORDER.indexOf(a.comparison.verdict) - ORDER.indexOf(b.comparison.verdict))
     .map(({ test, comparison }) => comparisonItem(test, comparison, most))
+}
+
+export function rankingItems(tests: RunTest[], most: number): Item[] {
+  return tests.flatMap((test) =>
+    (test.rankings ?? []).map((ranking) => ({
+      line: line`${testLine(test)}: ${rankingClaim(ranking)}`,
+      details: [
+        { text: table(standingRows(ranking)) },
+        ...[...realDifferences(ranking), ...ranking.notes].map((text) => line`${text}`),
+        ...(ranking.parting.length > 0 ? [{ text: table(partingRows(ranking, most)) }] : []),
+        ...andMore(ranking.parting.length - most),
+      ],
+    })),
+  )
 }

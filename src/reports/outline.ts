@@ -1,8 +1,9 @@
 // What a report says, before it has a form. Users' and models' words are kept apart from llmh's own, so that each
 // form can make them harmless in its way.
-import { dollars } from '../base/dollars.ts'
+import { dollars } from '../base/figures.ts'
 import { counted } from '../base/terminal/printable.ts'
-import type { Edit, Usage } from '../project/changes/model.ts'
+import type { Usage } from '../models/usage.ts'
+import type { Edit } from '../project/changes/model.ts'
 
 /** A line, in which each object is a user's or a model's text. */
 export type Line = (string | { quoted: string })[]

@@ -1,7 +1,7 @@
 import { counted } from '../base/terminal/printable.ts'
 import type { LastRun, MissCause, RunTest } from '../project/last-run/model.ts'
 import { evaluationItems } from './check-items.ts'
-import { comparisonItems } from './comparison-items.ts'
+import { comparisonItems, rankingItems } from './comparison-items.ts'
 import { costAndTime, type Detail, type Item, type Line, type Outline } from './outline.ts'
 import { causeItem, MOST_ROWS, pendingSection, testLine, testsDetail } from './shared-sections.ts'
 
@@ -96,6 +96,7 @@ export function outlineRun(run: LastRun, all = false): Outline {
         ending: goldens.length > 0 && pending.length === 0 ? [[update]] : [],
       },
       { heading: 'Comparisons', items: comparisonItems(tests, all ? Infinity : MOST_ROWS) },
+      { heading: 'Rankings', items: rankingItems(tests, all ? Infinity : MOST_ROWS) },
       { heading: 'Evaluations', items: evaluationItems(tests, all ? Infinity : MOST_ROWS) },
       pendingSection(pending),
     ],

@@ -1,10 +1,10 @@
 // What `llmh try-model` and `llmh sample` say.
-import { dollars } from '../base/dollars.ts'
+import { dollars } from '../base/figures.ts'
 import { sum } from '../base/moments.ts'
 import { counted } from '../base/terminal/printable.ts'
 import { truncate } from '../base/terminal/text.ts'
 import type { Change } from '../compare/change.ts'
-import type { RunUsage } from '../compare/run.ts'
+import type { Usage } from '../models/usage.ts'
 import type { Advice } from '../recording/frozen-tools.ts'
 import type { SampleReport } from '../trial/command/take-samples.ts'
 import type { TestFailure, TestVerdict, TrialReport, TriedTest } from '../trial/report.ts'
@@ -141,7 +141,7 @@ function joinAlike(items: readonly Item[]): Item[] {
 
 function usageRow(
   name: string,
-  { calls, inputTokens, outputTokens, cost, latencyMs, approximate }: RunUsage,
+  { calls, inputTokens, outputTokens, cost, unpriced, durationMs, approximate }: Usage,
 ): Line[] {
   const about = approximate ? '~' : ''
   const number = (value: number, maximumFractionDigits = 0): string =>
@@ -151,8 +151,8 @@ function usageRow(
     number(calls, 1),
     about + number(inputTokens),
     about + number(outputTokens),
-    cost === undefined ? 'unknown' : about + dollars(cost),
-    latencyMs < 1000 ? `${number(latencyMs)} ms` : `${number(latencyMs / 1000, 1)} s`,
+    unpriced > 0 ? 'unknown' : about + dollars(cost),
+    durationMs < 1000 ? `${number(durationMs)} ms` : `${number(durationMs / 1000, 1)} s`,
   ])
 }
 

@@ -54,6 +54,8 @@ export interface Call extends WireRequest {
   signal?: AbortSignal
   /** In a server: what the test, in its own process, has planned for this call. */
   plan?: CallPlan
+  /** A model of another provider will answer it, so its credentials go nowhere. */
+  isTranslated?: boolean
   /** Makes the real call as the client would have. The reply's body is live and decompressed. */
   send(instead?: Replacement): Promise<Response>
 }

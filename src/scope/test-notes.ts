@@ -25,8 +25,12 @@ export interface MissNote {
 export type CheckNote =
   | { kind: 'golden'; path: string; failure?: string; before?: string; after?: string }
   | { kind: 'evaluation'; result: object; text: string }
-  | { kind: 'dataset'; result: object; cases: { id: string; values: Record<string, unknown> }[] }
-  | { kind: 'comparison'; result: object }
+  | {
+      kind: 'dataset'
+      result: object
+      cases: { id: string; question?: unknown; values: Record<string, unknown> }[]
+    }
+  | { kind: 'comparison' | 'ranking'; result: object }
   | { kind: 'baseline'; result: object; name: string; path: string; stored: object[]; comparison: object }
 
 /** A `stable` golden that a test has checked in a trial. */

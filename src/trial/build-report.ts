@@ -8,8 +8,8 @@ import { casesOf, type Run } from '../compare/run.ts'
 import { Suite, type SuiteOptions } from '../compare/suite.ts'
 import type { Config } from '../config/config.ts'
 import { rateOf } from '../eval/dataset/result.ts'
+import { meanUsage, totalUsage } from '../models/usage.ts'
 import { type Advice, adviceForStops } from '../recording/frozen-tools.ts'
-import { meanUsage } from './estimate.ts'
 import type { Evidence, TestName, TrialForm } from './evidence.ts'
 import { type TestFailure, type TrialReport, type TriedTest, VERDICTS } from './report.ts'
 import { controlOf, decideAll, type Decision, type Doubt, type Rules, runsBefore } from './verdicts.ts'
@@ -118,15 +118,9 @@ function joined(requests: TriedTest[]): TriedTest {
     providerErrors: requests.flatMap(({ providerErrors }) => providerErrors),
     recorded: requests.flatMap(({ recorded }) => recorded),
     live: requests.flatMap(({ live }) => live),
-    before: meanUsage(
-      (answered.length > 0 ? answered : requests).map(({ before }) => before),
-      1,
-    ),
+    before: totalUsage((answered.length > 0 ? answered : requests).map(({ before }) => before)),
     ...(answered.length > 0 && {
-      after: meanUsage(
-        answered.map(({ after }) => after!),
-        1,
-      ),
+      after: totalUsage(answered.map(({ after }) => after!)),
     }),
   }
 }
@@ -237,14 +231,8 @@ export async function buildReport(form: TrialForm, rules: Rules, facts: ReportFa
     tests,
     advice: adviceFor(decisions, facts.config),
     unusedSamples,
-    before: meanUsage(
-      ran.map(({ recorded }) => recorded[0]!.usage),
-      1,
-    ),
-    after: meanUsage(
-      ran.map(({ live }) => meanUsage(live.runs.map(({ usage }) => usage))),
-      1,
-    ),
+    before: totalUsage(ran.map(({ recorded }) => recorded[0]!.usage)),
+    after: totalUsage(ran.map(({ live }) => meanUsage(live.runs.map(({ usage }) => usage)))),
     spent: form.spent(),
     notes: [...plan.notes, ...blindSpots(evidence, tests, rules)],
   }

@@ -1,20 +1,29 @@
 import { LlmhError } from '../base/errors.ts'
+import { isObject } from '../base/json/json.ts'
 import { printable } from '../base/terminal/printable.ts'
+import { chooseModel, type ModelOptions } from '../models/choose-model.ts'
+import type { Price } from '../models/cost.ts'
+import { makerOf, seemsPrefixed, splitName, unknownProvider } from '../models/model-name.ts'
+import type { Model, ModelChoice, SdkClient } from '../models/model.ts'
+import { type Candidate } from '../models/translate/candidate.ts'
+import { familyOf } from '../providers/protocols.ts'
+import { providerAt } from '../providers/provider-table.ts'
+import type { RunPlan } from './command/run-plan.ts'
 
 /** The model that a call asks for, and the family of its protocol. */
 export interface Asked {
   model: string
   family: string
+  /** Whose own host it goes to, if anyone's. */
+  provider?: string
 }
 
 /** What a call must ask for to be tried. */
-export type Choice = Partial<Asked>
+export type Choice = Partial<Omit<Asked, 'provider'>>
 
-const FAMILY_BY_NAME: [RegExp, string][] = [
-  [/^claude/, 'anthropic'],
-  [/^(?:gpt|chatgpt|o\d)/, 'openai'],
-  [/^gemini/, 'gemini'],
-]
+export function askedOf(model: string, url: URL): Asked {
+  return { model, family: familyOf(url), provider: providerAt(url) }
+}
 
 export function isChosen(asked: Asked, { model = asked.model, family = asked.family }: Choice): boolean {
   return asked.model === model && asked.family === family
@@ -24,8 +33,13 @@ export function modelsOf(calls: readonly Asked[]): string[] {
   return [...new Set(calls.map(({ model }) => model))]
 }
 
-/** The calls that suit `model`: those recorded from the model `from`, and else those of its protocol. */
-export function chooseCalls(recorded: readonly Asked[], model?: string, from?: string): Choice {
+/** The calls that suit `model`: those recorded from the model `from`, and else those of its `provider`'s protocol. */
+function chooseCalls(
+  recorded: readonly Asked[],
+  model?: string,
+  from?: string,
+  provider = makerOf(model ?? ''),
+): Choice {
   const models = printable(modelsOf(recorded).join(', '))
   if (from !== undefined) {
     if (recorded.some((call) => call.model === from)) return { model: from }
@@ -36,10 +50,101 @@ export function chooseCalls(recorded: readonly Asked[], model?: string, from?: s
   }
   if (model === undefined) return {}
   const families = [...new Set(recorded.map(({ family }) => family))]
-  const family = families.length === 1 ? families[0] : FAMILY_BY_NAME.find(([name]) => name.test(model))?.[1]
+  const family = families.length === 1 ? families[0] : provider
   if (family !== undefined && families.includes(family)) return { family }
   throw new LlmhError(
     'LLMH_BAD_ARGUMENT',
-    `The cassettes use several protocols, and a request goes only to a model of its own. Say which model "${printable(model)}" replaces, with --from and one of: ${models}.`,
+    `The cassettes use several protocols. Say which model "${printable(model)}" replaces, with --from and one of: ${models}.`,
   )
+}
+
+export interface CandidateOptions extends Pick<ModelOptions, 'module' | 'baseUrl'> {
+  /**
+   * Another name at the same provider, `'provider:model'`, an AI SDK model, an SDK's client or a function.
+   * Default: each call keeps its model, to see whether that has changed.
+   */
+  model?: ModelChoice | { client: SdkClient; model?: string }
+  /** Only the calls that were recorded from this model. Default: all of one protocol. */
+  from?: string
+}
+
+export interface Swap {
+  choice: Choice
+  /** The name that the chosen calls then ask for. */
+  model?: string
+  /** Given where they have to be translated for it. */
+  translatedFor?: Model
+}
+
+/** A gateway or a mock has no host to go by, but its models' names tell whose they are. */
+const providerOf = ({ model, provider }: Asked): string | undefined => provider ?? makerOf(model)
+
+function checkBareName(model: string, calls: readonly Asked[]): void {
+  if (
+    seemsPrefixed(model) &&
+    !calls.some(
+      (call) => call.family === 'ollama' || /^[\w.-]+:/.test(call.model) || call.provider === 'ollama',
+    )
+  )
+    throw unknownProvider('The model', model)
+  const [maker, own] = [makerOf(model), providerOf(calls[0]!)]
+  const isForeign = (call: Asked): boolean =>
+    ['openai', 'anthropic', 'gemini', 'mistral'].includes(providerOf(call) ?? '') &&
+    providerOf(call) !== maker
+  if (maker === undefined || !calls.every(isForeign)) return
+  const gateway =
+    calls[0]!.provider === undefined ? ` If your own server has that model, name ${own}:${model}.` : ''
+  throw new LlmhError(
+    'LLMH_BAD_ARGUMENT',
+    printable(
+      `${model} is a model of ${maker}, and the tests ask ${own}. Nothing was sent. To have their calls translated, name ${maker}:${model}.${gateway}`,
+    ),
+  )
+}
+
+/** Which of the recorded calls go to the model under trial, and how. It loads a module, and sends nothing. */
+export async function chooseSwap(recorded: readonly Asked[], options: CandidateOptions): Promise<Swap> {
+  const { model: given, module, baseUrl, from } = options
+  const named = typeof given === 'string' && module === undefined ? splitName(given) : undefined
+  if (module === undefined && named === undefined && (given === undefined || typeof given === 'string')) {
+    const choice = chooseCalls(recorded, given, from)
+    if (given !== undefined)
+      checkBareName(
+        given,
+        recorded.filter((call) => isChosen(call, choice)),
+      )
+    return { choice, model: given }
+  }
+  const own =
+    isObject(given) && 'client' in given ? { caller: given.client, model: given.model } : { model: given }
+  const model = chooseModel({ ...(own as ModelOptions), module, baseUrl })
+  if (module !== undefined) {
+    const connection = await model.connect()
+    model.connect = async () => connection
+  }
+  const choice = chooseCalls(recorded, model.name, from, model.provider)
+  const isAtHome = (call: Asked): boolean =>
+    providerOf(call) === model.provider && (call.provider !== undefined || call.family === model.provider)
+  // The provider that the tests ask already needs only another name, and nothing is lost on the way.
+  const stays =
+    named !== undefined &&
+    baseUrl === undefined &&
+    recorded.every((call) => !isChosen(call, choice) || isAtHome(call))
+  return { choice, model: model.name, ...(!stays && { translatedFor: model }) }
+}
+
+export function planOfSwap({ choice, model, translatedFor }: Swap, price?: Price): RunPlan {
+  const candidate = translatedFor && {
+    provider: translatedFor.provider,
+    url: translatedFor.url ?? 'about:blank',
+  }
+  return { model, choice, price, candidate }
+}
+
+/** For the report of a trial across providers. */
+export function notesOnCarrying(candidate: Candidate | undefined): string[] {
+  const notes = [...(candidate?.notes ?? [])].sort()
+  return notes.length === 0
+    ? []
+    : [`Not carried over to ${candidate!.model.name} as it was sent: ${notes.join('; ')}.`]
 }

@@ -1,12 +1,11 @@
 // What a run is expected to cost, if its replies are as long as the recorded ones.
-import { sum } from '../base/moments.ts'
 import { roleOf } from '../cassette/call-role.ts'
-import type { RunUsage } from '../compare/run.ts'
+import { totalUsage, type Usage } from '../models/usage.ts'
 import { modelOf } from '../providers/model.ts'
 import type { Output } from '../providers/output.ts'
-import { familyOf } from '../providers/protocols.ts'
 import type { Interaction } from '../wire/interaction.ts'
-import { costOfCall, isTried, type PlannedCall, type RunPlan } from './command/run-plan.ts'
+import { askedOf } from './choose-calls.ts'
+import { costOfCall, isSwapped, isTried, type PlannedCall, type RunPlan } from './command/run-plan.ts'
 import { chargeOf, expectedCost } from './spending.ts'
 
 export interface Estimate {
@@ -28,8 +27,8 @@ export async function estimateCalls(recorded: readonly PlannedCall[], plan: RunP
     const model =
       (tried ? plan.model : undefined) ?? call.asked?.model ?? call.charge.model ?? 'an unnamed model'
     const cost =
-      tried && model !== call.asked?.model
-        ? await expectedCost(call.charge, model, plan.price)
+      tried && isSwapped(call, plan)
+        ? await expectedCost({ ...call.charge, ...plan.candidate }, model, plan.price)
         : await costOfCall(call, plan, false)
     if (cost === undefined) (tried ? unpriced : uncounted).add(model)
     else total += cost
@@ -59,30 +58,13 @@ export function plannedCall({
   const model = modelOf(request)
   return {
     role: roleOf(request, metadata.metric),
-    asked: model === undefined ? undefined : { model, family: familyOf(new URL(request.url)) },
+    asked: model === undefined ? undefined : askedOf(model, new URL(request.url)),
     charge: chargeOf(request, response, output),
   }
 }
 
-/** The sum of the parts, over `runs`. */
-export function meanUsage(parts: readonly RunUsage[], runs = parts.length || 1): RunUsage {
-  const each = (key: Exclude<keyof RunUsage, 'approximate'>): number =>
-    sum(parts.map((part) => part[key] ?? NaN)) / runs
-  const cost = each('cost')
-  return {
-    calls: each('calls'),
-    inputTokens: each('inputTokens'),
-    outputTokens: each('outputTokens'),
-    ...(!Number.isNaN(cost) && { cost }),
-    latencyMs: each('latencyMs'),
-    ...(parts.some(({ approximate }) => approximate) && { approximate: true }),
-  }
-}
-
 /** A judge is no part of the application. */
-export function usageOfCalls(
-  calls: readonly (PlannedCall & { cost?: number; durationMs: number })[],
-): RunUsage {
+export function usageOfCalls(calls: readonly (PlannedCall & { cost?: number; durationMs: number })[]): Usage {
   const parts = calls
     .filter(({ role }) => role !== 'judge')
     .map(({ charge, cost, durationMs }) => ({
@@ -90,8 +72,9 @@ export function usageOfCalls(
       inputTokens: charge?.usage.inputTokens ?? 0,
       outputTokens: charge?.usage.outputTokens ?? 0,
       cost,
-      latencyMs: durationMs,
+      unpriced: Number(cost === undefined),
+      durationMs,
       approximate: charge?.approximate,
     }))
-  return meanUsage(parts, 1)
+  return totalUsage(parts)
 }

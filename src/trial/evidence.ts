@@ -1,12 +1,15 @@
 // What a trial knows of each test. Its two forms gather this in their own ways, and share all that follows from it.
 import type { Change } from '../compare/change.ts'
-import type { Questions, Run, RunUsage } from '../compare/run.ts'
+import type { Questions, Run } from '../compare/run.ts'
 import type { UnusedSamples } from '../compare/samples.ts'
+import type { Answers } from '../drift/pairwise/judge-answers.ts'
+import type { Budget } from '../models/budget.ts'
+import type { Usage } from '../models/usage.ts'
 import type { FrozenStop } from '../scope/test-notes.ts'
 import type { StopCause, TrialReport } from './report.ts'
 
 export interface TriedRun extends Run {
-  usage: RunUsage
+  usage: Usage
   /** What it failed with. */
   message?: string
   stop?: FrozenStop
@@ -61,6 +64,10 @@ export interface TrialPlan {
   cost?: number
   /** The calls of one run by test file, the most first. */
   files: { file: string; calls: number }[]
+  /** The model under trial, if one is named. */
+  model?: string
+  /** Its provider, where the calls are translated for it. */
+  provider?: string
   /** The recorded models that are replaced, or asked again. */
   replaced: string[]
   /** Without a command, where the calls go. */
@@ -84,6 +91,9 @@ export interface TrialForm {
   run(wanted: readonly Evidence[], side: SideName): Promise<StopCause | undefined>
   /** In US dollars so far. Nothing where the model under trial has no price. */
   spent(): number | undefined
+  budget: Budget
+  /** The answers before and after, for a judge. */
+  answers(): Answers[]
   /** Adds what only this form has. */
-  finish(report: TrialReport): TrialReport | Promise<TrialReport>
+  finish(report: TrialReport): TrialReport
 }

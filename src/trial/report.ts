@@ -1,9 +1,10 @@
 // What a trial found, as plain data. All text in it is scrubbed, and none is escaped.
 import type { Change } from '../compare/change.ts'
 import type { Finding, SuiteVerdict } from '../compare/finding.ts'
-import type { Reply, RunUsage } from '../compare/run.ts'
+import type { Reply } from '../compare/run.ts'
 import type { UnusedSamples } from '../compare/samples.ts'
 import type { PairwiseReport } from '../drift/pairwise/pairwise-report.ts'
+import type { Usage } from '../models/usage.ts'
 import type { Advice } from '../recording/frozen-tools.ts'
 
 /**
@@ -56,9 +57,9 @@ export interface TriedTest {
   /** The replies in the recording, and in the first live run. */
   recorded: Reply[]
   live: Reply[]
-  before: RunUsage
+  before: Usage
   /** Absent where `runs` is 0. */
-  after?: RunUsage
+  after?: Usage
 }
 
 export type StopCause = 'max-cost' | 'signal'
@@ -91,8 +92,8 @@ export interface TrialReport {
   advice: Advice[]
   unusedSamples: UnusedSamples[]
   /** One run of all the tests that have live runs, on average. */
-  before: RunUsage
-  after: RunUsage
+  before: Usage
+  after: Usage
   /** What the whole trial cost in US dollars, judges included. Absent where the model under trial has no price. */
   spent?: number
   /** Where a judge was given. Its task types are the test files. */

@@ -1,9 +1,8 @@
 // What the calls of a trial cost, or would cost.
 import { LlmhError } from '../base/errors.ts'
-import { stringifyJson } from '../base/json/json.ts'
 import { printable } from '../base/terminal/printable.ts'
 import { checkOption } from '../drift/check-option.ts'
-import { costOf, type Price } from '../eval/cost.ts'
+import { costOf, type Price, tokensIn } from '../models/cost.ts'
 import { type Bill, billOf } from '../providers/billing/bill.ts'
 import type { Output } from '../providers/output.ts'
 import type { RecordedRequest, RecordedResponse } from '../wire/message.ts'
@@ -22,20 +21,10 @@ export interface TrialCharge extends Bill {
   approximate?: boolean
 }
 
-const CHARACTERS_IN_A_TOKEN = 4
-// Images and files travel as base64, and cost far less than so much text.
-const ENCODED = /[A-Za-z\d+/=]{1000,}/g
-// Sums of prices are not exact, and a limit that equals the cost must let it through.
-const ROUNDING = 1e-12
-
 export function checkSpending({ maxCost = 1, price }: SpendingOptions): void {
   checkOption('maxCost', maxCost, Number.isFinite(maxCost) && maxCost > 0, 'a number of dollars above 0')
   const isPrice = [price?.input, price?.output].every((rate) => Number.isFinite(rate) && rate! >= 0)
   checkOption('price', price, price === undefined || isPrice, '{ input, output }, each 0 or more')
-}
-
-function tokensIn(value: unknown): number {
-  return Math.ceil(stringifyJson(value ?? '').replace(ENCODED, '').length / CHARACTERS_IN_A_TOKEN)
 }
 
 /** Nothing for a call that no model is paid for, such as an upload or an error. */
@@ -64,10 +53,6 @@ export async function costOfCharge(
 export function expectedCost(charge: TrialCharge, model: string, price?: Price): Promise<number | undefined> {
   const { provider, url, usage, webSearches } = charge
   return costOf({ provider, url, usage, webSearches, model }, price)
-}
-
-export function exceeds(cost: number, limit: number): boolean {
-  return cost > limit + ROUNDING
 }
 
 /** An unknown cost counted as zero would fit any limit. */

@@ -6,6 +6,7 @@ import { buildReport } from './build-report.ts'
 import { commandTrial } from './command/command-trial.ts'
 import { planFromCassettes } from './command/live-command.ts'
 import type { Evidence, SideName, TrialForm, TrialPlan } from './evidence.ts'
+import { judgeTrial, trialJudge, withJudging } from './judge-trial.ts'
 import { checkTrialOptions, type TrialEvents, type TrialOptions } from './options.ts'
 import type { StopCause, TrialReport } from './report.ts'
 import { requestTrial } from './requests/request-trial.ts'
@@ -15,9 +16,11 @@ import { decideAll, type Rules } from './verdicts.ts'
 /** What a trial would do, from the cassettes alone. Nothing is run or sent. */
 export async function planTrial(options: TrialOptions, settings: Settings): Promise<TrialPlan> {
   checkTrialOptions(options)
-  return options.command === undefined
-    ? (await requestTrial(options, settings)).plan
-    : planFromCassettes(options, settings)
+  const judge = await trialJudge(options, settings, false)
+  const plan = await (options.command === undefined
+    ? requestTrial(options, settings).then((form) => form.plan)
+    : planFromCassettes(options, settings))
+  return withJudging(plan, judge)
 }
 
 /** Gives nothing if it is stopped before any live run has ended. */
@@ -27,22 +30,30 @@ export async function runTrial(
   events: TrialEvents = {},
 ): Promise<TrialReport | undefined> {
   checkTrialOptions(options)
-  const { command, model, samples, signal } = options
+  const { command, samples, signal } = options
+  const judge = await trialJudge(options, settings, true)
   const startedAt = new RealDate().toISOString()
   const form = await (command === undefined
     ? requestTrial(options, settings, events.onCalls)
     : commandTrial({ ...options, command }, settings))
   if (form === undefined) return undefined
-  events.onPlan?.(form.plan)
-  const isSwapped = model !== undefined && form.plan.replaced.some((each) => each !== model)
+  events.onPlan?.(withJudging(form.plan, judge))
+  const { provider, model: name, replaced } = form.plan
+  const model = provider === undefined || provider === 'custom' ? name : `${provider}:${name}`
+  const isSwapped = model !== undefined && replaced.some((each) => each !== model)
   const rules: Rules = { kind: form.kind, isSwapped, fixed: samples }
   const stoppedBy = await gather(form, rules, signal, events.onRound)
   if (stoppedBy === 'signal' && form.evidence.every(({ live }) => live.runs.length === 0)) return undefined
   const distances =
     command === undefined ? criteriaOf({ distance: options.distance, threshold: options.threshold }) : {}
-  const report = await form.finish(
-    await buildReport(form, rules, { ...distances, model, startedAt, stoppedBy, config: settings.config }),
-  )
+  const built = await buildReport(form, rules, {
+    ...distances,
+    model,
+    startedAt,
+    stoppedBy,
+    config: settings.config,
+  })
+  const report = await judgeTrial(form.finish(built), form, judge, signal)
   keepReport(settings.root, report)
   return report
 }

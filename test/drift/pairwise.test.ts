@@ -4,7 +4,7 @@ import { test } from 'node:test'
 import { fileURLToPath } from 'node:url'
 import { measureDrift } from '../../src/drift/drift.ts'
 import { readRuling } from '../../src/drift/pairwise/kept-verdicts.ts'
-import { transcriptOf } from '../../src/trial/requests/judge-trial.ts'
+import { transcriptOf } from '../../src/trial/judge-trial.ts'
 import { LEXICAL, markdownOf, scorecardOf, scripted } from './samples.ts'
 
 /** Prefers the higher mark, and the first answer where the marks are equal. */

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
-import { retryAfter } from '../../src/drift/run/sender.ts'
+import { retryAfter } from '../../src/models/sender.ts'
 import { loadRun } from '../../src/drift/store/load-run.ts'
 import { compareVersions, runCorpus } from '../../src/index.ts'
 import { createProject } from '../support/project.ts'

@@ -22,5 +22,5 @@ test('budgets and llmh list count embeddings and a streamed cache write, live an
     )
   }
   const { stdout } = expectExit(await project.cli(['list', '--json']), 0)
-  assert.match(stdout, /"cost": 0.12602\d+,\s+"unpricedCalls": 0/)
+  assert.match(stdout, /"cost": 0.12602\d+,\s+"unpriced": 0/)
 })

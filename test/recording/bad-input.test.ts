@@ -111,7 +111,7 @@ test('a damaged cassette stops its test in every mode, with no call and the file
     yaml: [(text) => text.replace('method: POST', 'method: [POST'), /yaml.yaml:\d: this is not valid YAML/],
     conflict: [
       (text) => text.replace('calls:', '<<<<<<< HEAD\ncalls:'),
-      /conflict.yaml:3: this merge conflict cannot be read/,
+      /conflict.yaml:3: this (?:cassette holds merge-conflict markers|merge conflict cannot be read)/,
     ],
     newer: [
       (text) => text.replace('version: 4', 'version: 5'),

@@ -99,7 +99,7 @@ test('recordTool', async (t) => {
     assert.match(stored(), /within: summarise/)
     const { cassettes } = JSON.parse(await cli(0, 'list', '--json', 'agent', 'values'))
     assert.deepEqual(
-      cassettes.map(({ calls, unpricedCalls }) => [calls, unpricedCalls]),
+      cassettes.map(({ calls, unpriced }) => [calls, unpriced]),
       [
         [2, 1],
         [2, 0],

@@ -93,7 +93,7 @@ test('changes that last are named with their tests, with tokens, cost and latenc
   ])
   const { file, before, after } = report.tests.at(-1)
   assert.deepEqual(
-    [file, before.inputTokens, after.outputTokens, before.latencyMs],
+    [file, before.inputTokens, after.outputTokens, before.durationMs],
     ['same.test.js', 12, 5, 400],
   )
   assert.ok(after.cost > 10 * before.cost && before.cost > 0)

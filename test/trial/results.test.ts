@@ -122,9 +122,16 @@ test("usage is that of one run, with hooks' and late calls and without a judge's
     top(),
   ]
   const { before, after } = await reportOf(run(1), run(2), run(4))
-  assert.deepEqual(before, { calls: 2, inputTokens: 4, outputTokens: 6, cost: 2, latencyMs: 20 })
+  assert.deepEqual(before, {
+    calls: 2,
+    inputTokens: 4,
+    outputTokens: 6,
+    cost: 2,
+    unpriced: 0,
+    durationMs: 20,
+  })
   assert.deepEqual(after, { ...before, cost: 6 })
-  assert.equal((await reportOf(run(1), run(undefined))).after.cost, undefined)
+  assert.equal((await reportOf(run(1), run(undefined))).after.unpriced, 2)
 })
 
 test("a model's and a test's text stays text", async () => {

@@ -2,12 +2,12 @@
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { test } from 'node:test'
-import { dollars } from '../../src/base/dollars.ts'
+import { dollars } from '../../src/base/figures.ts'
 import { roleOf } from '../../src/cassette/call-role.ts'
 import { writeCassette } from '../../src/cassette/format/write-cassette.ts'
 import { resolveSettings } from '../../src/config/settings.ts'
 import { shown } from './support.ts'
-import { reserve } from '../../src/trial/command/run-plan.ts'
+import { sharedBudget } from '../../src/trial/command/run-plan.ts'
 import { isSigned, swapModel } from '../../src/trial/command/try-call.ts'
 import { chargeOf } from '../../src/trial/spending.ts'
 import { planTrial, runTrial } from '../../src/trial/trial.ts'
@@ -93,7 +93,7 @@ test('a trial of recorded requests that is stopped reports on the replies so far
 
 test('a trial counts a call at its expected cost until its real one is known', () => {
   const { dir } = createProject()
-  const take = () => reserve(dir, { left: 3, perCall: 1 })
+  const take = () => sharedBudget(dir, 3).reserve(1)
   const [first, second, , fourth] = [take(), take(), take(), take()]
   assert.equal(fourth, undefined)
   first(0)

@@ -6,7 +6,7 @@ import { buildReport } from '../../src/trial/build-report.ts'
 import { noRuns } from '../../src/trial/evidence.ts'
 import { gather } from '../../src/trial/trial.ts'
 
-const usage = { calls: 1, inputTokens: 1, outputTokens: 1, latencyMs: 1 }
+const usage = { calls: 1, inputTokens: 1, outputTokens: 1, durationMs: 1 }
 const said = (days) => `You have ${days} days.`
 const RUNS = {
   '+': { ...runOfText(said(30), true), usage },

@@ -1,6 +1,7 @@
 import { distance } from 'fastest-levenshtein'
 import { messageOf } from '../../base/errors.ts'
 import { sha256 } from '../../base/sha256.ts'
+import { QUESTION_FIELDS } from '../../eval/dataset/cases.ts'
 import { type Check, toRegExp } from './check.ts'
 
 export interface CorpusPrompt extends Check {
@@ -14,8 +15,7 @@ type Refuse = (problem: string) => never
 
 const ID = ['id', 'promptId']
 const TASK_TYPE = ['taskType', 'task', 'type', 'category']
-const PROMPT = ['prompt', 'promptText', 'question']
-export const COLUMNS = [...ID, ...TASK_TYPE, ...PROMPT, 'expected', 'pattern', 'forbidden', 'refuse']
+export const COLUMNS = [...ID, ...TASK_TYPE, ...QUESTION_FIELDS, 'expected', 'pattern', 'forbidden', 'refuse']
 
 /** Other columns are the user's own notes, but a misspelt one would silently drop a check. */
 function refuseMisspelling(values: Values, refuse: Refuse): void {
@@ -52,7 +52,7 @@ export function toCorpusPrompt(values: Values, refuse: Refuse): CorpusPrompt {
   refuseMisspelling(values, refuse)
   const first = (names: string[]): string | undefined =>
     names.reduce<string | undefined>((found, name) => found ?? textOf(name, values[name], refuse), undefined)
-  const prompt = first(PROMPT) ?? refuse('this row has no "prompt". Give it one, or remove the row.')
+  const prompt = first(QUESTION_FIELDS) ?? refuse('this row has no "prompt". Give it one, or remove the row.')
   const expected = [values.expected].flat().flatMap((each) => textOf('expected', each, refuse) ?? [])
   return {
     id: first(ID) ?? sha256(prompt).slice(0, 12),

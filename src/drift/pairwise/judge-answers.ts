@@ -1,4 +1,5 @@
 import { codeOf, LlmhError, messageOf } from '../../base/errors.ts'
+import { answerOf } from '../../compare/answer-form.ts'
 import { judgeBothOrders } from '../../eval/judge/both-orders.ts'
 import { materialOf } from '../../eval/judge/prompt.ts'
 import type { Sample } from '../drift-report.ts'
@@ -35,7 +36,8 @@ async function rule(pairs: Unjudged[], judge: Judge): Promise<Map<string, Ruling
   const { rubric, policy, onJudged } = judge
   const kept = keptVerdicts(judge)
   async function decide({ prompt, before, after }: Matchup): Promise<Ruling> {
-    const ask = async (text: string): Promise<string> => (await judge.connect())(text)
+    const ask = async (text: string): Promise<string> =>
+      answerOf((await (await judge.connect()).ask(text)).output)
     const context = materialOf({ question: prompt })
     const { winner, consistent, reasons } = await judgeBothOrders(
       ask,

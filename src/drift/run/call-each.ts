@@ -3,7 +3,7 @@ import { mapConcurrently } from '../../base/map-concurrently.ts'
 import { printable } from '../../base/terminal/printable.ts'
 import { hideSecrets } from '../../secrets/secrets.ts'
 import { checkCount, checkOption } from '../check-option.ts'
-import { CallError } from './call-error.ts'
+import { CallError } from '../../models/call-error.ts'
 
 export interface CallOptions {
   /** Calls in flight at a time. Default 4. */

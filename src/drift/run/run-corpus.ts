@@ -1,5 +1,6 @@
 import { RealDate } from '../../base/clock.ts'
 import { LlmhError } from '../../base/errors.ts'
+import { answerOf } from '../../compare/answer-form.ts'
 import { warn } from '../../scope/failures.ts'
 import { checkCount } from '../check-option.ts'
 import { passes } from '../corpus/check.ts'
@@ -10,7 +11,7 @@ import { defaultDatabase, withDatabase } from '../store/database.ts'
 import { checkTag, mismatchOf, type Run, type RunInfo, type RunSummary, slotOf } from '../store/run.ts'
 import { addAnswers, deleteAnswers, deleteRun, findRun, listRuns, tagExists } from '../store/stored-runs.ts'
 import { callEach, type CallOptions, limitsOf } from './call-each.ts'
-import { chooseModel, type ModelOptions } from './choose-model.ts'
+import { chooseModel, type ModelOptions } from '../../models/choose-model.ts'
 
 /** One call that has ended, with its `response` or its `error`. */
 export interface CorpusCall {
@@ -77,7 +78,8 @@ export async function runCorpus(options: RunCorpusOptions): Promise<RunCorpusRes
   checkCount('samples', samples, 100)
   const policy = limitsOf(options)
   const chosen = chooseModel(options)
-  const { provider, model } = chosen
+  // A module is loaded only once there is something to ask, so its file names the run.
+  const { provider, name: model } = chosen
   const corpus = await readCorpus(options.corpus)
   for (const warning of corpus.warnings) warn(warning)
   const all = quick ? quickPrompts(corpus.prompts) : corpus.prompts
@@ -99,7 +101,7 @@ export async function runCorpus(options: RunCorpusOptions): Promise<RunCorpusRes
     const stored = findRun(database, version)
     const planned = jobsFor(rows, samples)
     const jobs = options.overwrite ? planned : jobsLeft(planned, info, stored)
-    const ask = await chosen.connect(policy.timeoutMs)
+    const connection = await chosen.connect(policy.timeoutMs)
     options.onStart?.({ model, calls: jobs.length, resumed: planned.length - jobs.length })
 
     function dropOldAnswers(): void {
@@ -119,14 +121,15 @@ export async function runCorpus(options: RunCorpusOptions): Promise<RunCorpusRes
     await callEach(
       jobs,
       policy,
-      ({ row }) => ask(row.prompt),
+      ({ row }) => connection.ask(row.prompt),
       ({ promptId, sample, row }, outcome) => {
         const call = { promptId, sample, prompt: policy.scrub(row.prompt) }
         if ('error' in outcome) {
           failures.push({ ...call, ...outcome })
           return options.onCall?.({ ...call, ...outcome })
         }
-        const { text, model: answeredBy = model } = outcome.result
+        const { output } = outcome.result
+        const [text, answeredBy] = [answerOf(output), output.model ?? model]
         const answer = {
           ...call,
           taskType: row.taskType,

@@ -1,4 +1,5 @@
-import { indentedTable, labelOf, showPercent, showScore } from '../show.ts'
+import { showPercent, showScore } from '../../base/figures.ts'
+import { indentedTable, labelOf } from '../show.ts'
 import { type BaselineChange, type BaselineComparison, compareEntries } from './compare.ts'
 import { readBaseline } from './file.ts'
 

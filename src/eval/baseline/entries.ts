@@ -3,7 +3,7 @@ import { wasNamed } from '../../cassette/legacy/released-goldens.ts'
 import { hasMark } from '../../secrets/marks.ts'
 import type { Secrets } from '../../secrets/secrets.ts'
 import { badArgument } from '../arguments.ts'
-import { type DatasetResult, meanScore, rateOf, scoresByMetric } from '../dataset/result.ts'
+import { checkScored, type DatasetResult, meanScore, rateOf, scoresByMetric } from '../dataset/result.ts'
 import type { Evaluation, Score } from '../metric.ts'
 import { show } from '../show.ts'
 
@@ -86,7 +86,10 @@ export function entriesOf(where: string, result: unknown, scrub: (text: string) 
       )
     })
   if (isEvaluation(result)) return entriesOfRuns([result])
-  if (isDataset(result)) return result.cases.flatMap((each) => entriesOfRuns(each.results, each.id))
+  if (isDataset(result)) {
+    checkScored(where, result)
+    return result.cases.flatMap((each) => entriesOfRuns(each.results, each.id))
+  }
   const got = isObject(result) && 'then' in result ? 'a promise. Await it first' : show(result)
   throw badArgument(where, `the result must come from evaluate or evaluateDataset, but is ${got}.`)
 }

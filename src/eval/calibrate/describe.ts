@@ -1,6 +1,7 @@
+import { showPercent, showScore } from '../../base/figures.ts'
 import { counted } from '../../base/terminal/printable.ts'
 import { oneLine, paragraphs } from '../../base/terminal/text.ts'
-import { excerpt, indentedTable, showPercent, showScore } from '../show.ts'
+import { excerpt, indentedTable } from '../show.ts'
 import type { Agreement, Calibration } from './calibration.ts'
 
 const MOST_LINES = 20

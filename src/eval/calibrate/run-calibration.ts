@@ -196,7 +196,8 @@ export async function runCalibration(
   checkPace(WHERE, options)
   const cases = await readLabelledCases(source, host.root)
   const jobs = cases.map((each) => ({ each, metrics, repeat: 1 }))
-  const runs = await runCases(jobs, ({ output }: LabelledCase) => output, options, host)
+  const results = await runCases(jobs, ({ output }: LabelledCase) => output, options, host, true)
+  const runs = results.map(({ run }) => run)
   const judged = cases.map(({ id, place, label }, index) => {
     const { pass, score, reason } = runs[index]!.scores[0]!
     return {

@@ -1,61 +1,15 @@
-import { LlmhError } from '../../base/errors.ts'
-import { isObject } from '../../base/json/json.ts'
 import { mean } from '../../base/moments.ts'
-import { counted } from '../../base/terminal/printable.ts'
 import { directionOf, holm, pairedEstimate, tInterval } from '../../compare/stats/paired.ts'
 import { currentSettings } from '../../scope/current-scope.ts'
 import { noteCheck } from '../../scope/test-notes.ts'
-import { badArgument, need, needOptions } from '../arguments.ts'
+import { need, needOptions } from '../arguments.ts'
 import { type CaseResult, type DatasetResult, meanScore, scoresByMetric } from '../dataset/result.ts'
 import type { Score } from '../metric.ts'
-import { labelOf, show } from '../show.ts'
+import { alignCases, notesOnErrors, sideOf } from './align-cases.ts'
 import { ALPHA, describeComparison, notesOn } from './describe.ts'
-import type { CaseSide, MetricChange, RateChange, ResultComparison } from './result-comparison.ts'
+import type { MetricChange, RateChange, ResultComparison } from './result-comparison.ts'
 
 type Sides<Value> = [before: Value, after: Value]
-
-const IDS_NAMED = 3
-
-function isCase(value: unknown): value is CaseResult {
-  if (!isObject(value) || typeof value.id !== 'string' || typeof value.passRate !== 'number') return false
-  const { results } = value
-  return Array.isArray(results) && results.every((run) => isObject(run) && Array.isArray(run.scores))
-}
-
-function casesOf(side: string, result: unknown): Map<string, CaseResult> {
-  const { cases, then } = isObject(result) ? result : ({} as Record<string, unknown>)
-  if (!Array.isArray(cases) || cases.length === 0 || !cases.every(isCase)) {
-    const problem =
-      then === undefined ? 'is no result of evaluateDataset or assertDataset' : 'is a promise. Await it first'
-    throw badArgument('compareResults', `${side} ${problem}.`)
-  }
-  const byId = new Map(cases.map((each) => [each.id, each]))
-  if (byId.size === cases.length) return byId
-  throw badArgument('compareResults', `${side} has two cases with one id, so they cannot be paired.`)
-}
-
-/** Each case with its twin. Comparing only those in common could hide the very cases that broke. */
-function pairCases(
-  before: DatasetResult,
-  after: DatasetResult,
-  scrub: (text: string) => string,
-): Sides<CaseResult>[] {
-  const [old, fresh] = [casesOf('before', before), casesOf('after', after)]
-  const onlyIn = (side: string, own: typeof old, other: typeof old): string[] => {
-    const ids = [...own.keys()].filter((id) => !other.has(id))
-    const named = ids.slice(0, IDS_NAMED).map((id) => show(scrub(id)))
-    const more = ids.length > IDS_NAMED ? ', …' : ''
-    return ids.length === 0
-      ? []
-      : [`Only ${side} has ${counted(ids.length, 'case')}: ${named.join(', ')}${more}.`]
-  }
-  const problems = [...onlyIn('before', old, fresh), ...onlyIn('after', fresh, old)]
-  if (problems.length === 0) return [...old.values()].map((each) => [each, fresh.get(each.id)!])
-  throw new LlmhError(
-    'LLMH_DIFFERENT_CASES',
-    `compareResults: the results are over different cases. ${problems.join(' ')} Run both over one data set. If only the inputs' wording differs, give each case an id.`,
-  )
-}
 
 export interface CompareResultsOptions {
   /** What reports call the two sides, such as their models. Default `before` and `after`. */
@@ -105,15 +59,6 @@ function metricChanges(pairs: Sides<CaseResult>[]): { metrics: MetricChange[]; l
   return { metrics, lopsided: [...lopsided] }
 }
 
-function sideOf({ passRate, results }: CaseResult): CaseSide {
-  const runs = results.map(({ text, pass, scores }) => ({
-    text,
-    pass,
-    failures: scores.filter((score) => !score.pass).map((score) => `${labelOf(score)}: ${score.reason}`),
-  }))
-  return { passRate, runs }
-}
-
 /**
  * Whether a second prompt or model did better or worse over the same data set. Cases are paired by id, and
  * the repeats of a case count as one piece of evidence.
@@ -132,7 +77,7 @@ export function compareResults(
   for (const [side, name] of Object.entries(names))
     need(WHERE, `names.${side}`, name, 'a string that is not empty')
   const { scrubText } = currentSettings()
-  const pairs = pairCases(before, after, scrubText)
+  const pairs = alignCases(WHERE, { before, after }, scrubText) as Sides<CaseResult>[]
   const overall = rateChange(pairs.map(([old, fresh]) => [old.passRate, fresh.passRate]))
   const { metrics, lopsided } = metricChanges(pairs)
   const moved = pairs
@@ -140,12 +85,22 @@ export function compareResults(
     .map(([old, fresh]) => ({
       id: fresh.id,
       place: fresh.place,
+      ...(fresh.input !== undefined && { input: fresh.input }),
       difference: fresh.passRate - old.passRate,
       before: sideOf(old),
       after: sideOf(fresh),
     }))
     .sort((a, b) => a.difference - b.difference)
-  const comparison = { names, ...overall, metrics, moved, notes: notesOn(overall, moved.length, lopsided) }
+  const comparison = {
+    names,
+    ...overall,
+    metrics,
+    moved,
+    notes: [
+      ...notesOn(overall, moved.length, lopsided),
+      ...notesOnErrors({ [names.before]: before, [names.after]: after }),
+    ],
+  }
   const result = { ...comparison, summary: scrubText(describeComparison(comparison)) }
   noteCheck({ kind: 'comparison', result })
   return result

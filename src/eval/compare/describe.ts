@@ -1,8 +1,18 @@
 import { counted } from '../../base/terminal/printable.ts'
-import { oneLine, paragraphs } from '../../base/terminal/text.ts'
+import { oneLine, paragraphs, truncate } from '../../base/terminal/text.ts'
 import { fewestToTell } from '../../compare/stats/paired.ts'
-import { indentedTable, showPercent, showScore } from '../show.ts'
-import type { CaseSide, RateChange, ResultComparison } from './result-comparison.ts'
+import { indentedTable } from '../show.ts'
+import {
+  type Compared,
+  figuresOf,
+  metricRows,
+  passedOf,
+  rankingClaim,
+  type Ranks,
+  realDifferences,
+  standingRows,
+} from './figures.ts'
+import type { RateChange } from './result-comparison.ts'
 
 export const ALPHA = 0.05
 const MOST_CASES = 20
@@ -19,43 +29,7 @@ export function notesOn({ verdict, interval }: RateChange, moved: number, lopsid
   ].filter((note) => note !== false)
 }
 
-function points(value: number): string {
-  const rounded = Number((value * 100).toFixed(1))
-  return `${rounded > 0 ? '+' : ''}${rounded}`
-}
-
-const rangeOf = ({ interval }: RateChange): string => interval.map(points).join(' to ')
-
-type Comparison = Omit<ResultComparison, 'summary'>
-
-/** Holds no text of a user or a model. */
-export function figuresOf(change: RateChange): string {
-  const { before, after, difference, cases, pValue } = change
-  const p = pValue < 0.001 ? 'p < 0.001' : `p = ${pValue.toFixed(3)}`
-  return `${showPercent(before)} → ${showPercent(after)} passed over ${counted(cases, 'case')}, ${points(difference)} points (95% interval ${rangeOf(change)}, ${p}).`
-}
-
-/** The first row is the header. */
-export function metricRows({ names, metrics }: Comparison): string[][] {
-  return [
-    ['Metric', names.before, names.after, 'Points', '95% interval', 'Mean score', 'Verdict'],
-    ...metrics.map((each) => [
-      each.name,
-      showPercent(each.before),
-      showPercent(each.after),
-      points(each.difference),
-      rangeOf(each),
-      `${showScore(each.score.before)} → ${showScore(each.score.after)}`,
-      each.verdict,
-    ]),
-  ]
-}
-
-export function passedOf({ runs }: CaseSide): string {
-  return `${runs.filter(({ pass }) => pass).length}/${runs.length}`
-}
-
-export function describeComparison(comparison: Comparison): string {
+export function describeComparison(comparison: Compared): string {
   const { names, verdict, moved, notes } = comparison
   const claim =
     verdict === 'not-detected'
@@ -75,6 +49,34 @@ export function describeComparison(comparison: Comparison): string {
           ...caseRows,
         ]),
     moved.length > MOST_CASES ? `… and ${counted(moved.length - MOST_CASES, 'more case')} that moved.` : '',
+    notes.map(oneLine),
+  )
+}
+
+/** The first row is the header. */
+export function partingRows({ standings, parting }: Ranks, most: number): string[][] {
+  return [
+    ['Case', 'Question', ...standings.map(({ name }) => name)],
+    ...parting
+      .slice(0, most)
+      .map(({ id, input = '', place, sides }) => [
+        input !== '' && id.startsWith(input.slice(0, 40)) ? place : id,
+        truncate(input.replace(/\s+/g, ' '), 70),
+        ...sides.map(passedOf),
+      ]),
+  ]
+}
+
+export function describeRanking(ranking: Ranks): string {
+  const { parting, notes } = ranking
+  return paragraphs(
+    oneLine(rankingClaim(ranking)),
+    indentedTable(standingRows(ranking)),
+    realDifferences(ranking).map(oneLine),
+    parting.length === 0 ? '' : indentedTable(partingRows(ranking, MOST_CASES)),
+    parting.length > MOST_CASES
+      ? `… and ${counted(parting.length - MOST_CASES, 'more case')} on which they differ.`
+      : '',
     notes.map(oneLine),
   )
 }

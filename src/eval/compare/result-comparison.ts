@@ -33,6 +33,8 @@ interface MovedCase {
   id: string
   /** The case's file and line, or its place in the list. */
   place: string
+  /** Its question. */
+  input?: string
   /** The change of its pass rate. */
   difference: number
   before: CaseSide

@@ -17,6 +17,10 @@ export interface Case {
   /** `cases.csv:12`, or `cases[3]`. */
   place: string
   values: Values
+  /** What it asks, under whichever name. */
+  question?: unknown
+  /** What metrics are told that it asks. */
+  input?: unknown
 }
 
 export interface CaseKind {
@@ -24,6 +28,9 @@ export interface CaseKind {
   subject: string
   columns: string[]
 }
+
+/** What a data set or a corpus may call its questions. */
+export const QUESTION_FIELDS = ['prompt', 'promptText', 'question', 'input']
 
 const QUESTIONS: CaseKind = { subject: 'input', columns: ['id', 'input', 'expected'] }
 
@@ -88,6 +95,23 @@ function givenId({ place, values: { id } }: Omit<Case, 'id'>): string | undefine
   throw badCase(place, `id must be text or a number, but is ${show(id)}.`)
 }
 
+/**
+ * A file's row has its question as both `input` and `prompt`. A judge's recorded request must not change, so metrics
+ * are told of a question of another name only once it has been read as `input`.
+ */
+function withQuestion(given: Case, isFromFile: boolean): Case {
+  const { values } = given
+  const named = ['input', ...QUESTION_FIELDS].map((name) => values[name] ?? values[name.toLowerCase()])
+  const each = { ...given, input: values.input, question: named.find((value) => value !== undefined) }
+  const getters = { input: () => (each.input = each.question), prompt: () => each.question }
+  for (const [name, get] of isFromFile && each.question !== undefined ? Object.entries(getters) : []) {
+    const set = (value: unknown): unknown =>
+      Object.defineProperty(values, name, { value, enumerable: true, writable: true })
+    if (!(name in values)) Object.defineProperty(values, name, { get, set, configurable: true })
+  }
+  return each
+}
+
 /** The cases of a file, whose path is taken from `root`, or of a list. Each gets an id of its own. */
 export async function readCases(source: unknown, root: string, kind = QUESTIONS): Promise<Case[]> {
   const { name, rows } = await rowsOf(source, root, kind)
@@ -104,6 +128,7 @@ export async function readCases(source: unknown, root: string, kind = QUESTIONS)
     if (earlier === undefined) seen.set(id, { place: row.place, count: 1 })
     else if (given !== undefined)
       throw badCase(row.place, `the id ${show(id)} is also used at ${earlier.place}. Change one.`)
-    return { ...row, id: earlier === undefined ? id : `${id} #${++earlier.count}` }
+    const each = { ...row, id: earlier === undefined ? id : `${id} #${++earlier.count}` }
+    return kind === QUESTIONS ? withQuestion(each, !Array.isArray(source)) : each
   })
 }

@@ -1,5 +1,6 @@
+import { showPercent, showScore } from '../../base/figures.ts'
 import { counted, printable } from '../../base/terminal/printable.ts'
-import { indentedTable, labelOf, showPercent, showScore } from '../show.ts'
+import { indentedTable, labelOf } from '../show.ts'
 import type { CaseResult, DatasetResult, Rate } from './result.ts'
 
 const MOST_LINES = 20

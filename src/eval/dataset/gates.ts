@@ -1,7 +1,8 @@
+import { showPercent } from '../../base/figures.ts'
 import { isObject } from '../../base/json/json.ts'
 import { badArgument, need, needOneOf } from '../arguments.ts'
 import { reaches } from '../metric.ts'
-import { show, showPercent } from '../show.ts'
+import { show } from '../show.ts'
 import type { Rate, Summary } from './result.ts'
 
 /** With none of the three minimums, every run must pass. With any, only those given apply. */
@@ -40,7 +41,7 @@ export function checkGates(
 }
 
 /** A sentence for each gate that is missed. */
-export function missedGates(where: string, summary: Summary, gates: Gates): string[] {
+export function missedGates(where: string, summary: Summary, gates: Gates, errors = 0): string[] {
   const { minPassRate, minCasePassRate, minMetricPassRate, gateOn } = gates
   const missed = (
     subject: string,
@@ -59,8 +60,10 @@ export function missedGates(where: string, summary: Summary, gates: Gates): stri
   )
   for (const name of byName.keys()) needOneOf(where, 'a name in minMetricPassRate', name, names)
   const ungated = (minPassRate ?? minCasePassRate ?? minMetricPassRate) === undefined
+  // Errors have a limit of their own, which would be of no use if every run had to pass.
+  const wholeRate = summary.passed + errors < summary.runs ? 1 : undefined
   return [
-    ...missed('The data set', summary, ungated ? 1 : minPassRate),
+    ...missed('The data set', summary, ungated ? wholeRate : minPassRate),
     ...summary.metrics.flatMap((metric) => missed(`Metric ${metric.name}`, metric, byName.get(metric.name))),
     ...summary.cases.flatMap((each) => missed(`Case ${show(each.id)}`, each, minCasePassRate)),
   ]

@@ -1,4 +1,8 @@
+import { LlmhError } from '../../base/errors.ts'
+import { stringifyJson } from '../../base/json/json.ts'
+import { counted } from '../../base/terminal/printable.ts'
 import { wilson } from '../../compare/stats/intervals.ts'
+import type { Usage } from '../../models/usage.ts'
 import type { Evaluation, Score } from '../metric.ts'
 import type { Case } from './cases.ts'
 
@@ -21,12 +25,16 @@ export function rateOf(outcomes: readonly { pass: boolean }[]): Rate {
 /** One run of one case. */
 export interface CaseRun extends Evaluation {
   text: string
+  /** Why it could not be scored in full. Each metric that gave no score has then failed with 0. */
+  error?: string
 }
 
 export interface CaseResult extends Rate {
   id: string
   /** The case's file and line, or its place in the list. */
   place: string
+  /** Its question, as text. */
+  input?: string
   /** One for each repeat. */
   results: CaseRun[]
 }
@@ -45,6 +53,30 @@ export interface DatasetResult extends Rate {
   failures: string[]
   cases: CaseResult[]
   metrics: MetricResult[]
+  /** The runs that could not be scored, each with its case. Absent where there is none. */
+  errors?: string[]
+  /** They are more than `maxErrors` allows. */
+  hasTooManyErrors?: boolean
+  /** Of all its runs, without judges. */
+  usage: Usage
+}
+
+/** Scores that stand in for an error must not pass for a model's. */
+export function checkScored(where: string, { errors = [], hasTooManyErrors }: Partial<DatasetResult>): void {
+  if (hasTooManyErrors)
+    throw new LlmhError(
+      'LLMH_CASE_FAILED',
+      `${where}: ${counted(errors.length, 'run')} could not be scored. Mend that, or allow it with maxErrors. The first:\n${errors[0]}`,
+    )
+}
+
+export function asText(value: unknown): string | undefined {
+  try {
+    return typeof value === 'string' || value === undefined ? value : stringifyJson(value)
+  } catch {
+    // A case may hold anything, such as an object that holds itself.
+    return undefined
+  }
 }
 
 /** Each metric's scores over several runs, by name. */
@@ -68,16 +100,22 @@ export function meanScore(scores: readonly Score[]): number {
   return scores.reduce((sum, each) => sum + each.score, 0) / scores.length
 }
 
-export type Summary = Omit<DatasetResult, 'pass' | 'failures'>
+export type Summary = Omit<DatasetResult, 'pass' | 'failures' | 'usage'>
 
 /** `runs` holds each case's repeats in turn. */
 export function summarise(cases: Case[], runs: CaseRun[]): Summary {
   const repeats = runs.length / cases.length
   return {
     ...rateOf(runs),
-    cases: cases.map(({ id, place }, index) => {
+    cases: cases.map(({ id, place, question }, index) => {
       const results = runs.slice(index * repeats, (index + 1) * repeats)
-      return { id, place, ...rateOf(results), results }
+      return {
+        id,
+        place,
+        ...(question !== undefined && { input: asText(question) }),
+        ...rateOf(results),
+        results,
+      }
     }),
     metrics: [...scoresByMetric(runs)].map(([name, scores]) => ({
       name,

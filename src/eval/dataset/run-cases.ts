@@ -2,8 +2,10 @@ import { isLlmhError, LlmhError, messageOf } from '../../base/errors.ts'
 import { mapConcurrently } from '../../base/map-concurrently.ts'
 import { printable } from '../../base/terminal/printable.ts'
 import { startProgress } from '../../base/terminal/progress.ts'
+import type { Usage } from '../../models/usage.ts'
 import { need } from '../arguments.ts'
-import type { Metric, MetricContext } from '../metric.ts'
+import { runMetric } from '../evaluate.ts'
+import type { Metric, MetricContext, Score } from '../metric.ts'
 import { show } from '../show.ts'
 import type { Case } from './cases.ts'
 import type { CaseRun } from './result.ts'
@@ -26,6 +28,8 @@ export interface DatasetHost {
   isolate<Result>(label: string, work: () => Promise<Result>): Promise<Result>
   /** Scores an answer, knowing the calls of the run that gave it. */
   score(value: unknown, metrics: Metric[], context: MetricContext): Promise<CaseRun>
+  /** What the calls of the run that is under way have taken. */
+  usage(): Promise<Usage>
 }
 
 export function caseError({ id, place }: Case, error: unknown): LlmhError {
@@ -42,26 +46,65 @@ export function checkPace(where: string, { concurrency = 1, progress }: Pace): v
   if (progress !== undefined && progress !== false) need(where, 'progress', progress, 'a function')
 }
 
+export interface Job {
+  each: Case
+  metrics: Metric[]
+  repeat: number
+}
+
+export interface JobResult {
+  run: CaseRun
+  usage: Usage
+  error?: LlmhError
+}
+
+async function runJob<Row>(
+  { each, metrics, repeat }: Job,
+  run: RunCase<Row>,
+  host: DatasetHost,
+): Promise<JobResult> {
+  const { id, values } = each
+  let error: LlmhError | undefined
+  const noScore = ({ name }: Metric, thrown: unknown): Score => {
+    error ??= caseError(each, thrown)
+    return { name, pass: false, score: 0, reason: `error: ${host.scrub(messageOf(thrown))}` }
+  }
+  const guarded = metrics.map((metric) => ({
+    name: metric.name,
+    evaluate: (text: string, context: MetricContext) =>
+      runMetric(metric, text, context).catch((thrown: unknown) => noScore(metric, thrown)),
+  }))
+  let scored: CaseRun
+  try {
+    const value: unknown = await run(values as Row, { id, repeat })
+    scored = await host.score(value, guarded, {
+      input: 'input' in each ? each.input : values.input,
+      expected: values.expected,
+      case: values,
+    })
+  } catch (thrown) {
+    scored = { pass: false, passRate: 0, scores: metrics.map((metric) => noScore(metric, thrown)), text: '' }
+  }
+  return {
+    run: { ...scored, ...(error && { error: host.scrub(error.message) }) },
+    usage: await host.usage(),
+    error,
+  }
+}
+
 /** Runs and scores each job with its calls kept apart, and gives the results in the jobs' order. */
 export function runCases<Row>(
-  jobs: { each: Case; metrics: Metric[]; repeat: number }[],
+  jobs: Job[],
   run: RunCase<Row>,
   { concurrency = 4, progress }: Pace,
   host: DatasetHost,
-): Promise<CaseRun[]> {
+  stopsAtError = false,
+): Promise<JobResult[]> {
   const meter = progress === undefined ? startProgress('Evaluating', jobs.length) : undefined
   let done = 0
-  return mapConcurrently(jobs, concurrency, async ({ each, metrics, repeat }) => {
-    const { id, values } = each
-    const result = await host
-      .isolate(`${id} #${repeat}`, async () =>
-        host.score(await run(values as Row, { id, repeat }), metrics, {
-          input: values.input,
-          expected: values.expected,
-          case: values,
-        }),
-      )
-      .catch((error: unknown) => Promise.reject(caseError(each, error)))
+  return mapConcurrently(jobs, concurrency, async (job) => {
+    const result = await host.isolate(`${job.each.id} #${job.repeat}`, () => runJob(job, run, host))
+    if (stopsAtError && result.error !== undefined) throw result.error
     meter?.tick()
     if (progress) progress(++done, jobs.length)
     return result

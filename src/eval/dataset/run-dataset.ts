@@ -1,3 +1,6 @@
+import { counted } from '../../base/terminal/printable.ts'
+import { totalUsage } from '../../models/usage.ts'
+import { warn } from '../../scope/failures.ts'
 import { noteCheck } from '../../scope/test-notes.ts'
 import { badArgument, need, needOptions } from '../arguments.ts'
 import { toMetrics } from '../evaluate.ts'
@@ -15,6 +18,8 @@ export interface DatasetOptions<Row> extends Gates, Pace {
   metrics: MetricList | ((row: Row) => MetricList)
   /** How many times each case runs. Default 1. */
   repeats?: number
+  /** How many runs may throw or get no score. Each still counts as failed. Default 0. */
+  maxErrors?: number
 }
 
 const WHERE = 'evaluateDataset'
@@ -41,8 +46,9 @@ export async function runDataset<Row>(
   options: DatasetOptions<Row>,
   host: DatasetHost,
 ): Promise<DatasetResult> {
-  needOptions(WHERE, options, ['metrics', 'repeats', 'concurrency', 'progress', ...GATE_OPTIONS])
-  const { repeats = 1 } = options
+  needOptions(WHERE, options, ['metrics', 'repeats', 'maxErrors', 'concurrency', 'progress', ...GATE_OPTIONS])
+  const { repeats = 1, maxErrors = 0 } = options
+  if (maxErrors !== 0) need(WHERE, 'maxErrors', maxErrors, 'a whole number, 1 or more')
   need(WHERE, 'the second argument', run, 'a function')
   need(WHERE, 'repeats', repeats, 'a whole number, 1 or more')
   checkPace(WHERE, options)
@@ -53,10 +59,27 @@ export async function runDataset<Row>(
     const metrics = metricsOf(each, options.metrics)
     return Array.from({ length: repeats }, (_, index) => ({ each, metrics, repeat: index + 1 }))
   })
-  const runs = await runCases(jobs, run, options, host)
+  const done = await runCases(jobs, run, options, host)
+  const runs = done.map((each) => each.run)
+  const errors = runs.flatMap(({ error }) => error ?? [])
+  // With no score at all, there is nothing to give back.
+  if (errors.length === runs.length) throw done[0]!.error!
+  const hasTooManyErrors = errors.length > maxErrors
+  // A test may look at nothing but a rate.
+  if (hasTooManyErrors)
+    warn(`${counted(errors.length, 'run')} of a data set could not be scored. The first:\n${errors[0]}`)
   const summary = summarise(cases, runs)
-  const failures = missedGates(WHERE, summary, options)
-  const result = { pass: failures.length === 0, failures, ...summary }
+  const failures = [
+    ...(hasTooManyErrors ? errors : []),
+    ...missedGates(WHERE, summary, options, errors.length),
+  ]
+  const result = {
+    pass: failures.length === 0,
+    failures,
+    ...summary,
+    ...(errors.length > 0 && { errors, hasTooManyErrors }),
+    usage: totalUsage(done.map(({ usage }) => usage)),
+  }
   noteCheck({ kind: 'dataset', result, cases })
   return result
 }

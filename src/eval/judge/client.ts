@@ -1,17 +1,15 @@
 import { codeOf, messageOf } from '../../base/errors.ts'
+import { MODEL_FORMS, namedModel, ownModel } from '../../models/choose-model.ts'
+import { isAiSdkModel } from '../../models/load-model.ts'
+import { splitName, unknownProvider } from '../../models/model-name.ts'
+import type { Model, ModelAnswer, ModelChoice } from '../../models/model.ts'
 import { toOutput } from '../../providers/to-output.ts'
 import { badArgument, need } from '../arguments.ts'
 import { judgeError } from './verdict.ts'
 
-interface Creates {
-  create(body: never): PromiseLike<unknown>
-}
-
-/** An OpenAI or Anthropic client, or a function from the prompt to the judge's reply. */
-type JudgeClient = { chat: { completions: Creates } } | { messages: Creates } | ((prompt: string) => unknown)
-
 export interface JudgeModel {
-  client: JudgeClient
+  /** `'provider:model'`, an AI SDK model, an OpenAI or Anthropic client, or a function from the prompt to the reply. */
+  client: ModelChoice | ((prompt: string) => unknown)
   /** Default `gpt-4o-mini` or `claude-haiku-4-5-20251001`, by the client. */
   model?: string
   /** More fields for the request, such as `max_tokens`. Default: none. */
@@ -36,31 +34,6 @@ function asksNewAnthropicApi(client: object): boolean {
   return typeof getUserAgent === 'function' && /\/JS [1-9]/.test(getUserAgent.call(client))
 }
 
-function sender(where: string, { client, model, params = {} }: JudgeModel): (prompt: string) => unknown {
-  need(where, 'params', params, 'an object')
-  if (typeof client === 'function') return client
-  const { chat, messages } = Object(client) as { chat?: { completions?: Creates }; messages?: Creates }
-  const [api, defaults] =
-    typeof chat?.completions?.create === 'function'
-      ? [chat.completions, { model: model ?? 'gpt-4o-mini' }]
-      : [messages, { model: model ?? 'claude-haiku-4-5-20251001', max_tokens: 1024 }]
-  if (typeof api?.create !== 'function') {
-    // The value is not shown: a client holds its key.
-    throw badArgument(
-      where,
-      'client must be an OpenAI or Anthropic client, or a function from the prompt to the reply.',
-    )
-  }
-  // A wrapper hides which SDK it has, and the default judge must work with any.
-  const apiRefuses = api === messages && (model === undefined || asksNewAnthropicApi(client))
-  const settings = {
-    ...defaults,
-    ...(!apiRefuses && takesTemperature(defaults.model, params) && { temperature: 0 }),
-    ...params,
-  }
-  return (content) => api.create({ ...settings, messages: [{ role: 'user', content }] } as never)
-}
-
 function textOf(reply: unknown): string {
   if (typeof reply === 'string') return reply
   // A function may hand back the verdict already parsed.
@@ -73,16 +46,53 @@ function textOf(reply: unknown): string {
   return text
 }
 
+function modelOfJudge(where: string, { client, model }: JudgeModel): Model {
+  if (typeof client === 'string') {
+    const named = splitName(client)
+    if (named === undefined) throw unknownProvider(`${where}: the client`, client)
+    return namedModel(named.provider, named.name ?? model)
+  }
+  const own =
+    typeof client === 'function' ? async (prompt: string) => textOf((await client(prompt)) ?? '') : client
+  const chosen = ownModel(own, model)
+  // The value is not shown: a client holds its key.
+  if (chosen === undefined) throw badArgument(where, `client must be ${MODEL_FORMS}.`)
+  return chosen
+}
+
+/** A judge is asked at temperature 0 wherever that is sure to be taken. */
+function paramsOf(
+  { client, model, params = {} }: JudgeModel,
+  { provider, name }: Model,
+): Record<string, unknown> {
+  const isSdk = typeof client === 'object' && !isAiSdkModel(client)
+  // A wrapper hides which SDK it has, and the default judge must work with any.
+  const isTaken =
+    provider === 'anthropic'
+      ? isSdk && model !== undefined && !asksNewAnthropicApi(client)
+      : !['gemini', 'google', 'ollama'].includes(provider)
+  return { ...(isTaken && takesTemperature(name, params) && { temperature: 0 }), ...params }
+}
+
 /** Checks the judge at once. Whatever goes wrong in a call is `LLMH_JUDGE_FAILED`. */
-export function asker(where: string, judge: JudgeModel): Ask {
-  const send = sender(where, judge)
-  return async (prompt) => {
+export function judgeModel(where: string, judge: JudgeModel): Model {
+  need(where, 'params', judge.params ?? {}, 'an object')
+  const model = modelOfJudge(where, judge)
+  const params = paramsOf(judge, model)
+  async function ask(prompt: string): Promise<ModelAnswer> {
     try {
-      return textOf((await send(prompt)) ?? '')
+      const answer = await (await model.connect()).ask(prompt, params)
+      return { ...answer, output: { ...answer.output, text: textOf(answer.output) } }
     } catch (error) {
       throw codeOf(error) === 'LLMH_JUDGE_FAILED'
         ? error
         : judgeError(`the call to the judge failed: ${messageOf(error)}`, error)
     }
   }
+  return { provider: model.provider, name: model.name, connect: async () => ({ ask }) }
+}
+
+export function asker(where: string, judge: JudgeModel): Ask {
+  const model = judgeModel(where, judge)
+  return async (prompt) => (await (await model.connect()).ask(prompt)).output.text
 }

@@ -1,9 +1,10 @@
 import { LlmhError } from '../../base/errors.ts'
+import { showScore } from '../../base/figures.ts'
 import { isObject } from '../../base/json/json.ts'
 import { need, needOptions } from '../arguments.ts'
 import { judgedText } from '../judge/judged-text.ts'
 import { type Metric, type MetricContext, reaches, type Score } from '../metric.ts'
-import { show, showScore } from '../show.ts'
+import { show } from '../show.ts'
 
 /** A verdict, a score, or an object with a score. */
 export type CustomResult = boolean | number | (Partial<Score> & { score: number })

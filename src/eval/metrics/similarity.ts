@@ -1,3 +1,4 @@
+import { showScore } from '../../base/figures.ts'
 import { oneLine } from '../../base/terminal/text.ts'
 import { optionsProblem } from '../../golden/options.ts'
 import { diceSimilarity, editSimilarity } from '../../text/edit-similarity.ts'
@@ -5,7 +6,7 @@ import type { EmbedOptions } from '../../text/embed.ts'
 import type { MeaningOptions } from '../../text/entailment/compare-meaning.ts'
 import { badArgument, need, needOneOf, needOptions } from '../arguments.ts'
 import { defineMetric, failed, type Metric, reaches, type Verdict } from '../metric.ts'
-import { show, showScore } from '../show.ts'
+import { show } from '../show.ts'
 
 export interface SimilarityOptions {
   /** The lowest score that passes. Default 0.8. */

@@ -18,7 +18,7 @@ import { resolveCommit } from './git.ts'
 import { type BaselineFileChange, BEHAVIOURS, type Changes, type Problem, type TestChange } from './model.ts'
 import { attempt } from './problems.ts'
 import { compareTest, type Context, joinRenamed } from './test-changes.ts'
-import { totalUsage } from './usage.ts'
+import { totalUsage } from '../../models/usage.ts'
 
 type Found = Pick<Changes, 'tests' | 'goldens' | 'baselines' | 'amended'>
 

@@ -4,6 +4,7 @@ import { type Change, CHANGE_KINDS, type ChangeKind } from '../../compare/change
 import type { Finding, SuiteVerdict } from '../../compare/finding.ts'
 import type { UnusedSamples } from '../../compare/samples.ts'
 import type { BaselineComparison } from '../../eval/baseline/compare.ts'
+import type { Usage } from '../../models/usage.ts'
 import type { PendingTest } from '../review/review.ts'
 
 /** A file as a commit has it, or else as the working tree does. The path of a pending file ends in `.new`. */
@@ -16,17 +17,6 @@ export interface FileVersion {
 export interface Problem {
   file?: string
   message: string
-}
-
-export interface Usage {
-  calls: number
-  inputTokens: number
-  outputTokens: number
-  /** In US dollars, of the calls whose price is known. */
-  cost: number
-  /** The calls that `cost` leaves out. */
-  unpriced: number
-  durationMs: number
 }
 
 /** Two texts at one place. A side is absent where it has nothing there. Values other than text are JSON. */

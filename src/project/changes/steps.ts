@@ -7,7 +7,7 @@ import { messagesIn, readRequest } from '../../providers/request-readers.ts'
 import { imagesIn } from './images.ts'
 import type { Answer, ConversationStep, Message } from './model.ts'
 import { saidIn } from './outcome.ts'
-import { totalUsage, usageOf } from './usage.ts'
+import { totalUsage, usageOf } from '../../models/usage.ts'
 
 /** Without its ids. A big integer becomes a number, as it would in any reader of the JSON. */
 function callsOf(calls: ToolCall[]): Answer['toolCalls'] {

@@ -22,10 +22,10 @@ import { fileOfFolder } from '../../scope/scope-name.ts'
 import type { Causes } from './causes.ts'
 import type { FilePair } from './changed-files.ts'
 import type { Listing, ReadVersion } from './commit-files.ts'
-import type { FileVersion, TestChange, Usage } from './model.ts'
+import type { FileVersion, TestChange } from './model.ts'
 import { readRecording } from './read-recording.ts'
 import { recordingChanges } from './recording-changes.ts'
-import { usageOf } from './usage.ts'
+import { type Usage, usageOf } from '../../models/usage.ts'
 
 export interface Context {
   /** A package's, but for the root, which is its workspace's. */

@@ -1,9 +1,11 @@
 // What the last test run did. Paths are from the project's root, with forward slashes.
 import type { BaselineComparison } from '../../eval/baseline/compare.ts'
+import type { Ranking } from '../../eval/compare/ranking.ts'
 import type { ResultComparison } from '../../eval/compare/result-comparison.ts'
 import type { DatasetResult } from '../../eval/dataset/result.ts'
 import type { Evaluation } from '../../eval/metric.ts'
-import type { Cause, FileVersion, Problem, Usage } from '../changes/model.ts'
+import type { Usage } from '../../models/usage.ts'
+import type { Cause, FileVersion, Problem } from '../changes/model.ts'
 import type { PendingTest } from '../review/review.ts'
 
 export interface GoldenCheck {
@@ -57,6 +59,8 @@ export interface RunTest {
   checks: Check[]
   /** What `compareResults` gave. A comparison neither passes nor fails. Absent where there is none. */
   comparisons?: ResultComparison[]
+  /** The same for `rankResults`. */
+  rankings?: Ranking[]
   replayed: Usage
   live: Usage
 }

@@ -5,9 +5,9 @@ import { chargeOf } from '../../cassette/charge.ts'
 import { readCassette } from '../../cassette/format/read-cassette.ts'
 import { isToolTraffic } from '../../cassette/tool-traffic.ts'
 import { pendingPath } from '../../scope/pending.ts'
-import type { Problem, Usage } from '../changes/model.ts'
+import type { Problem } from '../changes/model.ts'
 import { attempt } from '../changes/problems.ts'
-import { totalUsage, usageOf } from '../changes/usage.ts'
+import { totalUsage, type Usage, usageOf } from '../../models/usage.ts'
 import { pendingTests } from '../review/review.ts'
 import type { Workspace } from '../workspace.ts'
 import { missCauses, type NotedTest, testsIn } from './miss-causes.ts'
@@ -31,6 +31,7 @@ async function runTest(uses: NotedTest[], root: string, problems: Problem[]): Pr
   const { id, title, from } = uses[0]!
   const path = [pendingPath(id), id].find((each) => existsSync(resolve(root, each)))
   const comparisons = uses.flatMap((use) => use.comparisons ?? [])
+  const rankings = uses.flatMap((use) => use.rankings ?? [])
   return {
     id,
     title,
@@ -45,6 +46,7 @@ async function runTest(uses: NotedTest[], root: string, problems: Problem[]): Pr
     errors: uses.flatMap(({ errors }) => errors),
     checks: uses.flatMap(({ checks }) => checks),
     ...(comparisons.length > 0 && { comparisons }),
+    ...(rankings.length > 0 && { rankings }),
     replayed: totalUsage(await Promise.all(uses.map((use) => replayedBy(use, root, problems)))),
     live: await usageOf(uses.flatMap(({ tally }) => tally?.live ?? [])),
   }

@@ -66,6 +66,13 @@ const comparison = having({
   moved: listOf(having({ id: text, difference: number, before: side, after: side })),
   notes: listOf(text),
 })
+const ranking = having({
+  best: listOf(text),
+  standings: listOf(having({ name: text, passRate: number, meanScore: number, betterThan: listOf(text) })),
+  pairs: listOf(having({ difference: number, interval: listOf(number), pValue: number })),
+  parting: listOf(having({ id: text, input: maybe(text), sides: listOf(side) })),
+  notes: listOf(text),
+})
 
 const charges = listOf(having({ durationMs: number, bill: maybe(having({ provider: text })) }))
 const miss = having({
@@ -91,6 +98,7 @@ const RUN_NOTE: Schema = having({
       misses: listOf(miss),
       checks: listOf(v.lazy((check) => CHECKS.get(isObject(check) && check.kind) ?? v.never())),
       comparisons: maybe(listOf(comparison)),
+      rankings: maybe(listOf(ranking)),
       tally: maybe(
         having({
           replayed: charges,

@@ -8,7 +8,10 @@ import type { Tally } from '../../recording/test-calls.ts'
 import type { MissNote } from '../../scope/test-notes.ts'
 import type { Check, RunTest } from './model.ts'
 
-export interface TestNote extends Pick<RunTest, 'id' | 'title' | 'outcome' | 'errors' | 'comparisons'> {
+export interface TestNote extends Pick<
+  RunTest,
+  'id' | 'title' | 'outcome' | 'errors' | 'comparisons' | 'rankings'
+> {
   tally?: Tally
   checks: Check[]
   misses: MissNote[]

@@ -3,7 +3,7 @@ import { now } from '../../base/clock.ts'
 import { codeOf, messageOf } from '../../base/errors.ts'
 import { slashedPath } from '../../base/files/paths.ts'
 import { hashOf } from '../../base/files/read-text.ts'
-import { type Json, mapStrings, stringifyJson } from '../../base/json/json.ts'
+import { type Json, mapStrings } from '../../base/json/json.ts'
 import type { TextChange } from '../../base/json/rewrite-json.ts'
 import { processId } from '../../base/processes.ts'
 import { sharedState } from '../../base/shared-state.ts'
@@ -11,8 +11,9 @@ import { fromRoot } from '../../base/terminal/command.ts'
 import { cassettePathOf } from '../../config/settings.ts'
 import type { BaselineComparison } from '../../eval/baseline/compare.ts'
 import type { BaselineScore } from '../../eval/baseline/entries.ts'
+import type { Ranking } from '../../eval/compare/ranking.ts'
 import type { ResultComparison } from '../../eval/compare/result-comparison.ts'
-import type { DatasetResult } from '../../eval/dataset/result.ts'
+import { asText, type DatasetResult } from '../../eval/dataset/result.ts'
 import type { Evaluation } from '../../eval/metric.ts'
 import { testCalls } from '../../recording/test-calls.ts'
 import { parentLinkOf } from '../../scope/parent-link.ts'
@@ -38,15 +39,6 @@ function scrubbed<Value>(value: Value, scrub: TextChange): Value {
     OWN_KEYS.has(key) ? each : scrubbed(each, scrub),
   ])
   return Object.fromEntries(entries) as Value
-}
-
-function asText(value: unknown): string | undefined {
-  try {
-    return typeof value === 'string' ? value : stringifyJson(value)
-  } catch {
-    // A case may hold anything, such as an object that holds itself.
-    return undefined
-  }
 }
 
 function meansOf(entries: BaselineScore[]): BaselineCheck['metrics'] {
@@ -76,7 +68,7 @@ function notedChecks(notes: CheckNote[], root: string, scrub: TextChange): Check
   const checks = new Map<object, Check>()
   const cases = new Map<Check, DatasetCheck['inputs']>()
   for (const note of notes) {
-    if (note.kind === 'comparison') continue
+    if (note.kind === 'comparison' || note.kind === 'ranking') continue
     if (note.kind === 'golden') {
       const { path, failure, before, after } = note
       checks.set(note, {
@@ -97,7 +89,7 @@ function notedChecks(notes: CheckNote[], root: string, scrub: TextChange): Check
       const own = { name, path: slashedPath(root, path), metrics: meansOf(stored as BaselineScore[]) }
       Object.assign(check, { baseline: { ...(comparison as BaselineComparison), ...own } })
     } else if (note.kind === 'dataset') {
-      const inputs = note.cases.map(({ id, values: { input, expected } }) => [
+      const inputs = note.cases.map(({ id, question: input, values: { expected } }) => [
         scrub(id),
         scrubbed({ input: asText(input), expected: asText(expected) }, scrub),
       ])
@@ -115,10 +107,12 @@ function notedChecks(notes: CheckNote[], root: string, scrub: TextChange): Check
     )
 }
 
-function notedComparisons(notes: CheckNote[], scrub: TextChange): ResultComparison[] {
-  return notes.flatMap((note) =>
-    note.kind === 'comparison' ? scrubbed(note.result as ResultComparison, scrub) : [],
-  )
+function notedResults<Result>(
+  kind: 'comparison' | 'ranking',
+  notes: CheckNote[],
+  scrub: TextChange,
+): Result[] {
+  return notes.flatMap((note) => (note.kind === kind ? [scrubbed(note.result as Result, scrub)] : []))
 }
 
 interface Ended {
@@ -159,7 +153,8 @@ function testNote({ scope, outcome, failures }: Ended): TestNote | [] {
     .flatMap((failure) => missNoteOf(failure) ?? [])
     .map((miss) => (miss.command ? { ...miss, command: fromRoot(root, miss.command) } : miss))
   const others = failures.filter((each) => !missNoteOf(each) && !GOLDEN_FAILURE.test(codeOf(each) ?? ''))
-  const comparisons = notedComparisons(checks, scrub)
+  const comparisons = notedResults<ResultComparison>('comparison', checks, scrub)
+  const rankings = notedResults<Ranking>('ranking', checks, scrub)
   return {
     id: slashedPath(root, cassettePathOf(scope)),
     title: secrets.hide(scope.title),
@@ -169,6 +164,7 @@ function testNote({ scope, outcome, failures }: Ended): TestNote | [] {
     tally,
     checks: notedChecks(checks, root, scrub),
     ...(comparisons.length > 0 && { comparisons }),
+    ...(rankings.length > 0 && { rankings }),
     // The requests are scrubbed already, but the test may have used a value as a credential since.
     misses: misses.map((miss) => mapStrings(miss as unknown as Json, secrets.hide) as unknown as MissNote),
     ...(misses.length > 0 && {

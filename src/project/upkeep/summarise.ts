@@ -1,30 +1,21 @@
 import { existsSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { readCalls } from '../../cassette/changes/pair-calls.ts'
+import { type Charge, chargeOf } from '../../cassette/charge.ts'
 import { BLOB_FOLDER } from '../../cassette/format/blobs.ts'
 import { readCassette } from '../../cassette/format/read-cassette.ts'
-import { isError, readingOf } from '../../cassette/reply.ts'
+import { readingOf } from '../../cassette/reply.ts'
 import { isToolTraffic } from '../../cassette/tool-traffic.ts'
 import { type SampleRules, samplesFor, samplesPathOf, type UnusedSamples } from '../../compare/samples.ts'
-import { costOf } from '../../eval/cost.ts'
-import { billOf, usesNoTokens } from '../../providers/billing/bill.ts'
+import { totalUsage, type Usage, usageOf } from '../../models/usage.ts'
 import { modelOf } from '../../providers/model.ts'
 import { readRequest } from '../../providers/request-readers.ts'
 import type { Interaction } from '../../wire/interaction.ts'
 import { blobsNamedIn } from './unused-blobs.ts'
 
-export interface Totals {
-  calls: number
+export interface Totals extends Usage {
   /** With the samples, and the blobs that are named. */
   bytes: number
-  inputTokens: number
-  outputTokens: number
-  /** US dollars at list prices, for the calls that have one. */
-  cost: number
-  /** Good replies that give no usage, or whose model has no known price. */
-  unpricedCalls: number
-  /** How long the calls took when they were recorded. */
-  durationMs: number
 }
 
 export interface Summary extends Totals {
@@ -39,16 +30,6 @@ export interface Summary extends Totals {
   amended?: number
   /** How many samples hold for it, or why those beside it are not used. */
   samples?: number | UnusedSamples['why']
-}
-
-const NOTHING: Totals = {
-  calls: 0,
-  bytes: 0,
-  inputTokens: 0,
-  outputTokens: 0,
-  cost: 0,
-  unpricedCalls: 0,
-  durationMs: 0,
 }
 
 export function oldestOf(calls: Interaction[]): string | undefined {
@@ -68,23 +49,20 @@ function sizeOf(paths: Iterable<string>): number {
 export async function summarise(path: string, rules: SampleRules): Promise<Summary> {
   const { test, calls } = readCassette(path) ?? { calls: [] }
   const [models, offered, called] = [new Set<string>(), new Set<string>(), new Set<string>()]
-  const totals = { ...NOTHING, calls: calls.length, bytes: sizeOf(filesOf(path)) }
+  const charges: Charge[] = []
   for (const call of calls) {
-    totals.durationMs += call.metadata.durationMs
-    if (isToolTraffic(call)) continue
+    if (isToolTraffic(call)) {
+      charges.push({ isFree: true, durationMs: call.metadata.durationMs })
+      continue
+    }
     const { output } = readingOf(call)
-    const bill = billOf(call.request, call.response, output)
-    const model = bill?.model ?? modelOf(call.request)
-    const cost = bill ? await costOf({ ...bill, model }) : usesNoTokens(call.request) ? 0 : undefined
+    charges.push(chargeOf(call, output))
+    const model = charges.at(-1)!.bill?.model ?? modelOf(call.request)
     // A judge's tools are no part of the application.
     for (const { name, builtIn } of (!call.metadata.metric && readRequest(call.request)?.tools) || [])
       if (!builtIn) offered.add(name)
     for (const { name } of output?.toolCalls ?? []) called.add(name)
     if (model !== undefined) models.add(model)
-    totals.inputTokens += bill?.usage?.inputTokens ?? 0
-    totals.outputTokens += bill?.usage?.outputTokens ?? 0
-    totals.cost += cost ?? 0
-    totals.unpricedCalls += Number(cost === undefined && !isError(call))
   }
   const amended = calls.filter(({ metadata }) => metadata.amended).length || undefined
   const { samples, unused } = existsSync(samplesPathOf(path))
@@ -98,16 +76,14 @@ export async function summarise(path: string, rules: SampleRules): Promise<Summa
     recordedAt: oldestOf(calls),
     amended,
     samples: samples?.runs.length ?? unused?.why,
-    ...totals,
+    ...(await usageOf(charges)),
+    bytes: sizeOf(filesOf(path)),
   }
 }
 
 export function totalsOf(summaries: Summary[]): Totals {
-  const totals = { ...NOTHING }
-  for (const summary of summaries)
-    for (const key of Object.keys(totals) as (keyof Totals)[]) totals[key] += summary[key]
   // Cassettes share their blobs.
-  return { ...totals, bytes: sizeOf(new Set(summaries.flatMap(({ path }) => filesOf(path)))) }
+  return { ...totalUsage(summaries), bytes: sizeOf(new Set(summaries.flatMap(({ path }) => filesOf(path)))) }
 }
 
 /** The tools that are offered in some of these recordings, and called in none. */

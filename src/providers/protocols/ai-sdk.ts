@@ -15,8 +15,9 @@ import {
   textAt,
   total,
 } from '../fields.ts'
+import type { Output } from '../output.ts'
 import type { Protocol, Route } from '../protocol.ts'
-import type { Reading, ReplyReader } from '../reply-reader.ts'
+import { outputOf, type Reading, type ReplyReader } from '../reply-reader.ts'
 import {
   builtInTool,
   callPart,
@@ -88,20 +89,27 @@ export function readAiSdkCalls(calls: Fields[]): NonNullable<Reading['toolCalls'
     .map((call) => ({ id: call.toolCallId, name: call.toolName, arguments: call.input ?? call.args }))
 }
 
+function readResult(result: Fields): Reading {
+  const parts = objects(result.content)
+  return {
+    model: fields(result.response).modelId,
+    text: joined(ofType(parts, 'text'), 'text'),
+    reasoning: joined(ofType(parts, 'reasoning'), 'text'),
+    toolCalls: readAiSdkCalls(ofType(parts, 'tool-call')),
+    ...readAiSdkEnd(result),
+  }
+}
+
+/** What a model's `doGenerate` has given. */
+export function outputOfResult(model: { provider: string; modelId: string }, result: unknown): Output {
+  const reading = readResult(fields(result))
+  return outputOf(model.provider.split('.')[0]!, { ...reading, model: reading.model || model.modelId })
+}
+
 const replies: ReplyReader = {
   provider: 'vercel',
   path: /\/language-model$/,
-  read(reply) {
-    if (!Array.isArray(reply.content)) return undefined
-    const parts = objects(reply.content)
-    return {
-      model: fields(reply.response).modelId,
-      text: joined(ofType(parts, 'text'), 'text'),
-      reasoning: joined(ofType(parts, 'reasoning'), 'text'),
-      toolCalls: readAiSdkCalls(ofType(parts, 'tool-call')),
-      ...readAiSdkEnd(reply),
-    }
-  },
+  read: (reply) => (Array.isArray(reply.content) ? readResult(reply) : undefined),
   readStream({ events }) {
     if (ofType(events, 'stream-start', 'text-delta', 'finish').length === 0) return undefined
     const [end] = ofType(events, 'finish')

@@ -30,7 +30,7 @@ const requests: RequestReader = {
   promptFields: ['system', 'messages', 'prompt', 'images', 'tools'],
   read(body) {
     const [prompt, format] = [at(body, 'prompt'), at(body, 'format')]
-    const images = members(at(body, 'images')).flatMap(() => mediaPart('image'))
+    const images = members(at(body, 'images')).flatMap((image) => mediaPart('image', image))
     return {
       turns: [
         ...turnAt(at(body, 'system'), 'system'),

@@ -79,7 +79,7 @@ export function readChatMessage(source: Located, readOwnBlock = readBlock): Turn
   const content = [
     ...partsOf(at(source, 'content'), readOwnBlock),
     ...textPart(at(source, 'refusal').value),
-    ...members(at(source, 'images')).flatMap(() => mediaPart('image')),
+    ...members(at(source, 'images')).flatMap((image) => mediaPart('image', image)),
   ]
   if (['tool', 'function'].includes(textAt(source, 'role'))) {
     const name = firstOf(source, 'name', 'toolName').value

@@ -4,19 +4,17 @@ import { existsSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { codeOf, isLlmhError, LlmhError, messageOf } from '../../base/errors.ts'
 import { Journal } from '../../base/journal.ts'
-import { parseJson } from '../../base/json/json.ts'
 import { printable } from '../../base/terminal/printable.ts'
 import { readEnvironment } from '../../config/environment.ts'
 import { resolveSettings, type Settings, settingsFor } from '../../config/settings.ts'
 import { applications, hasLlmh, leaveFailure } from '../../network/local-servers.ts'
 import { portsPublishedIn } from '../../network/own-ports.ts'
-import { readLine } from '../../network/relay.ts'
+import { askAt } from '../../network/question-socket.ts'
 import { leaveChildrenNote } from '../../recording/call-journal.ts'
 import { openScope } from '../../recording/open-scope.ts'
 import { prepareClock } from '../../recording/recorded-clock.ts'
 import type { LoggedCall } from '../../scope/call-log.ts'
 import type { CallPlan } from '../../scope/call.ts'
-import { withoutScope } from '../../scope/current-scope.ts'
 import { failProcess, warn } from '../../scope/failures.ts'
 import { type CallReport, linkToParent, type ParentLink, type ServerLink } from '../../scope/parent-link.ts'
 import { fileFolder, fileOfFolder, TOP_LEVEL } from '../../scope/scope-name.ts'
@@ -70,14 +68,10 @@ async function ask(
   { method, url, headers, body }: WireRequest,
 ): Promise<Answer> {
   const call = { method, url: url.href, headers: [...headers], body: Buffer.from(body).toString('base64') }
-  const connection = withoutScope(() => process.getBuiltinModule('node:net').createConnection(socket))
-  connection.write(`${JSON.stringify({ kind, sender, call } satisfies Question)}\n`)
   // A test whose process has ended has no plans.
-  const answer = await readLine(connection).then(
-    (line) => parseJson(line) as Answer,
+  const answer = await askAt<Answer>(socket, { kind, sender, call } satisfies Question).catch(
     (): Answer => ({}),
   )
-  connection.destroy()
   if (answer.error !== undefined)
     throw new LlmhError(answer.error.code as `LLMH_${string}`, answer.error.message)
   return answer

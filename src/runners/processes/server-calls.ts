@@ -1,23 +1,20 @@
 // The test's side of a server in another process: it says whose requests are whose, answers the server's questions,
 // and follows the server's journal, so that its calls stand in the test's log.
-import type { Socket } from 'node:net'
-import { dirname, join } from 'node:path'
+import { dirname } from 'node:path'
 import { elapsed, sleep } from '../../base/clock.ts'
 import { isLlmhError, LlmhError, messageOf } from '../../base/errors.ts'
 import { isOrphan } from '../../base/journal.ts'
-import { stringifyJson } from '../../base/json/json.ts'
 import { processId } from '../../base/processes.ts'
 import { sharedState } from '../../base/shared-state.ts'
 import { captureRequest, whatWasHidden } from '../../cassette/capture.ts'
 import { settingsFor } from '../../config/settings.ts'
 import { announceTest, takeFailures, withdrawTest } from '../../network/local-servers.ts'
-import { readLine } from '../../network/relay.ts'
+import { answerAt, socketIn } from '../../network/question-socket.ts'
 import { runnerProcess } from '../../project/last-run/runner-process.ts'
 import type { LlmCall } from '../../providers/llm-call.ts'
 import { type CallContext, currentContext, runInContext } from '../../scope/call-context.ts'
 import { type LoggedCall, logUpdaters } from '../../scope/call-log.ts'
 import type { CallPlan } from '../../scope/call.ts'
-import { withoutScope } from '../../scope/current-scope.ts'
 import { failProcess, failRun } from '../../scope/failures.ts'
 import { viewOf } from '../../scope/log-call.ts'
 import { type Scope, scopeState } from '../../scope/scope.ts'
@@ -167,21 +164,10 @@ async function answerQuestion({ kind, sender, call }: Question): Promise<Answer>
   }
 }
 
-function answerOn(connection: Socket): void {
-  connection.unref().on('error', () => {})
-  readLine(connection)
-    .then(async (line) =>
-      connection.end(`${stringifyJson(await answerQuestion(JSON.parse(line) as Question))}\n`),
-    )
-    .catch(() => connection.destroy())
-}
-
 /** It lasts as long as the temporary folder that it lies in. */
 function openSocket(folder: string, runner: string): string {
-  const path = join(process.platform === 'win32' ? String.raw`\\?\pipe` : '', folder, 'ask')
-  const server = withoutScope(() =>
-    process.getBuiltinModule('node:net').createServer(answerOn).listen(path).unref(),
-  )
+  const path = socketIn(folder)
+  const server = answerAt(path, answerQuestion)
   server.on('error', (error) =>
     failProcess(
       `Servers cannot reach this test at ${path}: ${messageOf(error)}. Set TMPDIR to a short path.`,

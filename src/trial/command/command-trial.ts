@@ -2,7 +2,10 @@
 import { questionsOf } from '../../compare/read-run.ts'
 import { type Samples, samplesFor, samplesPathOf, type UnusedSamples } from '../../compare/samples.ts'
 import type { Settings } from '../../config/settings.ts'
+import type { Answers } from '../../drift/pairwise/judge-answers.ts'
+import { notesOnCarrying } from '../choose-calls.ts'
 import type { Evidence, TrialForm } from '../evidence.ts'
+import { textsOf } from '../judge-trial.ts'
 import { logsShown } from '../trial-files.ts'
 import { cassettesByTest, type CommandOptions, LiveCommand, readRecorded } from './live-command.ts'
 import { evidenceOfCommand, resultOfCommand, resultsOf } from './test-results.ts'
@@ -36,6 +39,18 @@ function readSamplesOf(tests: LiveCommand['tests']): UnusedSamples[] {
   })
 }
 
+/** A run that stopped at a frozen tool has not given its answer. */
+function answersOf({ names: [name], questions, recorded, live }: Evidence, samples = 1): Answers[] {
+  const runs = live.runs.slice(0, samples).filter(({ stop }) => stop === undefined)
+  return [...(runs.length > 0 ? questions : [])].map(([part, prompt]) => ({
+    promptId: part ? `${name!.title} (${part})` : name!.title,
+    taskType: name!.file,
+    prompt,
+    before: textsOf(recorded, part),
+    after: textsOf(runs, part),
+  }))
+}
+
 /** Gives nothing if it is stopped during the replay. */
 export async function commandTrial(
   options: CommandOptions,
@@ -53,27 +68,36 @@ export async function commandTrial(
     unusedSamples: readSamplesOf(tests),
     async run(wanted, side) {
       const isForAll = wanted.includes(whole)
-      const { run, stoppedBy } = await command.run(
+      const { run, stoppedBy, error } = await command.run(
         isForAll ? nodes : wanted.map((test) => tests.get(test)!),
         side,
       )
+      if (error !== undefined) for (const test of wanted) test[side].errors.push(error)
       if (run === undefined) return stoppedBy
       if (isForAll && run.isWhole) whole[side].runs.push(resultOfCommand(nodes, run))
       for (const test of wanted.filter((each) => each !== whole)) {
         for (const result of resultsOf(tests.get(test)!, run, side)) {
-          if ('error' in result) test[side].errors.push(result.error)
+          if ('error' in result && result.isUntried)
+            test.excuse = { verdict: 'untried', reason: result.error }
+          else if ('error' in result) test[side].errors.push(result.error)
           else test[side].runs.push(result.run)
         }
       }
       return stoppedBy
     },
+    budget: command.budget,
     spent: () => command.spent,
+    answers: () => [...tests.keys()].flatMap((test) => answersOf(test, options.samples)),
     finish: (report) => ({
       ...report,
       command: shown,
-      notes: report.tests.some(({ failures }) => failures.length > 0)
-        ? [...report.notes, `What the command printed in each run is in ${logsShown(settings.root)}.`]
-        : report.notes,
+      notes: [
+        ...report.notes,
+        ...notesOnCarrying(command.candidate),
+        ...(report.tests.some(({ failures }) => failures.length > 0)
+          ? [`What the command printed in each run is in ${logsShown(settings.root)}.`]
+          : []),
+      ],
     }),
   }
 }

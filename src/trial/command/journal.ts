@@ -29,6 +29,8 @@ export interface CallEntry extends Turn {
   status?: number
   durationMs: number
   charge?: TrialCharge
+  /** Why it could not be put to a model of another provider. */
+  untried?: string
 }
 
 /** A test, a suite's hooks or a file's top level has ended. */

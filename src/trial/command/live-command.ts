@@ -8,12 +8,22 @@ import { counted, printable } from '../../base/terminal/printable.ts'
 import { type ReadCall, readCalls } from '../../cassette/changes/pair-calls.ts'
 import { readCassette } from '../../cassette/format/read-cassette.ts'
 import { type Settings, settingsFor } from '../../config/settings.ts'
-import { chooseCalls, isChosen, modelsOf } from '../choose-calls.ts'
+import { Budget } from '../../models/budget.ts'
+import type { Candidate } from '../../models/translate/candidate.ts'
+import {
+  type Asked,
+  type CandidateOptions,
+  chooseSwap,
+  isChosen,
+  modelsOf,
+  planOfSwap,
+  type Swap,
+} from '../choose-calls.ts'
 import { estimateCalls, notesOnPrices, plannedCall } from '../estimate.ts'
 import { callsByFile, type Evidence, type SideName, type TrialPlan } from '../evidence.ts'
 import type { StopCause } from '../report.ts'
 import { cassettesIn, noRecordedAnswer } from '../recorded-cassettes.ts'
-import { exceeds, type SpendingOptions, unpricedError } from '../spending.ts'
+import { type SpendingOptions, unpricedError } from '../spending.ts'
 import { keepLog } from '../trial-files.ts'
 import { attemptsIn, type CommandRun, type PricedCall } from './attempts.ts'
 import { costOfCall, isTried, type PlannedCall, type RunPlan } from './run-plan.ts'
@@ -73,10 +83,8 @@ function checkReached(
   )
 }
 
-export interface CommandOptions extends SpendingOptions {
+export interface CommandOptions extends SpendingOptions, CandidateOptions {
   command: readonly string[]
-  model?: string
-  from?: string
   samples?: number
   signal?: AbortSignal
   isSampling?: boolean
@@ -86,11 +94,12 @@ export interface CommandOptions extends SpendingOptions {
 async function planOf(
   calls: readonly (PlannedCall & { file: string })[],
   tests: number,
-  { model, from, price, maxCost, samples = 1 }: Omit<CommandOptions, 'command'>,
-  /** Where not all of them run live: the calls that the choice of a model goes by. */
-  asked = calls.flatMap(({ role, asked }) => (role === 'answer' && asked) || []),
+  { price, maxCost, samples = 1 }: Omit<CommandOptions, 'command'>,
+  asked: Asked[],
+  swap: Swap,
 ): Promise<{ plan: TrialPlan; runPlan: RunPlan }> {
-  const runPlan = { model, choice: chooseCalls(asked, model, from), price }
+  const runPlan = planOfSwap(swap, price)
+  const { model, translatedFor } = swap
   const estimate = await estimateCalls(calls, runPlan)
   if (maxCost !== undefined && estimate.cost === undefined) throw unpricedError(estimate.unpriced)
   const kept = modelsOf(asked.filter((call) => !isChosen(call, runPlan.choice)))
@@ -100,6 +109,8 @@ async function planOf(
     calls: calls.length * samples,
     cost: estimate.cost && estimate.cost * samples,
     files: callsByFile(calls.map(({ file }) => file)),
+    model,
+    provider: translatedFor?.provider,
     replaced: modelsOf(asked.filter((call) => isChosen(call, runPlan.choice))),
     notes: [
       ...(model !== undefined && kept.length > 0 ? [`Calls to ${kept.join(', ')} keep their model.`] : []),
@@ -124,7 +135,8 @@ export async function planFromCassettes(
     for (const call of planned) calls.push(call)
   }
   if (!calls.some(({ role }) => role === 'answer')) throw noRecordedAnswer(cassettesDir)
-  const { plan } = await planOf(calls, tests, options)
+  const asked = calls.flatMap(({ role, asked }) => (role === 'answer' && asked) || [])
+  const { plan } = await planOf(calls, tests, options, asked, await chooseSwap(asked, options))
   return {
     ...plan,
     notes: [
@@ -139,11 +151,13 @@ export class LiveCommand {
   readonly replay: CommandRun
   /** Each test and each group of tests. */
   readonly tests: Map<Evidence, TestNode>
+  readonly budget: Budget
+  /** Given where the model under trial is another provider's. */
+  candidate?: Candidate
   readonly #options: CommandOptions
   readonly #settings: Settings
   readonly #runPlan: RunPlan
   #runs = 0
-  #paid = 0
   #isPriced = true
   #perCall: number
 
@@ -154,6 +168,7 @@ export class LiveCommand {
     tests: LiveCommand['tests'],
     planned: { plan: TrialPlan; runPlan: RunPlan },
   ) {
+    this.budget = new Budget(options.maxCost)
     this.#options = options
     this.#settings = settings
     this.replay = replay
@@ -165,20 +180,30 @@ export class LiveCommand {
 
   /** Replays the tests, to learn which pass and what they ask. Gives nothing if it is stopped meanwhile. */
   static async replay(options: CommandOptions, settings: Settings): Promise<LiveCommand | undefined> {
-    const { command, model, from, price, signal } = options
+    const { command, price, signal } = options
     const raw = await runTests(command, undefined, signal)
     if (signal?.aborted) return undefined
     const asked = raw.entries.flatMap(
       (entry) => (entry.kind === 'call' && entry.role === 'answer' && entry.asked) || [],
     )
     if (asked.length === 0) throw nothingToTry(raw, settings)
-    const { run } = await readRun(raw, { model, choice: chooseCalls(asked, model, from), price }, false)
+    const swap = await chooseSwap(asked, options)
+    const candidate =
+      swap.translatedFor &&
+      (await (await import('../../models/translate/candidate.ts')).Candidate.connect(swap.translatedFor))
+    const { run } = await readRun(raw, planOfSwap(swap, price), false)
     const tests = new Map(nodesOf(run).map((node) => [evidenceOf(node, run, settings.root), node]))
     const sound = [...tests].filter(([{ excuse }]) => excuse === undefined)
     const calls = sound.flatMap(([{ names }, { recorded }]) =>
       recorded.calls.map((call) => ({ ...call, file: names[0]!.file })),
     )
-    const planned = await planOf(calls, sound.filter(([{ isQuiet }]) => !isQuiet).length, options, asked)
+    const planned = await planOf(
+      calls,
+      sound.filter(([{ isQuiet }]) => !isQuiet).length,
+      options,
+      asked,
+      swap,
+    )
     const failing = [...tests.keys()].filter(({ excuse, isQuiet }) => excuse && !isQuiet).length
     if (failing > 0)
       planned.plan.notes.push(`Failing in replay already, and so not run live: ${counted(failing, 'test')}.`)
@@ -186,11 +211,11 @@ export class LiveCommand {
       planned.plan.notes.push(
         'The command fails in replay though no test does, so its exit code decides nothing.',
       )
-    return new LiveCommand(options, settings, run, tests, planned)
+    return Object.assign(new LiveCommand(options, settings, run, tests, planned), { candidate })
   }
 
   get spent(): number | undefined {
-    return this.#isPriced ? this.#paid : undefined
+    return this.#isPriced ? this.budget.spent : undefined
   }
 
   /** As a user would type it. */
@@ -202,7 +227,7 @@ export class LiveCommand {
   async run(
     wanted: readonly TestNode[],
     side: SideName,
-  ): Promise<{ run?: CommandRun; stoppedBy?: StopCause }> {
+  ): Promise<{ run?: CommandRun; stoppedBy?: StopCause; error?: string }> {
     const { command, maxCost, signal, isSampling } = this.#options
     const excused = new Set([...this.tests].flatMap(([{ excuse }, node]) => (excuse ? node : [])))
     const inside = [...new Set(wanted.flatMap((node) => [node, ...descendantsOf(node)]))].filter(
@@ -210,25 +235,32 @@ export class LiveCommand {
     )
     const live = new Set(inside.flatMap(lineageOf))
     const expected = sum([...live].map(({ recorded }) => recorded.calls.length))
-    const left = (maxCost ?? Infinity) - this.#paid
+    const left = this.budget.limit - this.budget.spent
     // A later run that cannot be finished would pay for halves of tests.
-    if (this.#runs > 0 && exceeds(expected * this.#perCall, left)) return { stoppedBy: 'max-cost' }
+    if (this.#runs > 0 && !this.budget.allows(expected * this.#perCall)) return { stoppedBy: 'max-cost' }
     const plan: RunPlan = side === 'live' ? this.#runPlan : { choice: this.#runPlan.choice }
     const limit = maxCost === undefined ? undefined : { left, perCall: this.#perCall }
     const raw = await runTests(
       command,
-      { plan: { ...plan, limit }, tests: [...live].map(({ about }) => about.test), isSampling },
+      {
+        plan: { ...plan, limit },
+        tests: [...live].map(({ about }) => about.test),
+        isSampling,
+        candidate: side === 'live' ? this.candidate : undefined,
+      },
       signal,
     )
     keepLog(this.#settings, ++this.#runs, raw.output)
     const fatal = raw.entries.map((entry) => entry.kind === 'refused' && entry.error).find(Boolean)
+    // A trial of another provider needs no key of the recorded one's, but for its control.
+    if (fatal && side === 'control' && this.candidate) return { error: fatal }
     if (fatal) throw new LlmhError('LLMH_NO_KEY', fatal)
     const { run, calls } = await readRun(raw, plan, true)
     const tried = calls.filter((call) => isTried(call, plan))
     if (this.#runs === 1 && run.isWhole && expected > 0)
       checkReached(raw, tried, isSampling === true, this.#settings)
     const cost = sum(calls.map((call) => call.cost ?? 0))
-    this.#paid += cost
+    this.budget.pay(cost)
     if (side === 'live') {
       this.#perCall = cost / calls.length || this.#perCall
       this.#isPriced &&= tried.every((call) => call.cost !== undefined)

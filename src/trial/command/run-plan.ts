@@ -1,9 +1,10 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { sum } from '../../base/moments.ts'
-import type { Price } from '../../eval/cost.ts'
+import { Budget } from '../../models/budget.ts'
+import type { Price } from '../../models/cost.ts'
 import { type Choice, isChosen } from '../choose-calls.ts'
-import { costOfCharge, exceeds } from '../spending.ts'
+import { costOfCharge } from '../spending.ts'
 import { appendEntry, type CallEntry, entriesSoFar } from './journal.ts'
 
 /** What the processes of a live run need to know. */
@@ -11,6 +12,10 @@ export interface RunPlan {
   /** Absent where each call keeps its model. */
   model?: string
   choice: Choice
+  /** Given where the calls are translated for another provider, whose prices then hold. */
+  candidate?: { provider: string; url?: string }
+  /** Where the tests' processes hand such calls to the trial. */
+  socket?: string
   price?: Price
   /** In dollars: what this run may spend, and what a call is expected to cost. */
   limit?: { left: number; perCall: number }
@@ -33,6 +38,11 @@ export function isTried({ role, asked }: Pick<CallEntry, 'role' | 'asked'>, { ch
   return role === 'answer' && asked !== undefined && isChosen(asked, choice)
 }
 
+/** Whether a call that is tried goes to another model than it asks for. */
+export function isSwapped({ asked }: Pick<CallEntry, 'asked'>, { model, candidate }: RunPlan): boolean {
+  return candidate !== undefined || (model !== undefined && model !== asked?.model)
+}
+
 /** In dollars, and nothing where the model has no price. A recorded call was answered by the model that it asked for. */
 export async function costOfCall(
   call: PlannedCall,
@@ -42,24 +52,16 @@ export async function costOfCall(
   const { charge, asked } = call
   if (charge === undefined) return 0
   const { model = asked?.model, price } = plan
-  if (!isTried(call, plan) || (!isLive && model !== asked?.model)) return costOfCharge(charge, asked?.model)
+  if (!isTried(call, plan) || (!isLive && isSwapped(call, plan))) return costOfCharge(charge, asked?.model)
   // Where a reply names no model, its charge has the one in the application's request.
-  return costOfCharge(charge.model === asked?.model ? { ...charge, model } : charge, model, price)
+  const named = charge.model === asked?.model ? { ...charge, model } : charge
+  return costOfCharge({ ...named, ...plan.candidate }, model, price)
 }
 
-/**
- * Sets the expected cost of a call aside from what the run may spend, and gives a function that puts the real cost in
- * its place. Gives nothing where too little is left.
- */
-export function reserve(
-  folder: string,
-  { left, perCall }: NonNullable<RunPlan['limit']>,
-): ((cost: number) => void) | undefined {
-  const settle = (cost: number): void => appendEntry(folder, { kind: 'cost', amount: cost - perCall })
-  // Written before it is read, so that two processes cannot both take the last of it.
-  appendEntry(folder, { kind: 'cost', amount: perCall })
-  const amounts = entriesSoFar(folder).flatMap((entry) => (entry.kind === 'cost' ? entry.amount : []))
-  if (!exceeds(sum(amounts), left)) return settle
-  settle(0)
-  return undefined
+/** What the processes of one run may spend together. */
+export function sharedBudget(folder: string, limit: number): Budget {
+  return new Budget(limit, {
+    add: (amount) => appendEntry(folder, { kind: 'cost', amount }),
+    total: () => sum(entriesSoFar(folder).flatMap((entry) => (entry.kind === 'cost' ? entry.amount : []))),
+  })
 }

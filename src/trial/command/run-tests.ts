@@ -1,12 +1,16 @@
+import { once } from 'node:events'
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { stripVTControlCharacters } from 'node:util'
 import { Journals } from '../../base/journal.ts'
 import { liveTestsPath, TRIAL, type TrialRun } from '../../config/trial.ts'
+import { type Candidate } from '../../models/translate/candidate.ts'
+import { socketIn } from '../../network/question-socket.ts'
 import { appendEntry, type TrialEntry } from './journal.ts'
 import { type CommandResult, runQuietly } from './run-command.ts'
 import { type RunPlan, writePlan } from './run-plan.ts'
+import { serveCandidate } from './translated-calls.ts'
 
 export interface RawRun extends CommandResult {
   entries: TrialEntry[]
@@ -24,6 +28,7 @@ export interface LiveOrder {
   /** The tests that run live, by their cassettes' paths. */
   tests: string[]
   isSampling?: boolean
+  candidate?: Candidate
 }
 
 /** Runs the command once, in replay unless `live` is given. */
@@ -36,9 +41,12 @@ export async function runTests(
   const markStop = (): void => appendEntry(folder, { kind: 'stop' })
   // It comes before the listener that ends the command.
   signal?.addEventListener('abort', markStop)
+  const [socket, ended] = [live?.candidate && socketIn(folder), new AbortController()]
+  const server = socket ? serveCandidate(socket, live!.candidate!, ended.signal) : undefined
   try {
+    if (server !== undefined) await once(server, 'listening')
     if (live !== undefined) {
-      writePlan(folder, live.plan)
+      writePlan(folder, { ...live.plan, socket })
       writeFileSync(liveTestsPath(folder), JSON.stringify(live.tests))
     }
     const { passed, output } = await runQuietly(
@@ -52,6 +60,8 @@ export async function runTests(
       entries: new Journals<TrialEntry>(folder).entries(),
     }
   } finally {
+    ended.abort()
+    server?.close()
     signal?.removeEventListener('abort', markStop)
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 })
   }

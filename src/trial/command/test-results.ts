@@ -25,7 +25,7 @@ export function runOfAttempt({ calls }: Pick<Attempt, 'calls'>): TriedRun {
 }
 
 /** An attempt that counts, or the provider's error that keeps it from counting. */
-export type Result = { attempt: Attempt; run: TriedRun } | { error: string }
+export type Result = { attempt: Attempt; run: TriedRun } | { error: string; isUntried?: boolean }
 
 /** Nothing for an attempt that the limit on cost has cut short. */
 function resultOf(node: TestNode, attempt: Attempt, run: CommandRun, side: SideName): Result[] {
@@ -35,6 +35,8 @@ function resultOf(node: TestNode, attempt: Attempt, run: CommandRun, side: SideN
     live: each === node ? attempt : (attemptsAt(each, run).at(-1) ?? NO_ATTEMPT),
   }))
   if (lineage.some(({ live }) => live.wasRefused)) return []
+  const untried = lineage.flatMap(({ live }) => live.calls).find((call) => call.untried)?.untried
+  if (untried !== undefined) return [{ error: untried, isUntried: true }]
   const [fault] = lineage.flatMap(({ each, live }) =>
     live.calls.filter(
       (call) =>

@@ -11,11 +11,11 @@ import { replyOf, threadOf } from '../../compare/read-run.ts'
 import { mapReply } from '../../compare/run.ts'
 import { cassettePathOf } from '../../config/settings.ts'
 import type { TrialRun } from '../../config/trial.ts'
+import { fillsConversation } from '../../models/translate/history.ts'
 import { hideAccountIds } from '../../providers/account-ids.ts'
 import { asksForEmbeddings } from '../../providers/billing/bill.ts'
 import { modelOf, withModel } from '../../providers/model.ts'
 import { describeError, isErrorReply } from '../../providers/no-output.ts'
-import { familyOf } from '../../providers/protocols.ts'
 import { readInput } from '../../providers/read-request.ts'
 import { recordingOf } from '../../recording/prepare-recording.ts'
 import { placeholderRefusal, refuse } from '../../recording/refusals.ts'
@@ -29,12 +29,14 @@ import { Scope, scopeState } from '../../scope/scope.ts'
 import { decodeWhole, encodeBody } from '../../wire/body.ts'
 import type { Interaction } from '../../wire/interaction.ts'
 import type { RecordedRequest } from '../../wire/message.ts'
+import { askedOf } from '../choose-calls.ts'
 import { chargeOf } from '../spending.ts'
 import { appendEntry, type CallEntry, ownerOf } from './journal.ts'
-import { costOfCall, isTried, readPlan, reserve } from './run-plan.ts'
+import { costOfCall, isSwapped, isTried, readPlan, sharedBudget } from './run-plan.ts'
+import { askCandidate, needsHeldTurns, tellCandidate } from './translated-calls.ts'
 
 /** What is known of a call before its reply. It has a duration where the reply is a recorded one. */
-type BegunCall = Pick<CallEntry, 'kind' | 'test' | 'cassette' | 'at' | 'role' | 'asked'> & {
+type BegunCall = Pick<CallEntry, 'kind' | 'test' | 'cassette' | 'at' | 'role' | 'asked' | 'untried'> & {
   run?: string
   durationMs?: number
 }
@@ -49,7 +51,7 @@ function beginCall({ scope, url }: Call, sent: RecordedRequest): BegunCall {
     at: elapsed(),
     run: context?.run ?? parentLinkOf(scope)?.run,
     role: roleOf(sent, context?.isMetric),
-    asked: model === undefined ? undefined : { model: hideAccountIds(model), family: familyOf(url) },
+    asked: model === undefined ? undefined : askedOf(hideAccountIds(model), url),
   }
 }
 
@@ -163,21 +165,33 @@ export async function tryCall(call: Call, next: Next): Promise<Handled> {
   if (!scope.policy.models.goesLive) return (await next(call))!
 
   const plan = readPlan(folder)
-  const model = isTried(begun, plan) && plan.model !== begun.asked?.model ? plan.model : undefined
-  const error =
-    placeholderRefusal(scope, call)?.message ?? (model !== undefined && isSigned(sent) ? SIGNED : undefined)
+  const { socket } = plan
+  const model = isTried(begun, plan) && isSwapped(begun, plan) ? plan.model : undefined
+  const isTranslated = socket !== undefined && (model !== undefined || needsHeldTurns(sent))
+  const error = isTranslated
+    ? undefined
+    : (placeholderRefusal(scope, call)?.message ??
+      (model !== undefined && isSigned(sent) ? SIGNED : undefined))
   if (error !== undefined) {
     appendEntry(folder, { kind: 'refused', test: begun.test, error })
     return { response: refuse(scope, sent, new LlmhError('LLMH_NO_KEY', error)) }
   }
   const vectors = begun.role === 'other' ? recordedVectors(call) : undefined
   if (vectors !== undefined) begun.durationMs = vectors.metadata.durationMs
-  const swapped = model === undefined ? undefined : swapModel(sent, model)
-  const send = async (): Promise<Response> => (vectors ? plainReply(vectors.response) : call.send(swapped))
-  if (plan.limit === undefined) return followCall({ ...call, send }, begun, next)
+  async function send(): Promise<Response> {
+    if (vectors !== undefined) return plainReply(vectors.response)
+    if (isTranslated) {
+      const { response, untried } = await askCandidate(socket, sent, call.signal)
+      begun.untried = untried && scope.settings.scrubText(untried)
+      return response
+    }
+    const reply = await call.send(model === undefined ? undefined : swapModel(sent, model))
+    return socket !== undefined && fillsConversation(sent) ? tellCandidate(socket, sent, reply) : reply
+  }
+  if (plan.limit === undefined) return followCall({ ...call, send, isTranslated }, begun, next)
 
   await scope.load(settling)
-  const settle = reserve(folder, plan.limit)
+  const settle = sharedBudget(folder, plan.limit.left).reserve(plan.limit.perCall)
   if (settle === undefined) {
     appendEntry(folder, { kind: 'refused', test: begun.test })
     return {
@@ -188,7 +202,7 @@ export async function tryCall(call: Call, next: Next): Promise<Handled> {
       ),
     }
   }
-  return followCall({ ...call, send }, begun, next, (entry) => {
+  return followCall({ ...call, send, isTranslated }, begun, next, (entry) => {
     const settled = (async () => settle((entry && (await costOfCall(entry, plan, true))) ?? 0))()
     settling = Promise.allSettled([settling, settled])
     scope.track(settled)

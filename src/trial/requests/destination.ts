@@ -1,7 +1,7 @@
 import { LlmhError } from '../../base/errors.ts'
 import { printable } from '../../base/terminal/printable.ts'
 import { checkOption } from '../../drift/check-option.ts'
-import { type BuildableProvider, buildRequest } from '../../providers/build-request.ts'
+import { buildRequest } from '../../providers/build-request.ts'
 import { familyOf } from '../../providers/protocols.ts'
 import { providerAt, PROVIDERS } from '../../providers/provider-table.ts'
 import { endpointOf } from '../../providers/request-identity.ts'
@@ -22,7 +22,7 @@ function rebased(url: URL, provider: string, baseUrl: string): URL {
     checkOption('The base URL', baseUrl, isUrl, 'an http or https URL')
     return new URL(new URL(baseUrl).origin + url.pathname + url.search)
   }
-  const protocol = provider === 'mistral' ? provider : (family as BuildableProvider)
+  const protocol = provider === 'mistral' ? provider : family
   const moved = new URL(buildRequest(protocol, { model: 'm', prompt: '', baseUrl }).url)
   moved.pathname = moved.pathname.slice(0, -endpointOf(moved).length) + endpointOf(url)
   for (const [name, value] of url.searchParams) moved.searchParams.set(name, value)

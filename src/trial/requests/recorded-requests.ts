@@ -1,4 +1,4 @@
-import { canonicalJson, stringifyJson } from '../../base/json/json.ts'
+import { canonicalJson } from '../../base/json/json.ts'
 import { sha256 } from '../../base/sha256.ts'
 import { roleOf } from '../../cassette/call-role.ts'
 import type { ReadCall } from '../../cassette/changes/pair-calls.ts'
@@ -13,9 +13,8 @@ import {
 } from '../../compare/samples.ts'
 import type { MatchRules } from '../../config/config.ts'
 import { modelOf } from '../../providers/model.ts'
-import { familyOf } from '../../providers/protocols.ts'
 import type { RecordedRequest } from '../../wire/message.ts'
-import type { Asked } from '../choose-calls.ts'
+import { type Asked, askedOf } from '../choose-calls.ts'
 import type { TestName } from '../evidence.ts'
 import { cassettesIn } from '../recorded-cassettes.ts'
 
@@ -25,6 +24,8 @@ export interface RecordedAsk extends Asked {
   /** A metric asked it, and not the application. */
   isJudge: boolean
   request: RecordedRequest
+  /** The calls before it in its first cassette. */
+  earlier: ReadCall[]
   calls: ReadCall[]
   names: TestName[]
   /** What the samples of its test replied at the same step. */
@@ -106,8 +107,8 @@ export function readRequests(
       const isJudge = roleOf(request, metadata.metric) === 'judge'
       const ask = asks.get(id) ?? {
         id,
-        model,
-        family: familyOf(new URL(request.url)),
+        ...askedOf(model, new URL(request.url)),
+        earlier: calls.slice(0, number - 1),
         isJudge,
         request,
         calls: [],
@@ -124,12 +125,4 @@ export function readRequests(
     }
   }
   return { asks: [...asks.values()], skipped, unusedSamples }
-}
-
-const SIGNATURE =
-  /"(?:thoughtSignature|thought_signature|encrypted_content)":"|"type":"redacted_thinking"|"signature":"/
-
-/** Whether the request sends back thinking that its model signed, which another model does not take. */
-export function holdsSignedThinking({ json }: RecordedRequest): boolean {
-  return SIGNATURE.test(stringifyJson(json ?? null))
 }

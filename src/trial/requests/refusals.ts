@@ -1,6 +1,6 @@
 import { stringifyJson } from '../../base/json/json.ts'
-import { CallError, type RefusedReply } from '../../drift/run/call-error.ts'
-import type { LiveReply } from '../../drift/run/sender.ts'
+import { CallError, type RefusedReply } from '../../models/call-error.ts'
+import type { LiveReply, Send } from '../../models/sender.ts'
 import { modelOf } from '../../providers/model.ts'
 import type { RecordedRequest } from '../../wire/message.ts'
 
@@ -25,13 +25,13 @@ function explain(message: string, reply: RefusedReply, { json }: RecordedRequest
  * Recorded requests differ in their models and in what they refer to, so a provider's refusal of one must not
  * end the trial of the others. A request or a model that was refused is not asked for again.
  */
-export function sparingRefused(
-  send: (request: RecordedRequest, provider: string) => Promise<LiveReply>,
-): (request: RecordedRequest, provider: string) => Promise<LiveReply | Refusal> {
-  const refusals = new Map<RecordedRequest | string, Refusal>()
-  return async (request, provider) => {
+export function sparingRefused(send: Send): Send<LiveReply | Refusal> {
+  const refusals = new Map<string, Refusal>()
+  return async (request, provider, detour) => {
+    if (detour !== undefined) return send(request, provider, detour)
     const model = modelOf(request) ?? ''
-    const earlier = refusals.get(request) ?? refusals.get(`${request.url} ${model}`)
+    const key = stringifyJson([request.url, request.json ?? null])
+    const earlier = refusals.get(key) ?? refusals.get(`${request.url} ${model}`)
     if (earlier !== undefined) return earlier
     try {
       return await send(request, provider)
@@ -42,7 +42,7 @@ export function sparingRefused(
       const lacksModel =
         reply.status === 404 && /\bmodel/i.test(reply.problem) && reply.problem.includes(model)
       const refusal = { refused: lacksModel ? message : explain(message, reply, request) }
-      refusals.set(lacksModel ? `${request.url} ${model}` : request, refusal)
+      refusals.set(lacksModel ? `${request.url} ${model}` : key, refusal)
       return refusal
     }
   }

@@ -1,21 +1,23 @@
 // `llmh try-model` without a command: each recorded request is sent again, and none of the user's code runs.
-import { dollars } from '../../base/dollars.ts'
+import { dollars } from '../../base/figures.ts'
 import { codeOf, LlmhError, messageOf } from '../../base/errors.ts'
 import { counted, printable } from '../../base/terminal/printable.ts'
 import { distancesAmong } from '../../compare/distance.ts'
 import { questionIn, replyOf } from '../../compare/read-run.ts'
-import { isAnswer, mapReply } from '../../compare/run.ts'
+import { isAnswer, mapReply, type Run } from '../../compare/run.ts'
 import type { MatchRules } from '../../config/config.ts'
 import type { Settings } from '../../config/settings.ts'
 import { criteriaOf } from '../../drift/measure-drift.ts'
-import { chooseJudge } from '../../drift/pairwise/choose-judge.ts'
+import type { Answers } from '../../drift/pairwise/judge-answers.ts'
 import { callEach, limitsOf } from '../../drift/run/call-each.ts'
-import { createSender, headersFor } from '../../drift/run/sender.ts'
+import { createSender, headersFor, type Translate } from '../../models/sender.ts'
+import type { Candidate } from '../../models/translate/candidate.ts'
+import { holdsSignedThinking } from '../../models/translate/prompt.ts'
 import { withModel } from '../../providers/model.ts'
 import type { Output } from '../../providers/output.ts'
 import type { Interaction } from '../../wire/interaction.ts'
 import type { RecordedRequest } from '../../wire/message.ts'
-import { chooseCalls, isChosen, modelsOf } from '../choose-calls.ts'
+import { chooseSwap, isChosen, modelsOf, notesOnCarrying, planOfSwap } from '../choose-calls.ts'
 import { costOfCall, type RunPlan } from '../command/run-plan.ts'
 import { estimateCalls, notesOnPrices, plannedCall, usageOfCalls } from '../estimate.ts'
 import {
@@ -34,17 +36,18 @@ import type { StopCause } from '../report.ts'
 import { withAccount } from './account.ts'
 import { addressed, providerOf } from './destination.ts'
 import { envelopeChanges } from './envelope.ts'
-import { judgeTrial } from './judge-trial.ts'
-import { holdsSignedThinking, readRequests, type RecordedAsk } from './recorded-requests.ts'
+import { textsOf, transcriptOf } from '../judge-trial.ts'
+import { readRequests, type RecordedAsk } from './recorded-requests.ts'
 import { type Refusal, sparingRefused } from './refusals.ts'
-import { SpendingLimit } from './spending-limit.ts'
+import { Budget } from '../../models/budget.ts'
 
 const SIGNED =
   'A request holds thinking that the recorded model signed, which another model does not take. With a command, the new model does its own: llmh try-model MODEL -- npm test'
 
 /** A request as it goes to one side. */
 interface Sending {
-  request: RecordedRequest
+  /** Throws where it has no address that may be given a key. */
+  request: () => RecordedRequest
   plan: RunPlan
   expected: number
 }
@@ -74,45 +77,55 @@ async function runOf(
   }
 }
 
+function answersOf({ id, request, names }: RecordedAsk, recorded: Run[], live: Run[]): Answers[] {
+  return [...new Set(live.length > 0 ? names.map(({ file }) => file) : [])].map((file) => ({
+    promptId: `${names.find((name) => name.file === file)!.title} (${id.slice(0, 8)})`,
+    taskType: file,
+    prompt: transcriptOf(request),
+    // A request that was recorded often must not cost more pairs than it has samples.
+    before: textsOf(recorded.filter((_, at) => names[at]!.file === file).slice(0, live.length)),
+    after: textsOf(live),
+  }))
+}
+
 export async function requestTrial(
   options: TrialOptions,
   settings: Settings,
   onCalls?: TrialEvents['onCalls'],
 ): Promise<TrialForm> {
-  const { cassettesDir = settings.cassettesDir, model, only, samples = 1, maxCost, price, signal } = options
+  const { cassettesDir = settings.cassettesDir, only, samples = 1, maxCost, price, signal } = options
   const { distance } = criteriaOf({ distance: options.distance, threshold: options.threshold })
-  const calling = { ...options, scrub: options.scrub ?? settings.scrubText }
-  const [policy, judge] = [limitsOf(calling), chooseJudge(calling)]
-  if (judge !== undefined && maxCost !== undefined) {
-    throw new LlmhError(
-      'LLMH_BAD_ARGUMENT',
-      "--max-cost cannot limit a judge's calls. Leave out one of the two, and size the trial with --dry-run and --only.",
-    )
-  }
+  const policy = limitsOf({ ...options, scrub: options.scrub ?? settings.scrubText })
   const { asks: recorded, skipped, unusedSamples } = readRequests(cassettesDir, only, settings)
   // A judge stays on its own model, and is asked again only where every call does.
-  const asks = recorded.filter(({ isJudge }) => model === undefined || !isJudge)
+  const asks = recorded.filter(({ isJudge }) => (options.model ?? options.module) === undefined || !isJudge)
   if (asks.length === 0)
     throw noRecordedAnswer(cassettesDir, only, recorded.length > 0 ? ", but for a judge's" : '')
-  const choice = chooseCalls(asks, model, options.from)
-  const plans: Record<SideName, RunPlan> = { live: { model, choice, price }, control: { choice } }
+  const swap = await chooseSwap(asks, options)
+  const { choice, model, translatedFor } = swap
+  const plans: Record<SideName, RunPlan> = { live: planOfSwap(swap, price), control: { choice } }
+  const translating = translatedFor && (await import('../../models/translate/candidate.ts'))
   const tried = new Map<Evidence, Tried>()
   for (const ask of asks.filter((each) => isChosen(each, choice))) {
     const sending = async (plan: RunPlan): Promise<Sending> => ({
-      request: addressed(
-        plan.model === undefined ? ask.request : withModel(ask.request, plan.model),
-        options.baseUrl,
-      ),
+      request: () => {
+        if (plan.candidate !== undefined) return ask.request
+        // Across providers, the base URL is the candidate's.
+        const swapped = plan.model === undefined ? ask.request : withModel(ask.request, plan.model)
+        return addressed(swapped, translatedFor ? undefined : options.baseUrl)
+      },
       plan,
       expected: (await estimateCalls([{ ...plannedCall(ask.calls[0]!), role: 'answer' }], plan)).cost ?? 0,
     })
-    const isRefused = (model ?? ask.model) !== ask.model && holdsSignedThinking(ask.request)
+    const reason = translating
+      ? translating.whyNotCarried(ask.request, ask.earlier, translatedFor)
+      : (model ?? ask.model) !== ask.model && holdsSignedThinking(ask.request.json) && SIGNED
     const evidence: Evidence = {
       names: ask.names,
       questions: new Map([['', questionIn([ask.calls[0]!.input])]]),
       recorded: await Promise.all(ask.calls.map((call) => runOf(call, plans.live, settings, false))),
       samples: ask.samples,
-      ...(isRefused && { excuse: { verdict: 'untried', reason: SIGNED } }),
+      ...(reason && { excuse: { verdict: 'untried', reason } }),
       ...noRuns(),
     }
     const sides = { live: await sending(plans.live), control: await sending(plans.control) }
@@ -130,8 +143,12 @@ export async function requestTrial(
     calls: sent.length * samples,
     cost: estimate.cost && estimate.cost * samples,
     files: callsByFile(sent.map(({ ask }) => ask.names[0]!.file)),
+    model,
+    provider: translatedFor?.provider,
     replaced: modelsOf([...tried.values()].map(({ ask }) => ask)),
-    hosts: [...new Set(sent.map(({ sides }) => new URL(sides.live.request.url).host))],
+    hosts: translatedFor
+      ? [translatedFor.url ? new URL(translatedFor.url).host : 'its own address']
+      : [...new Set(sent.map(({ sides }) => new URL(sides.live.request().url).host))],
     notes: [
       skipped > 0 &&
         `Not sent: ${counted(skipped, 'recorded call')} with no answer to compare, such as embeddings, errors and the messages of a thread.`,
@@ -140,42 +157,56 @@ export async function requestTrial(
       tried.size < asks.length &&
         `Not sent: ${counted(asks.length - tried.size, 'request')} to other models.`,
       sent.length < tried.size &&
-        `Not sent: ${counted(tried.size - sent.length, 'request')} with signed thinking.`,
-      judge !== undefined && 'The judge takes up to two calls more for each of these.',
+        `Not sent: ${counted(tried.size - sent.length, 'request')} ${translatedFor ? 'that cannot be carried over' : 'with signed thinking'}.`,
       ...notesOnPrices(estimate),
     ].filter((note) => note !== false),
   }
 
   const send = sparingRefused(createSender(policy.timeoutMs, signal))
-  const limit = new SpendingLimit(maxCost)
+  const budget = new Budget(maxCost)
+  let candidate: Candidate | undefined
+  let isPriced = false
   const renamed = new Set<Evidence>()
   let isFirst = true
 
   async function prepare(): Promise<void> {
-    for (const { sides, provider } of sent) {
-      for (const side of Object.values(sides)) side.request = withAccount(side.request)
-      headersFor(sides.live.request, provider)
-    }
+    candidate = await translating?.Candidate.connect(translatedFor!)
+    for (const { sides, provider } of candidate ? [] : sent)
+      headersFor(withAccount(sides.live.request()), provider)
     // An embedding model that cannot load must fail now, and not once the calls are paid for.
     await distancesAmong(['one', 'other'], distance)
-    await judge?.connect()
   }
 
   async function answer(test: Evidence, side: SideName): Promise<TriedRun | Refusal | undefined> {
     const { ask, provider, sides } = tried.get(test)!
     const { request, plan: runPlan, expected } = sides[side]
-    return limit.within(expected, async () => {
-      const reply = await send(request, provider)
+    const translate: Translate = async (stop) => {
+      const { response, untried } = await candidate!.answer(ask.request, ask.earlier, stop)
+      if (untried !== undefined) test.excuse = { verdict: 'untried', reason: policy.scrub(untried) }
+      return response
+    }
+    const sending = runPlan.candidate ? ask.request : withAccount(request())
+    const settle = budget.reserve(expected)
+    if (settle === undefined) return undefined
+    let cost: number | undefined
+    try {
+      const reply = await send(sending, provider, runPlan.candidate && { host: plan.hosts![0]!, translate })
       if ('refused' in reply) return reply
       if (reply.limitRenamed) renamed.add(test)
       // The request is the recorded one, and so are the dates and ids in it.
       const metadata = { ...ask.calls[0]!.metadata, durationMs: reply.durationMs }
       const run = await runOf({ ...reply, request: ask.request, metadata }, runPlan, settings, true)
+      cost = run.usage.unpriced > 0 ? undefined : run.usage.cost
+      isPriced ||= cost !== undefined && side === 'live'
       // Recordings were scrubbed, so a new reply must be too, or each scrubbed word would be a change.
       const replies = run.replies.map((each) => mapReply(each, policy.scrub))
       const isSameModel = (runPlan.model ?? ask.model) === ask.model
-      return { ...run, replies, around: envelopeChanges(ask.request, ask.calls[0]!, reply, isSameModel) }
-    })
+      // What stands around a translated reply is llmh's own.
+      const around = runPlan.candidate ? [] : envelopeChanges(ask.request, ask.calls[0]!, reply, isSameModel)
+      return { ...run, replies, around }
+    } finally {
+      settle(cost)
+    }
   }
 
   async function run(wanted: readonly Evidence[], side: SideName): Promise<StopCause | undefined> {
@@ -213,7 +244,11 @@ export async function requestTrial(
     } finally {
       progress?.end()
     }
-    if (isFirst && !signal?.aborted && wanted.every(({ live }) => live.runs.length === 0)) {
+    if (
+      isFirst &&
+      !signal?.aborted &&
+      wanted.every(({ live, excuse }) => live.runs.length === 0 && !excuse)
+    ) {
       const last = wanted.flatMap(({ live }) => live.errors).at(-1)
       if (last !== undefined) throw new LlmhError('LLMH_CALL_FAILED', `Every call failed. The last: ${last}`)
       throw new LlmhError(
@@ -229,7 +264,7 @@ export async function requestTrial(
       if (ask.calls[0]!.continues !== undefined && ask.samples !== undefined)
         test.samples = isAnswering ? ask.samples : undefined
     }
-    return signal?.aborted ? 'signal' : limit.refused > 0 ? 'max-cost' : undefined
+    return signal?.aborted ? 'signal' : budget.refused > 0 ? 'max-cost' : undefined
   }
 
   return {
@@ -238,19 +273,19 @@ export async function requestTrial(
     evidence: [...tried.keys()],
     unusedSamples,
     run,
-    spent: () => limit.spent,
+    budget,
+    spent: () => (isPriced ? budget.spent : undefined),
+    answers: () =>
+      [...tried].flatMap(([test, { ask }]) =>
+        answersOf(ask, test.recorded, test.live.runs.slice(0, samples)),
+      ),
     finish(report) {
       const notes = [
         renamed.size > 0 && renamedLimitNote(renamed.size),
-        limit.refused > 0 &&
-          `Not made: ${counted(limit.refused, 'call')}, which would have passed ${dollars(maxCost ?? 0)}.`,
+        budget.refused > 0 &&
+          `Not made: ${counted(budget.refused, 'call')}, which would have passed ${dollars(maxCost ?? 0)}.`,
       ].filter((note) => note !== false)
-      const answered = [...tried].map(([test, { ask }]) => ({
-        ask,
-        recorded: test.recorded,
-        live: test.live.runs.slice(0, samples),
-      }))
-      return judgeTrial({ ...report, notes: [...report.notes, ...notes] }, answered, judge, signal)
+      return { ...report, notes: [...report.notes, ...notes, ...notesOnCarrying(candidate)] }
     },
   }
 }

@@ -2,6 +2,7 @@ import type { ComponentChildren, JSX } from 'preact'
 import type { RunTest } from '../../../project/last-run/model.ts'
 import { Comparison } from './comparison.tsx'
 import { Grid } from './grid.tsx'
+import { RankingView } from './ranking.tsx'
 
 interface Part {
   id: string
@@ -10,7 +11,7 @@ interface Part {
 }
 
 /** The checks that are too large for a card, and get a screen each. */
-export function partsOf({ checks = [], comparisons = [] }: Partial<RunTest> = {}): Part[] {
+export function partsOf({ checks = [], comparisons = [], rankings = [] }: Partial<RunTest> = {}): Part[] {
   const compared = comparisons.map((check, index): Part => ({
     id: `comparison-${index + 1}`,
     label: `${check.names.before} → ${check.names.after}`,
@@ -18,6 +19,15 @@ export function partsOf({ checks = [], comparisons = [] }: Partial<RunTest> = {}
       <Comparison key={index} check={check}>
         {head}
       </Comparison>
+    ),
+  }))
+  const ranked = rankings.map((ranking, index): Part => ({
+    id: `ranking-${index + 1}`,
+    label: rankings.length === 1 ? 'Ranking' : `Ranking ${index + 1}`,
+    render: (head) => (
+      <RankingView key={index} ranking={ranking}>
+        {head}
+      </RankingView>
     ),
   }))
   const grids = checks
@@ -31,5 +41,5 @@ export function partsOf({ checks = [], comparisons = [] }: Partial<RunTest> = {}
         </Grid>
       ),
     }))
-  return [...compared, ...grids]
+  return [...ranked, ...compared, ...grids]
 }

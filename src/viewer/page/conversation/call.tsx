@@ -1,6 +1,6 @@
 import type { JSX } from 'preact'
 import { useMemo } from 'preact/hooks'
-import { dollars } from '../../../base/dollars.ts'
+import { dollars } from '../../../base/figures.ts'
 import type { Conversation, ConversationStep } from '../../../project/changes/model.ts'
 import { duration, whole } from '../format.ts'
 import { Badge } from '../parts/badge.tsx'

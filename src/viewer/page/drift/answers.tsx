@@ -21,6 +21,32 @@ function marksFor(before?: SideAnswer, after?: SideAnswer): Passage[] | undefine
   return kept * 2 >= Math.max(before.text.length, after.text.length) ? passages : undefined
 }
 
+/** `children` stand in place of its plain text. */
+export function AnswerView(props: {
+  name: string
+  label?: string
+  answer: SideAnswer
+  children?: JSX.Element
+}): JSX.Element {
+  const { name, label = name, answer, children } = props
+  return (
+    <div class="bubble" role="group" aria-label={label}>
+      <div class="label spread">
+        <Line text={name} />
+        {answer.pass !== undefined && (
+          <Badge tone={answer.pass ? 'good' : 'bad'}>{answer.pass ? 'passed' : 'failed'}</Badge>
+        )}
+      </div>
+      {children ?? <Text text={answer.text} most={700} />}
+      {answer.reasons?.map((reason) => (
+        <div class="reason">
+          <Text text={reason} />
+        </div>
+      ))}
+    </div>
+  )
+}
+
 function AnswerPair({ pair, names }: { pair: Partial<Both<SideAnswer>>; names: Both<string> }): JSX.Element {
   const passages = useMemo(() => marksFor(pair.before, pair.after), [pair.before?.text, pair.after?.text])
   return (
@@ -29,20 +55,9 @@ function AnswerPair({ pair, names }: { pair: Partial<Both<SideAnswer>>; names: B
         const answer = pair[side]
         if (answer === undefined) return <div />
         return (
-          <div class="bubble" role="group" aria-label={side}>
-            <div class="label spread">
-              <Line text={names[side]} />
-              {answer.pass !== undefined && (
-                <Badge tone={answer.pass ? 'good' : 'bad'}>{answer.pass ? 'passed' : 'failed'}</Badge>
-              )}
-            </div>
-            {passages ? <Passages passages={passages} side={side} /> : <Text text={answer.text} most={700} />}
-            {answer.reasons?.map((reason) => (
-              <div class="reason">
-                <Text text={reason} />
-              </div>
-            ))}
-          </div>
+          <AnswerView name={names[side]} label={side} answer={answer}>
+            {passages && <Passages passages={passages} side={side} />}
+          </AnswerView>
         )
       })}
     </div>

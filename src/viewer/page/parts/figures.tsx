@@ -1,6 +1,5 @@
 import type { JSX } from 'preact'
-import { dollars } from '../../../base/dollars.ts'
-import type { Usage } from '../../../project/changes/model.ts'
+import { dollars } from '../../../base/figures.ts'
 import { duration, signed, whole } from '../format.ts'
 
 export interface Figure {
@@ -17,7 +16,7 @@ export const costOf = (usage?: Usage): number | undefined =>
 export function usageFigures(before?: Usage, after?: Usage, calls = 'Model calls'): Figure[] {
   const isPartial = [before, after].some((usage) => usage?.unpriced)
   return [
-    { label: calls, before: before?.calls, after: after?.calls, print: whole },
+    { label: calls, before: before?.calls, after: after?.calls, print: score },
     { label: 'Tokens in', before: before?.inputTokens, after: after?.inputTokens, print: whole },
     { label: 'Tokens out', before: before?.outputTokens, after: after?.outputTokens, print: whole },
     {

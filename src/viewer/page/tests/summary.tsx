@@ -1,6 +1,6 @@
 import type { JSX } from 'preact'
 import { useMemo } from 'preact/hooks'
-import { dollars } from '../../../base/dollars.ts'
+import { dollars } from '../../../base/figures.ts'
 import { printable } from '../../../base/terminal/printable.ts'
 import type { LastRun } from '../../../project/last-run/model.ts'
 import type { View } from '../../model.ts'

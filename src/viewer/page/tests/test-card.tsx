@@ -14,7 +14,7 @@ export function findingsOf(run: ListedTest['run']): string[] {
   if (run === undefined) return []
   const findings = [
     ...run.errors,
-    ...(run.comparisons ?? []).map(({ summary }) => summary.split('\n', 1)[0]!),
+    ...[...(run.comparisons ?? []), ...(run.rankings ?? [])].map(({ summary }) => summary.split('\n', 1)[0]!),
     ...run.checks.flatMap(checkSummary),
   ]
   const isUnexplained = run.outcome === 'failed' && findings.length + run.causes.length === 0

@@ -15,7 +15,7 @@ import { Line } from '../parts/text.tsx'
 import { VirtualList } from '../parts/virtual-list.tsx'
 import { hrefTo, NO_TEST, route } from '../route.ts'
 import { Command } from '../tests/cause.tsx'
-import { labelOf, PassRate, runFigures, TriedTestScreen } from './tried-test.tsx'
+import { labelOf, PassRate, TriedTestScreen } from './tried-test.tsx'
 
 const idOf = ({ file, title }: TriedTest): string => `${file} > ${title}`
 
@@ -91,7 +91,7 @@ export function Trial({ report }: { report: NonNullable<View['trial']> }): JSX.E
             </div>
           ))}
           <Losses pairs={judge?.pairs.filter(({ winner }) => winner === 'before') ?? []} />
-          <Figures figures={after.calls > 0 ? runFigures(before, after) : []} />
+          <Figures figures={after.calls > 0 ? usageFigures(before, after, 'Calls a run') : []} />
           {notes.map((note) => (
             <Notice tone="info" text={note} />
           ))}

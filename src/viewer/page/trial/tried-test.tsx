@@ -1,7 +1,7 @@
 import type { JSX } from 'preact'
-import { dollars } from '../../../base/dollars.ts'
+import { dollars } from '../../../base/figures.ts'
 import { printable } from '../../../base/terminal/printable.ts'
-import type { Reply, RunUsage } from '../../../compare/run.ts'
+import type { Reply } from '../../../compare/run.ts'
 import type { TestFailure, TestVerdict, TrialReport, TriedTest } from '../../../trial/report.ts'
 import { Answers } from '../drift/answers.tsx'
 import { count, duration, jsonText, percent, score, whole } from '../format.ts'
@@ -28,26 +28,6 @@ export function labelOf(
 ): { tone: Tone; label: string } {
   if (isChanged && (kind === 'requests' || verdict !== 'broken')) return { tone: 'bad', label: 'changed' }
   return kind === 'requests' && verdict === 'passed' ? { tone: 'good', label: 'unchanged' } : LABELS[verdict]
-}
-
-export function runFigures(before: Partial<RunUsage>, after: Partial<RunUsage> = {}): Figure[] {
-  const figure = (
-    label: string,
-    key: Exclude<keyof RunUsage, 'approximate'>,
-    print: Figure['print'],
-  ): Figure => ({
-    label,
-    before: before[key],
-    after: after[key],
-    print,
-  })
-  return [
-    figure('Calls a run', 'calls', score),
-    figure('Tokens in', 'inputTokens', whole),
-    figure('Tokens out', 'outputTokens', whole),
-    figure('Cost', 'cost', dollars),
-    figure('Latency', 'latencyMs', duration),
-  ]
 }
 
 export function PassRate({
@@ -152,7 +132,7 @@ export function TriedTestScreen({
         </PassRate>
       </div>
       {reason && <Notice tone="warn" text={reason} />}
-      <Figures figures={runFigures(before, after)} />
+      <Figures figures={usageFigures(before, after, 'Calls a run')} />
       {[...new Set(providerErrors)].map((error) => (
         <Notice tone="warn" text={`Not counted, since the provider failed: ${error}`} />
       ))}

@@ -1,4 +1,5 @@
 import { DAY_MS, now, RealDate } from '../base/clock.ts'
+import { stringifyJson } from '../base/json/json.ts'
 import { sum } from '../base/moments.ts'
 import type { Bill } from '../providers/billing/bill.ts'
 
@@ -99,4 +100,13 @@ export async function costOf(bill: Bill, price?: Price): Promise<number | undefi
       return found.total_price + (premiumOf(model, bill) - 1) * (found.input_price + found.output_price)
   }
   return undefined
+}
+
+const CHARACTERS_IN_A_TOKEN = 4
+// Images and files travel as base64, and cost far less than so much text.
+const ENCODED = /[A-Za-z\d+/=]{1000,}/g
+
+/** A reckoning, for where no count is given. */
+export function tokensIn(value: unknown): number {
+  return Math.ceil(stringifyJson(value ?? '').replace(ENCODED, '').length / CHARACTERS_IN_A_TOKEN)
 }

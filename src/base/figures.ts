@@ -3,3 +3,11 @@ export function dollars(amount: number): string {
   const digits = amount < 0.1 ? { maximumSignificantDigits: 2 } : { maximumFractionDigits: 2 }
   return `$${amount.toLocaleString('en-US', digits).replace(/\.\d$/, '$&0')}`
 }
+
+export function showScore(score: number): string {
+  return String(Number(score.toFixed(4)))
+}
+
+export function showPercent(rate: number): string {
+  return `${Number((rate * 100).toFixed(1))}%`
+}

@@ -1,4 +1,4 @@
-import { LlmhError } from '../../base/errors.ts'
+import { LlmhError } from '../base/errors.ts'
 
 export interface RefusedReply {
   status: number

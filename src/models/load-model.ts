@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { LlmhError, messageOf } from '../../base/errors.ts'
-import { displayPath } from '../../base/files/paths.ts'
-import { printable } from '../../base/terminal/printable.ts'
-import { hideSecrets } from '../../secrets/secrets.ts'
-
-/** Puts one prompt to a model. It throws where the call fails. */
-export type Caller = (prompt: string) => Promise<string> | string
+import { LlmhError, messageOf } from '../base/errors.ts'
+import { displayPath } from '../base/files/paths.ts'
+import { printable } from '../base/terminal/printable.ts'
+import { hideSecrets } from '../secrets/secrets.ts'
+import type { AiSdkModel } from './model.ts'
+import { type Caller } from './model.ts'
 
 interface CallerModule {
   getCaller?: (options: { model?: string }) => unknown
+  model?: unknown
   default?: CallerModule
 }
 
@@ -22,20 +22,31 @@ async function importModule(path: string): Promise<CallerModule> {
   return createJiti(import.meta.url, { fsCache: false }).import(path)
 }
 
-/** The caller of a user's JavaScript or TypeScript module. */
-export async function loadCaller(file: string, model: string | undefined): Promise<Caller> {
+export const isAiSdkModel = (value: unknown): value is AiSdkModel =>
+  typeof (Object(value) as AiSdkModel).doGenerate === 'function'
+
+/** The model or the caller of a user's JavaScript or TypeScript module. */
+export async function loadModel(file: string, model: string | undefined): Promise<AiSdkModel | Caller> {
   const path = resolve(file)
   const refuse = (problem: string): LlmhError =>
     new LlmhError('LLMH_BAD_MODULE', `${displayPath(path)} ${problem}`)
   const failed =
     (what: string) =>
     (error: unknown): never => {
-      throw refuse(`${what}: ${printable(hideSecrets(messageOf(error)))}\nMend that and run again.`)
+      const [, missing] =
+        /Cannot find (?:package|module) '((?:@[\w-]+\/)?\w[\w.-]*)/.exec(messageOf(error)) ?? []
+      const fix = missing ? `Run "npm install --save-dev ${missing}",` : 'Mend that'
+      throw refuse(`${what}: ${printable(hideSecrets(messageOf(error)))}\n${fix} and run again.`)
     }
   if (!existsSync(path)) throw refuse('does not exist. Check the path given as --module.')
   const loaded = await importModule(path).catch(failed('does not load'))
   const getCaller = loaded.getCaller ?? loaded.default?.getCaller
-  if (typeof getCaller !== 'function') throw refuse(`does not export getCaller. Add: ${FORM}`)
+  const own = [loaded.default, loaded.model, loaded.default?.default, loaded.default?.model].find(
+    isAiSdkModel,
+  )
+  if (own !== undefined && getCaller === undefined) return own
+  if (typeof getCaller !== 'function')
+    throw refuse(`does not export getCaller, nor an AI SDK model as its default. Add one, such as: ${FORM}`)
   const caller = await Promise.resolve()
     .then(() => getCaller({ model }))
     .catch(failed('threw in getCaller()'))

@@ -1,15 +1,15 @@
-import { elapsed, now, RealDate, sleep } from '../../base/clock.ts'
-import { LlmhError, messageOf } from '../../base/errors.ts'
-import { isJsonObject } from '../../base/json/json.ts'
-import { LIMITS, MOST_BODY_BYTES } from '../../base/limits.ts'
-import { credentialHeaders } from '../../providers/build-request.ts'
-import { fields, objects, string } from '../../providers/fields.ts'
-import { describeError } from '../../providers/no-output.ts'
-import type { Output } from '../../providers/output.ts'
-import { readOutput, streamEnding } from '../../providers/read-reply.ts'
-import { noteRequestSecrets } from '../../secrets/secrets.ts'
-import { decodeBody, encodeBody } from '../../wire/body.ts'
-import type { RecordedRequest, RecordedResponse } from '../../wire/message.ts'
+import { elapsed, now, RealDate, sleep } from '../base/clock.ts'
+import { LlmhError, messageOf } from '../base/errors.ts'
+import { isJsonObject } from '../base/json/json.ts'
+import { LIMITS, MOST_BODY_BYTES } from '../base/limits.ts'
+import { credentialHeaders } from '../providers/build-request.ts'
+import { fields, objects, string } from '../providers/fields.ts'
+import { describeError } from '../providers/no-output.ts'
+import type { Output } from '../providers/output.ts'
+import { readOutput, streamEnding } from '../providers/read-reply.ts'
+import { noteRequestSecrets } from '../secrets/secrets.ts'
+import { decodeBody, encodeBody } from '../wire/body.ts'
+import type { RecordedRequest, RecordedResponse } from '../wire/message.ts'
 import { CallError } from './call-error.ts'
 
 /** Google's errors hold a `RetryInfo` such as `{ retryDelay: '1.5s' }`. Some endpoints put the error in a list. */
@@ -51,6 +51,20 @@ export interface LiveReply {
   /** The model answered only once `max_tokens` was sent as `max_completion_tokens`. */
   limitRenamed?: boolean
 }
+
+export type Translate = (signal: AbortSignal) => Promise<RecordedResponse>
+
+/** Given where another provider answers in the request's protocol. */
+export interface Detour {
+  host: string
+  translate: Translate
+}
+
+export type Send<Reply = LiveReply> = (
+  request: RecordedRequest,
+  provider: string,
+  detour?: Detour,
+) => Promise<Reply>
 
 interface Setback {
   problem: string
@@ -97,28 +111,33 @@ async function readBody({ body }: Response): Promise<Uint8Array> {
   return Buffer.concat(chunks)
 }
 
+async function fetchReply(
+  request: RecordedRequest,
+  headers: Headers,
+  signal: AbortSignal,
+): Promise<RecordedResponse> {
+  const url = new URL(request.url)
+  const body = new Uint8Array(encodeBody(request))
+  // A redirect is not followed: it would take the key to a host that nobody named.
+  const live = await fetch(url, { method: request.method, headers, body, signal, redirect: 'manual' })
+  const read = decodeBody(await readBody(live), live.headers.get('content-type') ?? '', url)
+  return { status: live.status, headers: Object.fromEntries(live.headers), ...read }
+}
+
 async function attempt(
   request: RecordedRequest,
   timeoutMs: number,
   provider: string,
   stop?: AbortSignal,
+  detour?: Detour,
 ): Promise<LiveReply | Setback> {
-  const url = new URL(request.url)
-  const headers = headersFor(request, provider)
+  const url = detour ?? new URL(request.url)
+  const send = detour?.translate ?? fetchReply.bind(undefined, request, headersFor(request, provider))
   const signal = AbortSignal.timeout(timeoutMs)
   const startedAt = elapsed()
-  let live: Response
-  let bytes: Uint8Array
+  let response: RecordedResponse
   try {
-    // A redirect is not followed: it would take the key to a host that nobody named.
-    live = await fetch(url, {
-      method: request.method,
-      headers,
-      body: new Uint8Array(encodeBody(request)),
-      signal: stop ? AbortSignal.any([signal, stop]) : signal,
-      redirect: 'manual',
-    })
-    bytes = await readBody(live)
+    response = await send(stop ? AbortSignal.any([signal, stop]) : signal)
   } catch (error) {
     if (signal.aborted)
       throw new CallError(
@@ -130,14 +149,12 @@ async function attempt(
     }
   }
   const durationMs = elapsed() - startedAt
-  const { status } = live
+  const { status } = response
   if (status >= 300 && status < 400)
     throw new CallError(
       `${url.host} redirects the call (status ${status}). Give the final address as --base-url.`,
       true,
     )
-  const type = live.headers.get('content-type') ?? ''
-  const response = { status, headers: Object.fromEntries(live.headers), ...decodeBody(bytes, type, url) }
   let output: Output
   try {
     output = readOutput(request, response)
@@ -147,8 +164,8 @@ async function attempt(
         ? `${url.host} replied with something that is no model's answer. Check the base URL.`
         : `${url.host} replied with ${describeError(response)}.`
     if (status === 408 || status === 429 || status >= 500)
-      return { problem, waitMs: retryAfter(live.headers, response.json) }
-    const renamed = status === 400 ? withRenamedLimit(request, problem) : undefined
+      return { problem, waitMs: retryAfter(new Headers(response.headers), response.json) }
+    const renamed = status === 400 && !detour ? withRenamedLimit(request, problem) : undefined
     if (renamed !== undefined)
       return { ...(await attempt(renamed, timeoutMs, provider, stop)), limitRenamed: true }
     throw new CallError(
@@ -164,15 +181,12 @@ async function attempt(
 }
 
 /** Sends requests, and tries again what may pass. A wait that a reply asks for holds back all its calls, not one alone. */
-export function createSender(
-  timeoutMs: number,
-  stop?: AbortSignal,
-): (request: RecordedRequest, provider: string) => Promise<LiveReply> {
+export function createSender(timeoutMs: number, stop?: AbortSignal): Send {
   let resumeAt = 0
-  return async (request, provider) => {
+  return async (request, provider, detour) => {
     for (let count = 1; ; count++) {
       while (elapsed() < resumeAt && !stop?.aborted) await sleep(resumeAt - elapsed(), stop)
-      const result = await attempt(request, timeoutMs, provider, stop)
+      const result = await attempt(request, timeoutMs, provider, stop, detour)
       if ('output' in result) return result
       stop?.throwIfAborted()
       const { problem, waitMs } = result
