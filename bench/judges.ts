@@ -1,8 +1,9 @@
-// Measures what docs/judges.md says of judgePair, compareResults and calibrate.
+// Measures what docs/judges.md says of judgePair, compareResults, rankResults and calibrate.
 import { table } from '../src/base/terminal/text.ts'
 import { seededRandom, shuffleFront } from '../src/compare/stats/random.ts'
 import { agreementOf, countsOf, kappaOf } from '../src/eval/calibrate/run-calibration.ts'
 import { compareResults } from '../src/eval/compare/compare-results.ts'
+import { rankResults } from '../src/eval/compare/rank-results.ts'
 import { readOutputs } from '../test/drift/reference-outputs.ts'
 import { tableOfJudges } from '../test/eval/recorded-judges.ts'
 import { resultOf } from '../test/eval/results.ts'
@@ -15,10 +16,10 @@ const times = <Item>(count: number, make: () => Item): Item[] => Array.from({ le
 const judges = Object.entries(await tableOfJudges()).map(([name, row]) => [name, ...row.map(String)])
 console.log(table([['Judge', 'a first', 'b first', 'both', 'consistent'], ...judges]), '\n')
 
-function dealt(verdicts: boolean[], repeats: number): boolean[][] {
+function dealt(verdicts: boolean[], repeats: number, sides = 2): boolean[][] {
   const all = [...verdicts]
-  shuffleFront(all, 2 * repeats, random)
-  return [all.slice(0, repeats), all.slice(repeats, 2 * repeats)]
+  shuffleFront(all, sides * repeats, random)
+  return Array.from({ length: sides }, (_, side) => all.slice(side * repeats, (side + 1) * repeats))
 }
 
 const steady = readOutputs('stability-repeats').map(({ passed }) => passed!['gpt-3.5-turbo']!)
@@ -50,6 +51,23 @@ const rows = Object.entries(DESIGNS).map(([name, deal]) => {
   return [name, count('found'), count('apart')]
 })
 console.log(table([['Results', 'difference found', 'interval without 0'], ...rows]), '\n')
+
+const FOUR_WAYS: Record<string, () => boolean[][][]> = {
+  'GPT-3.5, 80 cases x 2': () => steady.map((each) => dealt(each, 2, 4)),
+  'Gemini, 50 cases x 2': () => varied.map((each) => dealt(each, 2, 4)),
+  'Gemini, 50 cases x 1': () => varied.map((each) => dealt(each, 1, 4)),
+  'simulated, one of four falls from 80% to 65%, 50 x 5': () =>
+    times(50, () => [0.8, 0.8, 0.8, 0.65].map((chance) => coins(chance, 5))),
+}
+const ranked = Object.entries(FOUR_WAYS).map(([name, deal]) => {
+  const found = times(SPLITS, () => {
+    const cases = deal()
+    const sides = [0, 1, 2, 3].map((side) => [`side ${side}`, resultOf(cases.map((each) => each[side]!))])
+    return rankResults(Object.fromEntries(sides)).hasDifference
+  })
+  return [name, percent(found.filter(Boolean).length)]
+})
+console.log(table([['Four results', 'difference found'], ...ranked]), '\n')
 
 const coverage = [20, 100].flatMap((labels) =>
   [0.5, 0.8].map((good) => {

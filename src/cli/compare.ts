@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import { type Command, Option } from 'commander'
 import { type Progress, startProgress } from '../base/terminal/progress.ts'
-import { checkOption } from '../drift/check-option.ts'
+import { checkOption } from '../base/check-option.ts'
 import type { CompareVersionsOptions } from '../drift/compare-versions.ts'
 import type { Comparison as DriftComparison } from '../drift/drift-report.ts'
 import type { Forms, PublishOptions } from '../reports/publish.ts'

@@ -2,7 +2,7 @@ import type { Command } from 'commander'
 import { writeAtomically } from '../base/files/atomic-write.ts'
 import { displayPath } from '../base/files/paths.ts'
 import { counted } from '../base/terminal/printable.ts'
-import { checkOption } from '../drift/check-option.ts'
+import { checkOption } from '../base/check-option.ts'
 import { isRunFile } from '../drift/store/run.ts'
 import { databaseFor, dbOption } from './drift-options.ts'
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { checkChoice, checkOption } from '../drift/check-option.ts'
+import { checkChoice, checkOption } from '../base/check-option.ts'
 import { databaseFor, dbOption, numberOption } from './drift-options.ts'
 
 interface Flags {

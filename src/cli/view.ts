@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander'
 import { displayPath } from '../base/files/paths.ts'
-import { checkOption } from '../drift/check-option.ts'
+import { checkOption } from '../base/check-option.ts'
 import type { View } from '../viewer/model.ts'
 import { databaseFor, dbOption } from './drift-options.ts'
 import { parsePort } from './proxy-options.ts'

@@ -36,7 +36,7 @@ export function unknownProvider(what: string, given: string): LlmhError {
   return new LlmhError(
     'LLMH_BAD_ARGUMENT',
     printable(
-      `${what} "${given}" names no provider that llmh knows. Write it as provider:model, such as ${maker ? `${maker}:${given}` : 'openai:gpt-4o'}, with one of ${NAMED_PROVIDERS.join(', ')}. For any other, give a module that exports an AI SDK model or getCaller().${didYouMean(given.split(':')[0]!, NAMED_PROVIDERS)}`,
+      `${what} "${given}" names no provider that llmh knows, and no module. Write it as provider:model, such as ${maker ? `${maker}:${given}` : 'openai:gpt-4o'}, with one of ${NAMED_PROVIDERS.join(', ')}. For any other, give a module that exports an AI SDK model or getCaller().${didYouMean(given.split(':')[0]!, NAMED_PROVIDERS)}`,
     ),
   )
 }

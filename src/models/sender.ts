@@ -55,7 +55,7 @@ export interface LiveReply {
 export type Translate = (signal: AbortSignal) => Promise<RecordedResponse>
 
 /** Given where another provider answers in the request's protocol. */
-export interface Detour {
+interface Detour {
   host: string
   translate: Translate
 }

@@ -121,7 +121,7 @@ export function clockAdvice({ settings, clockShift }: Scope, lead: string): stri
     return `${lead} To replay each test at the time of its recording, ${toPaste(settings, { clock: 'recorded' })}`
   return clockShift === 0
     ? lead
-    : `${lead} The recorded clock holds only inside a test, so read the time there or in a beforeEach, and give the date a zone of its own.`
+    : `${lead} The recorded clock holds only for the cassette's own test or withCassette, so read the time inside that, and give the date a zone of its own.`
 }
 
 /** What reads as a day or a moment within about a year of `time`. */

@@ -5,7 +5,6 @@ import { stringifyJson } from '../base/json/json.ts'
 import { sharedState } from '../base/shared-state.ts'
 import { printable } from '../base/terminal/printable.ts'
 import { hiddenInReply } from '../cassette/capture.ts'
-import { editionOf } from '../cassette/legacy/editions.ts'
 import { toolNameOf } from '../cassette/tool-traffic.ts'
 import { cassettePathOf } from '../config/settings.ts'
 import type { Call } from '../scope/call.ts'
@@ -13,7 +12,7 @@ import type { Scope } from '../scope/scope.ts'
 import { SHORTEST } from '../secrets/credential.ts'
 import { type HiddenValue, type Hiding, HidingPass } from '../secrets/hiding.ts'
 import { KnownValues } from '../secrets/known-values.ts'
-import { hasMark, MARK } from '../secrets/marks.ts'
+import { MARK } from '../secrets/marks.ts'
 import { plainShapeOf, type Shape, shapeOf, standInFor } from '../secrets/stand-ins.ts'
 import type { Interaction, Metadata } from '../wire/interaction.ts'
 import type { RecordedResponse } from '../wire/message.ts'
@@ -25,6 +24,14 @@ const handedOut = sharedState('stand-ins', () => ({
   values: new KnownValues<Scope>(),
   withMarks: undefined as Scope | undefined,
 }))
+
+function handOut(value: string, scope: Scope): void {
+  for (const spelling of [
+    value,
+    value.replace(/%([\dA-F]{2})/g, (_all, code: string) => String.fromCharCode(parseInt(code, 16))),
+  ])
+    handedOut.values.set(spelling, scope)
+}
 
 const IS_SETTING = /^(?:[A-Za-z-]{0,12}|\d{1,4})$/
 const IS_LOGIN = /sess|sid|auth|tok|key|jwt|[cx]srf|login|secret|pass|remember/i
@@ -45,7 +52,7 @@ export function describeLogin(
     const attributes = hiding.scrubText(rest)
     if (value === '' || (IS_SETTING.test(value) && !IS_LOGIN.test(name)))
       return name + hiding.scrubText(value) + attributes
-    hiding.secrets.noteResult('token', value, 'data')
+    hiding.secrets.noteResult('set-cookie', value, 'login header')
     const pass = new HidingPass(hiding.secrets, { isReply: true })
     const mark = pass.change(value)
     const isKnown = pass.hidden[0]?.secret.isReturned && pass.hidden[0].secret.mark === mark
@@ -62,16 +69,12 @@ export function withStandIns(
 ): { response: RecordedResponse; cookies?: string[] } {
   const { standIns = {}, cookies, tool } = metadata
   const { secrets } = scope.settings
-  if (
-    tool !== undefined &&
-    editionOf({ metadata }) < 3 &&
-    hasMark(stringifyJson([response.json, response.text]))
-  )
-    handedOut.withMarks = scope
+  const marks = tool === undefined ? null : stringifyJson([response.json, response.text]).match(MARK)
+  if (marks?.some((mark) => standIns[mark] === undefined)) handedOut.withMarks = scope
   for (const [mark, shape] of Object.entries(standIns)) {
     const value = standInFor(shape, mark)
     secrets.noteStandIn(value, mark)
-    handedOut.values.set(value, scope)
+    handOut(value, scope)
   }
   if (metadata.standIns === undefined && cookies === undefined) return { response }
   const fill = (text: string): string =>
@@ -81,7 +84,7 @@ export function withStandIns(
     cookies: cookies?.map((cookie) =>
       cookie.replace(/(?<==)[^;]+/, (value) => {
         const made = standInFor(value, 'cookie')
-        if (made !== value && made.length >= SHORTEST) handedOut.values.set(made, scope)
+        if (made !== value && made.length >= SHORTEST) handOut(made, scope)
         return fill(made)
       }),
     ),
@@ -96,7 +99,10 @@ export const holdsLogin = (calls: readonly Interaction[]): boolean =>
 export function standInRefusal({ url, headers, body, tool, service }: Call): LlmhError | undefined {
   const { values, withMarks } = handedOut
   if (values.size === 0 && withMarks === undefined) return undefined
-  const head = [url.pathname, url.search, ...headers.values()].join('\n')
+  const logins = [...headers.values()].map((value) =>
+    /^basic /i.test(value) ? Buffer.from(value.slice(6), 'base64').toString() : value,
+  )
+  const head = [url.pathname, url.search, ...logins].join('\n')
   const sent = tool === undefined ? head : `${head}\n${Buffer.from(body).toString()}`
   const from = values.findIn(sent)[0]?.facts ?? (/\[REDACTED|%5BREDACTED/.test(sent) ? withMarks : undefined)
   if (from === undefined) return undefined

@@ -156,9 +156,10 @@ const MORE_CALLS = 'The test makes more calls than were recorded'
 
 const times = (count: number): string => ['once', 'twice'][count - 1] ?? `${count} times`
 
-/** Hybrid pays only for what is missing. But a new call to a tool cannot use a login that is replayed. */
+/** Hybrid pays only for what is missing. But a new call to a tool cannot use a login that is replayed, and on the real clock it may have expired. */
 function cheapestCommand(scope: Scope, { cassette }: Recordings, tool: ToolKind | undefined): Command {
-  return scope.command(tool !== undefined && holdsLogin(cassette.calls) ? 'record' : 'hybrid')
+  const needsLogin = (tool !== undefined && holdsLogin(cassette.calls)) || hasExpired(cassette.used())
+  return scope.command(needsLogin ? 'record' : 'hybrid')
 }
 
 /** Advice for a miss that comes of the time that has passed since the recording. */

@@ -1,5 +1,7 @@
 // Under `clock: 'recorded'`, `Date` gives each test the time of its recording. Timers, TLS and llmh's own dates do not
 // read `Date`, and fake timers put their own in its place.
+import { readdirSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
 import { now, RealDate, testClock } from '../base/clock.ts'
 import { displayPath } from '../base/files/paths.ts'
 import { sharedState } from '../base/shared-state.ts'
@@ -7,8 +9,9 @@ import { readLazily } from '../cassette/format/lazy-calls.ts'
 import { cassettePathOf } from '../config/settings.ts'
 import { currentScope } from '../scope/current-scope.ts'
 import { warn } from '../scope/failures.ts'
+import { SUITE_HOOKS } from '../scope/scope-name.ts'
 import type { Scope } from '../scope/scope.ts'
-import type { Interaction } from '../wire/interaction.ts'
+import type { Interaction, Metadata } from '../wire/interaction.ts'
 
 /** Calls that lie further apart than this are from different runs. */
 const LONGEST_GAP_MS = 3_600_000
@@ -99,13 +102,27 @@ export function useRealm(realm: typeof globalThis): void {
 }
 
 /** When the last run that added to these calls began. It saw the others on its own clock. */
-export function startOfRecording(calls: readonly Interaction[]): number | undefined {
+function startOfRecording(calls: readonly Interaction[]): number | undefined {
   // An import has the time of its file.
   const times = calls.flatMap(({ metadata }) =>
     metadata.hiding === undefined ? RealDate.parse(metadata.recordedAt) : [],
   )
   times.sort((a, b) => b - a)
   return times.find((time, at) => time - (times[at + 1] ?? -Infinity) > LONGEST_GAP_MS)
+}
+
+/** A test or a hook that makes no call itself may work out a date for the tests inside it. */
+function callsBelow(path: string): readonly Interaction[] {
+  const prefix = `${basename(path, '.yaml').replace(SUITE_HOOKS, '')}--`
+  const below = readdirSync(dirname(path)).find((name) => name.startsWith(prefix) && name.endsWith('.yaml'))
+  return (below && readLazily(join(dirname(path), below))?.calls) || []
+}
+
+/** A replay is quicker than its recording, and a token must not seem to come from the future. */
+export function catchUp(scope: Scope, { recordedAt, durationMs, tool }: Metadata): void {
+  // `recordedAt` is cut to whole seconds.
+  const shiftAtEnd = RealDate.parse(recordedAt) + durationMs + 1000 - now()
+  if (scope.clockShift !== 0 && tool !== undefined) scope.clockShift = Math.max(scope.clockShift, shiftAtEnd)
 }
 
 /** For a scope that has just been opened. */
@@ -118,7 +135,7 @@ export function setClock(scope: Scope): void {
   if (parent !== undefined && !parent.isShared) scope.clockShift = parent.clockShift
   const path = cassettePathOf(scope)
   try {
-    const calls = readLazily(path)?.calls ?? []
+    const calls = readLazily(path)?.calls ?? (scope.clockShift === 0 ? callsBelow(path) : [])
     const start = startOfRecording(calls)
     if (start !== undefined) scope.clockShift = start - now()
     if (start !== undefined || calls.length === 0 || state.hasWarned) return

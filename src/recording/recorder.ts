@@ -18,6 +18,7 @@ import { takeImported } from './imported-calls.ts'
 import { liveReply, type UpstreamReply } from './live-reply.ts'
 import { describeLogin, standInRefusal, withStandIns } from './logins.ts'
 import { interactionOf, recordingOf } from './prepare-recording.ts'
+import { catchUp } from './recorded-clock.ts'
 import { cassetteFacts } from './recordings.ts'
 import { overrun, overwriteRefusal, placeholderRefusal, refuse } from './refusals.ts'
 import { type Playback, replayedReply } from './replayed-reply.ts'
@@ -139,6 +140,7 @@ class Recorder {
     logged.stored = stored
     logged.seen = { request: logged.request, response, metadata: stored.metadata }
     this.#calls.alike.note(request, stored)
+    catchUp(this.#scope, stored.metadata)
     this.#ended(attempt, logged)
     return {
       response: this.#replay(call, logged.seen, this.#inOrder(attempt, source, stored, logged)),

@@ -76,6 +76,8 @@ function eventByEvent(call: Interaction, playback: Playback, startedAt: number):
   const stopped = (): AbortSignal => (signal ? AbortSignal.any([signal, cancelled.signal]) : cancelled.signal)
   let next = 0
   let onAbort = (): void => {}
+  // A client may abort a stream that it is not reading.
+  if (playback.onEnd !== undefined) signal?.addEventListener('abort', playback.onEnd, { once: true })
   const { leftAt } = metadata
   // The last event that such a client was given may have come after it had stopped listening.
   const pauses =

@@ -36,8 +36,6 @@ export function withMergeCommand(scope: Scope | undefined, error: unknown): unkn
     own.files && sharedState(`conflicts ${settings.root}`, () => conflictedTests(settings)).map(displayPath)
   const command = {
     ...own,
-    // The merged code may get answers that neither side has approved.
-    variables: { ...own.variables, ...(existsSync(settings.goldenDir) && { LLMH_UPDATE: '1' }) },
     files: others && [...new Set([...own.files!, ...others])].sort(),
   }
   const fix = ` This mends every such file, and pays only for calls that neither side has:\n  ${commandLine(command)}`

@@ -2,13 +2,11 @@ import { LlmhError } from '../base/errors.ts'
 import { isObject } from '../base/json/json.ts'
 import { printable } from '../base/terminal/printable.ts'
 import { chooseModel, type ModelOptions } from '../models/choose-model.ts'
-import type { Price } from '../models/cost.ts'
 import { makerOf, seemsPrefixed, splitName, unknownProvider } from '../models/model-name.ts'
 import type { Model, ModelChoice, SdkClient } from '../models/model.ts'
-import { type Candidate } from '../models/translate/candidate.ts'
+import type { Candidate } from '../models/translate/candidate.ts'
 import { familyOf } from '../providers/protocols.ts'
 import { providerAt } from '../providers/provider-table.ts'
-import type { RunPlan } from './command/run-plan.ts'
 
 /** The model that a call asks for, and the family of its protocol. */
 export interface Asked {
@@ -131,14 +129,6 @@ export async function chooseSwap(recorded: readonly Asked[], options: CandidateO
     baseUrl === undefined &&
     recorded.every((call) => !isChosen(call, choice) || isAtHome(call))
   return { choice, model: model.name, ...(!stays && { translatedFor: model }) }
-}
-
-export function planOfSwap({ choice, model, translatedFor }: Swap, price?: Price): RunPlan {
-  const candidate = translatedFor && {
-    provider: translatedFor.provider,
-    url: translatedFor.url ?? 'about:blank',
-  }
-  return { model, choice, price, candidate }
 }
 
 /** For the report of a trial across providers. */

@@ -1,6 +1,6 @@
 import { LlmhError } from '../base/errors.ts'
 import type { SuiteOptions } from '../compare/suite.ts'
-import { checkCount, checkOption } from '../drift/check-option.ts'
+import { checkCount, checkOption } from '../base/check-option.ts'
 import type { JudgeOptions } from '../drift/pairwise/choose-judge.ts'
 import { splitName } from '../models/model-name.ts'
 import type { CandidateOptions } from './choose-calls.ts'

@@ -1,7 +1,7 @@
 // What the calls of a trial cost, or would cost.
 import { LlmhError } from '../base/errors.ts'
 import { printable } from '../base/terminal/printable.ts'
-import { checkOption } from '../drift/check-option.ts'
+import { checkOption } from '../base/check-option.ts'
 import { costOf, type Price, tokensIn } from '../models/cost.ts'
 import { type Bill, billOf } from '../providers/billing/bill.ts'
 import type { Output } from '../providers/output.ts'

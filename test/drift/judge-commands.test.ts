@@ -90,18 +90,26 @@ test('try-model has its judge compare the new replies with the recorded ones', a
   assert.match(stdout, / Regression, by the judge: worse in 1 of 1 test file\./m)
 })
 
-test('try-model refuses a judge that it could not limit or use, and reports after Ctrl-C', async (t) => {
+test('try-model holds a judge to --max-cost, and reports after Ctrl-C', async (t) => {
   const { upstream, project } = await projectFor(t)
   recordKindAnswers(project)
-  assert.match(
-    expectExit(await project.cli([...tryModel, '--max-cost', '1']), 2).stderr,
-    /cannot limit a judge/,
-  )
-  assert.match(
-    expectExit(await project.cli([...tryModel, '--', 'npm', 'test']), 2).stderr,
-    /Metrics\.llmJudge/,
-  )
-  assert.equal(upstream.requests.length, 0)
+  const limited = await project.cli([
+    ...tryModel,
+    '--max-cost',
+    '0.004',
+    '--rubric',
+    'Is kind.',
+    '--concurrency',
+    '1',
+    '--json',
+  ])
+  const { spent, stoppedBy } = JSON.parse(limited.stdout)
+  const judged = upstream.requests.splice(0).filter(({ json }) => json.model === 'gpt-4o').length
+  assert.ok(judged > 0 && spent <= 0.004, limited.output)
+  assert.equal(stoppedBy, judged < 20 ? 'max-cost' : undefined)
+  const stopped = await project.cli([...tryModel, '--max-cost', '0.001', '--rubric', 'Is warm.'])
+  assert.match(expectExit(stopped, 3).stdout, /stopped at --max-cost/)
+  assert.equal(upstream.requests.splice(0).length, 10)
 
   const child = project.start([join(repository, 'dist/cli.js'), ...tryModel, '--concurrency', '1'])
   upstream.answer = (request) => {

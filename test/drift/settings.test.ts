@@ -19,5 +19,5 @@ test('runCorpus follows the config, and shares its database with the commands', 
 test('a misspelt option stops a run before it pays for anything', async () => {
   const caller = async () => assert.fail('no call may be made')
   await assert.rejects(runCorpus({ version: 'a', caller, sample: 1 }), /Did you mean "samples"/)
-  await assert.rejects(tryModel({ modle: 'large' }), /Did you mean "model"/)
+  await assert.rejects(tryModel({ modell: 'large' }), /Did you mean "model"/)
 })

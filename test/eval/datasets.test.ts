@@ -3,7 +3,16 @@ import { test } from 'node:test'
 import { inspect } from 'node:util'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { pathToFileURL } from 'node:url'
-import { assertDataset, evaluate, evaluateDataset, Metrics as M } from '../../src/index.ts'
+import { readCorpus } from '../../src/drift/corpus/read-corpus.ts'
+import {
+  assertDataset,
+  compareBaseline,
+  compareResults,
+  evaluate,
+  evaluateDataset,
+  Metrics as M,
+  rankResults,
+} from '../../src/index.ts'
 import { createProject } from '../support/project.ts'
 
 // Ten cases, five runs each. One case passes only twice, so the whole stands at 94%.
@@ -128,12 +137,63 @@ test('a bad row is named by file and line before any case runs', async () => {
   }
 })
 
-test('a run that throws is an error that names its case, and not a low score', async () => {
-  const work = ({ id }) => (id === 'c2' ? assert.fail('no route') : 'a')
-  await assert.rejects(evaluateDataset(CASES, work, { metrics: [M.notEmpty()], minPassRate: 0 }), {
-    code: 'LLMH_CASE_FAILED',
-    message: 'cases[2]: case "c2" could not be scored. no route',
-  })
+test('a run that throws or gets no verdict is a named error, and all the others are scored', async () => {
+  const work = ({ id, input }) => (id === 'c2' ? assert.fail('no route') : input)
+  const client = (prompt) => (prompt.includes('q5') ? 'Hard to say.' : '{"score": 1}')
+  const options = { metrics: [M.notEmpty(), M.llmJudge({ rubric: 'Any.', client })], minPassRate: 0 }
+  const result = await evaluateDataset(CASES, work, options)
+  assert.deepEqual(
+    [result.pass, result.passed, result.metrics.map(({ passed, runs }) => `${passed}/${runs}`)],
+    [false, 8, ['9/10', '8/10']],
+  )
+  assert.equal(result.failures[0], 'cases[2]: case "c2" could not be scored. no route')
+  assert.match(
+    result.failures[1],
+    /^cases\[5\]: case "c5" could not be scored. Metric LLMJudge gave no score/,
+  )
+  await assert.rejects(assertDataset(CASES, work, { ...options, maxErrors: 1 }), /"c2"[^]*"c5"/)
+  for (const use of [
+    () => compareResults(result, result),
+    () => rankResults({ a: result, b: result }),
+    () => compareBaseline('x', result),
+  ])
+    await assert.rejects(async () => use(), {
+      code: 'LLMH_CASE_FAILED',
+      message: /2 runs could not be scored/,
+    })
+
+  const allowed = await assertDataset(CASES, work, { metrics: options.metrics, maxErrors: 2 })
+  assert.deepEqual([allowed.passRate, allowed.errors.length], [0.8, 2])
+  assert.equal(
+    (await evaluateDataset(CASES, work, { ...options, maxErrors: 2, minPassRate: 0.9 })).pass,
+    false,
+  )
+  assert.equal((await evaluateDataset(CASES, work, { metrics: [M.contains('1')], maxErrors: 2 })).pass, false)
+  await assert.rejects(
+    evaluateDataset(CASES, () => assert.fail('down'), { ...options, maxErrors: 10 }),
+    /down/,
+  )
+})
+
+test('one file serves as a data set and as a corpus, and a judge sees what it saw before', async () => {
+  for (const [name, file] of [
+    ['a.csv', 'Input,expected\nTwo and two?,4\n'],
+    ['b.jsonl', '{"prompt":"Two and two?","expected":"4"}'],
+    ['c.yaml', '- {question: Two and two?, expected: "4"}'],
+  ]) {
+    const path = createProject({ [name]: file }).path(name)
+    assert.equal((await readCorpus(path)).prompts[0].prompt, 'Two and two?')
+    const told = []
+    const metrics = [({ input }) => (told.push(input), 1)]
+    for (const field of ['expected', 'prompt', 'input']) {
+      const { cases } = await evaluateDataset(path, (row) => row[field], { metrics })
+      assert.deepEqual(
+        [cases[0].input, cases[0].results[0].text],
+        ['Two and two?', field === 'expected' ? '4' : 'Two and two?'],
+      )
+    }
+    assert.deepEqual(told.map(Boolean), name === 'a.csv' ? [true, true, true] : [false, false, true])
+  }
 })
 
 test('options that would check nothing, or never pass, are refused', async () => {

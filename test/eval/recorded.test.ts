@@ -143,3 +143,13 @@ test('a run keeps its own calls through streams, node:http, undici and HTTP/2', 
   expectExit(await run(project, RECORD), 0)
   expectExit(await run(project), 0)
 })
+
+test("a judge by name asks what its provider's client asks, and an AI SDK model judges too", async (t) => {
+  const upstream = await startUpstream(t, () => '{"reason":"Fine.","score":0.9}')
+  const project = createProject({ 'a.test.js': fixture('named-judges.js') }, upstream.env)
+  expectExit(await run(project, RECORD), 0)
+  expectExit(await run(project, { BY_NAME: '1' }), 0)
+  expectExit(await run(project, { ...RECORD, BY_NAME: '1' }), 0)
+  const bodies = upstream.requests.map(({ json }) => json)
+  assert.deepEqual([bodies.length, bodies.slice(3)], [6, bodies.slice(0, 3)])
+})

@@ -150,7 +150,7 @@ test('a stream stops where the application left it, a race keeps its winner, and
 
 test('a reply that repeats an ignored value gets the new one, and its golden holds', async (t) => {
   const suite = await suiteOf(t, 'node', 'ignored.js')
-  suite.upstream.answer = ({ json }) => `Saved as ${/out\/run-\d+/.exec(json.messages[0].content)}/a.txt`
+  suite.upstream.answer = ({ json }) => `Saved as ${/out\/run-\d+/.exec(json.messages[0].content)[0]}/a.txt`
   suite.project.write('llmh.config.js', configOf(String.raw`ignorePatterns: [/(?<=into out\/run-)\d+/]`))
   await suite.run(0, RECORD)
   await suite.run(0, days(40))

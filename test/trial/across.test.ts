@@ -103,7 +103,7 @@ test('a tool loop on each SDK runs on each provider, plain and streamed', async 
     `import { createOpenAI } from '@ai-sdk/openai'
     export default createOpenAI({ baseURL: '${other.url}/v1', apiKey: 'key-of-the-module' }).chat('own')`,
   )
-  const candidates = [
+  const candidates: [string[], string, string[]][] = [
     [['anthropic:claude-haiku-4-5'], '/v1/messages', ['key-for-anthropic']],
     [['gemini:gemini-3-strict'], '/v1beta/models/gemini-3-strict:generateContent', ['key-for-gemini']],
     [['openai:gpt-4.1', '--base-url', `${other.url}/v1`], '/v1/chat/completions', ['key-for-openai']],
@@ -187,10 +187,14 @@ test('what cannot be carried over is said, and a wrong answer is still blamed', 
   })
 
   await t.test('without a key of the recorded provider, there is no control', async () => {
-    const { report } = await trialOf(project, 3, [claude], { OPENAI_API_KEY: undefined }, [
-      ...NODE_TESTS.toSpliced(1, 0, '--test-name-pattern=wrong|seed'),
-    ])
-    assert.match(shown(report), /UNDECIDED.*a wrong answer[^]*OPENAI_API_KEY/)
+    const { report } = await trialOf(
+      project,
+      3,
+      [claude],
+      { OPENAI_API_KEY: undefined },
+      NODE_TESTS.toSpliced(1, 0, '--test-name-pattern=wrong|seed'),
+    )
+    assert.match(shown(report), /a wrong answer: undecided\n.*OPENAI_API_KEY/)
   })
 
   await t.test('bad names give their fix before anything is sent', async () => {

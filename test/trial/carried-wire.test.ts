@@ -45,7 +45,7 @@ test(
   'each real request is carried over with an equal input, or refused with its reason',
   needsReferenceData,
   async (t) => {
-    for (const name of Object.keys(process.env)) if (/_BASE_URL$/.test(name)) delete process.env[name]
+    for (const name of Object.keys(process.env)) if (name.endsWith('_BASE_URL')) delete process.env[name]
     for (const name of ['ANTHROPIC', 'GEMINI', 'OPENAI', 'GROQ']) process.env[`${name}_API_KEY`] = 'dummy'
     let sent
     // Nothing leaves the process.

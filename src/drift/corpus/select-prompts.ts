@@ -1,4 +1,4 @@
-import { checkOption } from '../check-option.ts'
+import { checkOption } from '../../base/check-option.ts'
 import type { CorpusPrompt } from './corpus-row.ts'
 
 const QUICK_PROMPTS = 30

@@ -6,7 +6,7 @@ import { type JudgeModel, judgeModel } from '../../eval/judge/client.ts'
 import { isAiSdkModel } from '../../models/load-model.ts'
 import { splitName, unknownProvider } from '../../models/model-name.ts'
 import type { Connection, Model, ModelChoice, SdkClient } from '../../models/model.ts'
-import { checkOption } from '../check-option.ts'
+import { checkOption } from '../../base/check-option.ts'
 import { type CallOptions, type CallLimits, limitsOf } from '../run/call-each.ts'
 import { moduleModel, namedModel } from '../../models/choose-model.ts'
 

@@ -2,7 +2,7 @@ import { LlmhError, messageOf } from '../../base/errors.ts'
 import { mapConcurrently } from '../../base/map-concurrently.ts'
 import { printable } from '../../base/terminal/printable.ts'
 import { hideSecrets } from '../../secrets/secrets.ts'
-import { checkCount, checkOption } from '../check-option.ts'
+import { checkCount, checkOption } from '../../base/check-option.ts'
 import { CallError } from '../../models/call-error.ts'
 
 export interface CallOptions {

@@ -1,4 +1,4 @@
-import { checkOption } from '../check-option.ts'
+import { checkOption } from '../../base/check-option.ts'
 import type { Sample } from '../drift-report.ts'
 
 /** What was asked of which model. */

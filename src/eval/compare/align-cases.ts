@@ -1,10 +1,9 @@
 import { LlmhError } from '../../base/errors.ts'
 import { isObject } from '../../base/json/json.ts'
-import { show } from '../../base/schema.ts'
 import { counted } from '../../base/terminal/printable.ts'
 import { badArgument } from '../arguments.ts'
 import { type CaseResult, checkScored, type DatasetResult } from '../dataset/result.ts'
-import { labelOf } from '../show.ts'
+import { labelOf, show } from '../show.ts'
 import type { CaseSide } from './result-comparison.ts'
 
 const IDS_NAMED = 3

@@ -29,7 +29,7 @@ export interface RankedPair {
   isReal: boolean
 }
 
-export interface PartingCase {
+interface PartingCase {
   id: string
   /** The case's file and line, or its place in the list. */
   place: string

@@ -51,7 +51,7 @@ function forVersion({ specificationVersion: version }: AiSdkModel, options: Opti
       ? 'file'
       : version === 'v2'
         ? 'media'
-        : /^image/.test(string(mediaType))
+        : string(mediaType).startsWith('image')
           ? 'image-data'
           : 'file-data'
     return { ...part, type, mediaType, data: data ?? url }
@@ -157,7 +157,10 @@ export class Candidate {
         ([name, words]) => isRefusal && name in sent && words.test(messageOf(error)),
       )
       if (named.length === 0) throw error
-      for (const [name] of named) (this.notes.add(name), this.#refused.add(name))
+      for (const [name] of named) {
+        this.notes.add(name)
+        this.#refused.add(name)
+      }
       return this.#ask({ options } as Carried, abortSignal)
     }
     if (sent.reasoning !== undefined && model.specificationVersion < 'v4') this.notes.add('reasoning')

@@ -42,7 +42,7 @@ function isNeutral(name: string, value: unknown): boolean {
   if (value === null || value === '' || value === undefined) return true
   if (typeof value === 'object' && Object.keys(value).length === 0) return true
   if (/^(?:n|candidatecount|bestof)$/.test(name)) return value === 1
-  if (/modalities$/.test(name)) return String(value as string[]).toLowerCase() === 'text'
+  if (name.endsWith('modalities')) return String(value as string[]).toLowerCase() === 'text'
   return /^(?:frequency|presence)penalty$/.test(name) ? value === 0 : value === false && name !== 'think'
 }
 

@@ -16,7 +16,7 @@ const placeIn = ({ path }: Located): string => formatPath(path)
 function unpaired({ turns, previousReply, conversation }: RequestReading): string | undefined {
   let open: CallPart[] = []
   // The provider holds the turn before the first, which may have made any call.
-  let isKnown = (previousReply ?? conversation) === undefined
+  let isKnown = !previousReply && !conversation
   const unanswered = (): string | undefined =>
     open[0] && `the call to ${open[0].name} at ${placeIn(open[0].source)} is not followed by its result`
   for (const [at, { role, parts }] of turns.entries()) {

@@ -16,7 +16,6 @@ import {
   chooseSwap,
   isChosen,
   modelsOf,
-  planOfSwap,
   type Swap,
 } from '../choose-calls.ts'
 import { estimateCalls, notesOnPrices, plannedCall } from '../estimate.ts'
@@ -26,7 +25,7 @@ import { cassettesIn, noRecordedAnswer } from '../recorded-cassettes.ts'
 import { type SpendingOptions, unpricedError } from '../spending.ts'
 import { keepLog } from '../trial-files.ts'
 import { attemptsIn, type CommandRun, type PricedCall } from './attempts.ts'
-import { costOfCall, isTried, type PlannedCall, type RunPlan } from './run-plan.ts'
+import { costOfCall, isTried, type PlannedCall, planOfSwap, type RunPlan } from './run-plan.ts'
 import { type RawRun, runTests } from './run-tests.ts'
 import { evidenceOf, isProviderFault } from './test-results.ts'
 import { descendantsOf, lineageOf, nodesOf, type TestNode } from './test-tree.ts'

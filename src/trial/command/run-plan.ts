@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { sum } from '../../base/moments.ts'
 import { Budget } from '../../models/budget.ts'
 import type { Price } from '../../models/cost.ts'
-import { type Choice, isChosen } from '../choose-calls.ts'
+import { type Choice, isChosen, type Swap } from '../choose-calls.ts'
 import { costOfCharge } from '../spending.ts'
 import { appendEntry, type CallEntry, entriesSoFar } from './journal.ts'
 
@@ -64,4 +64,12 @@ export function sharedBudget(folder: string, limit: number): Budget {
     add: (amount) => appendEntry(folder, { kind: 'cost', amount }),
     total: () => sum(entriesSoFar(folder).flatMap((entry) => (entry.kind === 'cost' ? entry.amount : []))),
   })
+}
+
+export function planOfSwap({ choice, model, translatedFor }: Swap, price?: Price): RunPlan {
+  const candidate = translatedFor && {
+    provider: translatedFor.provider,
+    url: translatedFor.url ?? 'about:blank',
+  }
+  return { model, choice, price, candidate }
 }

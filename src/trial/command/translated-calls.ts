@@ -3,7 +3,7 @@
 import type { Server } from 'node:net'
 import { tryParseJson } from '../../base/json/json.ts'
 import type { Candidate, Translated } from '../../models/translate/candidate.ts'
-import { answerAt, askAt } from '../../network/question-socket.ts'
+import { answerAt, askAt } from '../../scope/question-socket.ts'
 import type { Exchange } from '../../providers/request-readers.ts'
 import { encodeBody } from '../../wire/body.ts'
 import type { RecordedRequest, RecordedResponse } from '../../wire/message.ts'

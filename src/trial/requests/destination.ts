@@ -1,6 +1,6 @@
 import { LlmhError } from '../../base/errors.ts'
 import { printable } from '../../base/terminal/printable.ts'
-import { checkOption } from '../../drift/check-option.ts'
+import { checkOption } from '../../base/check-option.ts'
 import { buildRequest } from '../../providers/build-request.ts'
 import { familyOf } from '../../providers/protocols.ts'
 import { providerAt, PROVIDERS } from '../../providers/provider-table.ts'

@@ -17,8 +17,8 @@ import { withModel } from '../../providers/model.ts'
 import type { Output } from '../../providers/output.ts'
 import type { Interaction } from '../../wire/interaction.ts'
 import type { RecordedRequest } from '../../wire/message.ts'
-import { chooseSwap, isChosen, modelsOf, notesOnCarrying, planOfSwap } from '../choose-calls.ts'
-import { costOfCall, type RunPlan } from '../command/run-plan.ts'
+import { chooseSwap, isChosen, modelsOf, notesOnCarrying } from '../choose-calls.ts'
+import { costOfCall, planOfSwap, type RunPlan } from '../command/run-plan.ts'
 import { estimateCalls, notesOnPrices, plannedCall, usageOfCalls } from '../estimate.ts'
 import {
   callsByFile,

@@ -1,7 +1,7 @@
 import { inspect } from 'node:util'
-import { LlmhError } from '../base/errors.ts'
-import { printable } from '../base/terminal/printable.ts'
-import { didYouMean } from '../base/terminal/text.ts'
+import { LlmhError } from './errors.ts'
+import { printable } from './terminal/printable.ts'
+import { didYouMean } from './terminal/text.ts'
 
 export function checkOption(name: string, value: unknown, valid: boolean, expected: string): void {
   if (!valid) throw new LlmhError('LLMH_BAD_ARGUMENT', `${name} must be ${expected}, not ${inspect(value)}.`)

@@ -2,7 +2,7 @@
 import type { Server, Socket } from 'node:net'
 import { join } from 'node:path'
 import { parseJson, stringifyJson } from '../base/json/json.ts'
-import { withoutScope } from '../scope/current-scope.ts'
+import { withoutScope } from './current-scope.ts'
 
 async function readLine(source: Socket): Promise<unknown> {
   let text = ''
