@@ -129,6 +129,8 @@ export function namedModel(
   provider: string,
   given: string | undefined,
   { baseUrl, maxTokens }: Pick<ModelOptions, 'baseUrl' | 'maxTokens'> = {},
+  /** Whose key it is sent. */
+  keyOwner = provider,
 ): Model {
   const name = given ?? DEFAULT_MODELS[provider]
   if (name === undefined) throw misuse(`Name the model too, as in ${provider}:MODEL.`)
@@ -143,15 +145,15 @@ export function namedModel(
     },
     async connect(timeoutMs = 120_000) {
       const { createSender, headersFor } = await import('./sender.ts')
-      headersFor(requestFor(''), provider)
+      headersFor(requestFor(''), keyOwner)
       const send = createSender(timeoutMs)
       return {
         languageModel: async () =>
-          (await import('./language-models.ts')).byName(provider, name, requestFor('').url),
+          (await import('./language-models.ts')).byName(provider, name, requestFor('').url, keyOwner),
         async ask(prompt, params) {
           const bare = requestFor(prompt)
           const request = { ...bare, json: { ...(bare.json as JsonObject), ...(params as JsonObject) } }
-          const { output, response } = await send(request, provider)
+          const { output, response } = await send(request, keyOwner)
           return { output, bill: billOf(request, response, output) }
         },
       }

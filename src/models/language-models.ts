@@ -28,7 +28,7 @@ function modelAt(provider: string, name: string, baseURL: string, send: typeof f
 }
 
 /** `url` is where the model takes one prompt. */
-export function byName(provider: string, name: string, url: string): AiSdkModel {
+export function byName(provider: string, name: string, url: string, keyOwner: string): AiSdkModel {
   const baseUrl = url
     .replace(/\/api\/chat$/, '/v1')
     .replace(/\/(?:chat\/completions|messages|models\/[^/]+)$/, '')
@@ -37,7 +37,7 @@ export function byName(provider: string, name: string, url: string): AiSdkModel 
     for (const each of KEY_HEADERS) headers.delete(each)
     for (const [key, value] of headersFor(
       { method: 'POST', url: target as string, headers: Object.fromEntries(headers) },
-      provider,
+      keyOwner,
     ))
       headers.set(key, value)
     // A redirect would take the key to a host that nobody named.

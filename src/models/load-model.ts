@@ -6,7 +6,7 @@ import { displayPath } from '../base/files/paths.ts'
 import { printable } from '../base/terminal/printable.ts'
 import { hideSecrets } from '../secrets/secrets.ts'
 import type { AiSdkModel } from './model.ts'
-import { type Caller } from './model.ts'
+import type { Caller } from './model.ts'
 
 interface CallerModule {
   getCaller?: (options: { model?: string }) => unknown

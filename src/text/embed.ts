@@ -1,7 +1,7 @@
 import { LlmhError } from '../base/errors.ts'
-import { identityOf, isHubName, modelFolder, type ModelKind } from './models/model-folder.ts'
-import { resultCache } from './models/result-cache.ts'
-import { findLibrary, loadPipeline, requireLibrary } from './models/transformers.ts'
+import { identityOf, isHubName, modelFolder, type ModelKind } from './local-models/model-folder.ts'
+import { resultCache } from './local-models/result-cache.ts'
+import { findLibrary, loadPipeline, requireLibrary } from './local-models/transformers.ts'
 import { sentencesOf } from './sentences.ts'
 
 // No tokenizer makes more than one token of a byte, so a chunk fits the usual window of 512.

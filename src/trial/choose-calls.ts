@@ -1,12 +1,12 @@
 import { LlmhError } from '../base/errors.ts'
 import { isObject } from '../base/json/json.ts'
 import { printable } from '../base/terminal/printable.ts'
-import { chooseModel, type ModelOptions } from '../models/choose-model.ts'
+import { chooseModel, type ModelOptions, namedModel } from '../models/choose-model.ts'
 import { makerOf, seemsPrefixed, splitName, unknownProvider } from '../models/model-name.ts'
 import type { Model, ModelChoice, SdkClient } from '../models/model.ts'
 import type { Candidate } from '../models/translate/candidate.ts'
 import { familyOf } from '../providers/protocols.ts'
-import { providerAt } from '../providers/provider-table.ts'
+import { isUnderBaseUrl, providerAt } from '../providers/provider-table.ts'
 
 /** The model that a call asks for, and the family of its protocol. */
 export interface Asked {
@@ -121,6 +121,14 @@ export async function chooseSwap(recorded: readonly Asked[], options: CandidateO
     model.connect = async () => connection
   }
   const choice = chooseCalls(recorded, model.name, from, model.provider)
+  const isElsewhere = named !== undefined && baseUrl !== undefined && !isUnderBaseUrl(new URL(model.url!))
+  // The application's key is for its provider, and not for a server that only speaks alike.
+  if (isElsewhere && recorded.some((call) => (providerOf(call) ?? call.family) === model.provider))
+    return {
+      choice,
+      model: model.name,
+      translatedFor: namedModel(model.provider, model.name, { baseUrl }, 'compatible'),
+    }
   const isAtHome = (call: Asked): boolean =>
     providerOf(call) === model.provider && (call.provider !== undefined || call.family === model.provider)
   // The provider that the tests ask already needs only another name, and nothing is lost on the way.

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs'
 import { homedir, tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { EMBEDDING_MODEL } from '../../src/text/embed.ts'
-import { modelFolder as download } from '../../src/text/models/model-folder.ts'
+import { modelFolder as download } from '../../src/text/local-models/model-folder.ts'
 import { link, repository } from './project.ts'
 
 const packages = join(repository, 'test/embeddings/node_modules')

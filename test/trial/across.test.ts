@@ -103,17 +103,18 @@ test('a tool loop on each SDK runs on each provider, plain and streamed', async 
     `import { createOpenAI } from '@ai-sdk/openai'
     export default createOpenAI({ baseURL: '${other.url}/v1', apiKey: 'key-of-the-module' }).chat('own')`,
   )
-  const candidates: [string[], string, string[]][] = [
+  const candidates: [string[], string, string[], object?][] = [
     [['anthropic:claude-haiku-4-5'], '/v1/messages', ['key-for-anthropic']],
     [['gemini:gemini-3-strict'], '/v1beta/models/gemini-3-strict:generateContent', ['key-for-gemini']],
-    [['openai:gpt-4.1', '--base-url', `${other.url}/v1`], '/v1/chat/completions', ['key-for-openai']],
+    [['openai:gpt-4.1', '--base-url', `${other.url}/v1`], '/v1/chat/completions', []],
+    [['openai:gpt-4.1'], '/v1/chat/completions', ['key-for-openai'], { OPENAI_BASE_URL: `${other.url}/v1` }],
     [['ollama:qwen3:8b'], '/v1/chat/completions', []],
     [['--module', 'model.js'], '/v1/chat/completions', ['key-of-the-module']],
   ]
-  for (const [words, path, keys] of candidates) {
+  for (const [words, path, keys, env] of candidates) {
     await t.test(words[0], async () => {
       other.requests.length = 0
-      const { report } = await trialOf(project, 0, [...words, '--from', 'old'])
+      const { report } = await trialOf(project, 0, [...words, '--from', 'old'], env)
       assert.deepEqual(
         report.tests.map(({ verdict }) => verdict),
         Array(10).fill('passed'),

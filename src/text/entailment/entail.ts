@@ -4,9 +4,9 @@ import { inspect } from 'node:util'
 import { LlmhError } from '../../base/errors.ts'
 import { displayPath } from '../../base/files/paths.ts'
 import { oneLine, truncate } from '../../base/terminal/text.ts'
-import { identityOf, modelFolder, type ModelKind } from '../models/model-folder.ts'
-import { resultCache } from '../models/result-cache.ts'
-import { damagedModel, loadPipeline, requireLibrary } from '../models/transformers.ts'
+import { identityOf, modelFolder, type ModelKind } from '../local-models/model-folder.ts'
+import { resultCache } from '../local-models/result-cache.ts'
+import { damagedModel, loadPipeline, requireLibrary } from '../local-models/transformers.ts'
 
 /** Gives the probabilities of `LABELS`, in their order. */
 type Classify = (premise: string, hypothesis: string) => Promise<Float32Array>
