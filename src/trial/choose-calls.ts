@@ -6,7 +6,7 @@ import { makerOf, seemsPrefixed, splitName, unknownProvider } from '../models/mo
 import type { Model, ModelChoice, SdkClient } from '../models/model.ts'
 import type { Candidate } from '../models/translate/candidate.ts'
 import { familyOf } from '../providers/protocols.ts'
-import { isUnderBaseUrl, providerAt } from '../providers/provider-table.ts'
+import { providerAt } from '../providers/provider-table.ts'
 
 /** The model that a call asks for, and the family of its protocol. */
 export interface Asked {
@@ -121,9 +121,10 @@ export async function chooseSwap(recorded: readonly Asked[], options: CandidateO
     model.connect = async () => connection
   }
   const choice = chooseCalls(recorded, model.name, from, model.provider)
-  const isElsewhere = named !== undefined && baseUrl !== undefined && !isUnderBaseUrl(new URL(model.url!))
+  const isElsewhere = (): boolean =>
+    named !== undefined && model.url !== namedModel(model.provider, model.name).url
   // The application's key is for its provider, and not for a server that only speaks alike.
-  if (isElsewhere && recorded.some((call) => (providerOf(call) ?? call.family) === model.provider))
+  if (recorded.some((call) => (providerOf(call) ?? call.family) === model.provider) && isElsewhere())
     return {
       choice,
       model: model.name,

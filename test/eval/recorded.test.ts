@@ -148,7 +148,11 @@ test("a judge by name asks what its provider's client asks, and an AI SDK model 
   const upstream = await startUpstream(t, () => '{"reason":"Fine.","score":0.9}')
   const project = createProject({ 'a.test.js': fixture('named-judges.js') }, upstream.env)
   expectExit(await run(project, RECORD), 0)
-  expectExit(await run(project, { BY_NAME: '1' }), 0)
+  // Anthropic's SDK names a version of the API of its own, so only the bodies are equal there.
+  assert.match(
+    (await run(project, { BY_NAME: '1' })).output,
+    /✔ openai[^]*headers.anthropic-version[^]*✔ AI SDK/,
+  )
   expectExit(await run(project, { ...RECORD, BY_NAME: '1' }), 0)
   const bodies = upstream.requests.map(({ json }) => json)
   assert.deepEqual([bodies.length, bodies.slice(3)], [6, bodies.slice(0, 3)])
