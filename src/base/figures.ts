@@ -11,3 +11,9 @@ export function showScore(score: number): string {
 export function showPercent(rate: number): string {
   return `${Number((rate * 100).toFixed(1))}%`
 }
+
+/** `+18%`, or nothing where the change rounds to none or has no base. */
+export function percentChange(before: number, after: number): string | undefined {
+  const percent = before > 0 ? Math.round((after / before - 1) * 100) : 0
+  return percent === 0 ? undefined : `${percent > 0 ? '+' : ''}${percent}%`
+}

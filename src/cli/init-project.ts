@@ -40,4 +40,6 @@ export function initProject({ runner, dryRun }: InitOptions): void {
   const width = Math.max(...next.map(([command]) => command.length))
   for (const [command, purpose] of next) say(`  ${command.padEnd(width)}  # ${purpose}`)
   say('\nCommit the cassettes and the goldens that the recording writes.')
+  say('\nFor coding agents, add this line to AGENTS.md or CLAUDE.md:')
+  say('  Before you record or approve LLM tests, read node_modules/llmh/docs/coding-agents.md.')
 }

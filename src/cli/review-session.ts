@@ -1,8 +1,10 @@
 import { LlmhError } from '../base/errors.ts'
 import { displayPath } from '../base/files/paths.ts'
 import { counted, printable } from '../base/terminal/printable.ts'
+import { oneLine } from '../base/terminal/text.ts'
+import { decideGroups, undoDecision } from '../project/review/decide.ts'
 import { describePending } from '../project/review/pending-changes.ts'
-import { decideGroup, findPending, hashOfGroup } from '../project/review/review.ts'
+import { findPending, hashOfGroup } from '../project/review/review.ts'
 import { currentWorkspace, projectOf, type Workspace } from '../project/workspace.ts'
 import type { PendingGroup } from '../scope/pending.ts'
 import { asker } from './asker.ts'
@@ -11,6 +13,7 @@ export interface ReviewOptions {
   accept?: boolean
   reject?: boolean
   json?: boolean
+  undo?: boolean
 }
 
 type Decision = 'accepted' | 'rejected' | 'pending'
@@ -39,9 +42,26 @@ function chosenGroups(settings: Workspace, filters: string[]): PendingGroup[] {
 const UNFINISHED =
   'This run of the test did not finish, so its later calls may be missing. To finish it without paying again, run it with LLMH_MODE=hybrid.\n\n'
 
-function viewOf({ files, isUnfinished }: PendingGroup, settings: Workspace, colour: boolean): string {
+const FAILED = 'The test failed in its own code, and will fail in replay too if you accept this:'
+
+function undoLast(settings: Workspace, json?: boolean): void {
+  const undone = undoDecision(settings)
+  const titles = undone.titles.map((title) => `\n  ${oneLine(title)}`).join('')
+  console.log(
+    json
+      ? JSON.stringify({ undone }, null, 2)
+      : `No longer ${undone.decision}ed, and pending again:${titles}`,
+  )
+}
+
+function viewOf(
+  { files, isUnfinished, failure }: PendingGroup,
+  settings: Workspace,
+  colour: boolean,
+): string {
   return (
     (isUnfinished ? UNFINISHED : '') +
+    (failure === undefined ? '' : `${FAILED}\n${printable(failure).replace(/^(?=.)/gm, '  ')}\n\n`) +
     files
       .map(
         (file) =>
@@ -51,8 +71,17 @@ function viewOf({ files, isUnfinished }: PendingGroup, settings: Workspace, colo
   )
 }
 
-export async function review(filters: string[], { accept, reject, json }: ReviewOptions): Promise<void> {
+export async function review(
+  filters: string[],
+  { accept, reject, json, undo }: ReviewOptions,
+): Promise<void> {
   const settings = currentWorkspace()
+  if (undo && filters.length > 0)
+    throw new LlmhError(
+      'LLMH_BAD_ARGUMENT',
+      '--undo takes back the last decision whole, so it takes no filter.',
+    )
+  if (undo) return undoLast(settings, json)
   const groups = chosenGroups(settings, filters)
   const colour = !json && process.stdout.isTTY && process.stdout.hasColors()
   const hashes = groups.map(hashOfGroup)
@@ -64,6 +93,11 @@ export async function review(filters: string[], { accept, reject, json }: Review
       ? asker('[a]ccept, [r]eject, [s]kip or [q]uit? ', ANSWERS)
       : undefined
   const decisions = groups.map((): Decision => 'pending')
+  const decide = (indexes: number[], decision: Decision): void => {
+    const shown = indexes.map((at): [PendingGroup, string] => [groups[at]!, hashes[at]!])
+    if (decision !== 'pending' && shown.length > 0)
+      decideGroups(settings, shown, decision === 'accepted' ? 'accept' : 'reject')
+  }
   try {
     for (const [index, group] of groups.entries()) {
       if (!json)
@@ -72,13 +106,13 @@ export async function review(filters: string[], { accept, reject, json }: Review
         )
       const decision = terminal === undefined ? given : await terminal.ask()
       if (decision === undefined) break
-      if (decision !== 'pending')
-        decideGroup(group, hashes[index]!, decision === 'accepted' ? 'accept' : 'reject')
+      if (terminal !== undefined) decide([index], decision)
       decisions[index] = decision
     }
   } finally {
     terminal?.close()
   }
+  decide([...groups.keys()], given)
   const count = (decision: Decision): number => decisions.filter((each) => each === decision).length
   if (count('pending') > 0) process.exitCode = 1
   if (json) {
@@ -93,6 +127,7 @@ export async function review(filters: string[], { accept, reject, json }: Review
   console.log(
     `${counted(groups.length, 'test')}: ${count('accepted')} accepted, ${count('rejected')} rejected, ${count('pending')} pending.`,
   )
+  if (count('pending') < groups.length) console.log('"npx llmh review --undo" takes the last decision back.')
   if (terminal === undefined && given === 'pending')
     console.log('Run it in a terminal to choose, or add --accept or --reject.')
 }

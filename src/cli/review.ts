@@ -8,6 +8,7 @@ export function addReviewCommand(program: Command): void {
     .argument('[filters...]', 'only tests whose title or file path holds one of these')
     .addOption(new Option('--accept', 'accept without asking').conflicts('reject'))
     .option('--reject', 'reject without asking')
+    .addOption(new Option('--undo', 'take back the last accept or reject').conflicts(['accept', 'reject']))
     .option('--json', 'print the list as JSON, and ask nothing')
     .addHelpText(
       'after',

@@ -27,8 +27,14 @@ async function view(ref: string, flags: Flags): Promise<void> {
   const { currentWorkspace } = await import('../project/workspace.ts')
   const { readProjectView } = await import('../viewer/project-view.ts')
   const settings = currentWorkspace()
-  const drift = await driftOf(flags)
-  const readView = async (): Promise<View> => ({ ...(await readProjectView(settings, ref)), drift })
+  const runs = flags.compare === undefined ? [] : [await databaseFor(flags), ...flags.compare]
+  const { stampOf, stampOfFiles } = await import('../viewer/stamp.ts')
+  let compared = { drift: await driftOf(flags), stamp: stampOfFiles(runs) }
+  async function readView(): Promise<View> {
+    if (stampOfFiles(runs) !== compared.stamp)
+      compared = { drift: await driftOf(flags), stamp: stampOfFiles(runs) }
+    return { ...(await readProjectView(settings, ref)), drift: compared.drift }
+  }
   if (out !== undefined) {
     const { writeAtomically } = await import('../base/files/atomic-write.ts')
     const { toHtml } = await import('../viewer/to-html.ts')
@@ -36,8 +42,12 @@ async function view(ref: string, flags: Flags): Promise<void> {
     return console.log(`Wrote ${displayPath(out)}.`)
   }
   const { startViewer } = await import('../viewer/server.ts')
-  const { stampOf } = await import('../viewer/stamp.ts')
-  const viewer = await startViewer(settings, readView, () => stampOf(settings, ref), port)
+  const viewer = await startViewer(
+    settings,
+    readView,
+    () => stampOf(settings, ref) + stampOfFiles(runs),
+    port,
+  )
   // Ending between requests leaves no test half accepted.
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => viewer.close())
   console.log(`The viewer is at ${viewer.url}\nCtrl-C stops it.`)

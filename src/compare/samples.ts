@@ -82,8 +82,8 @@ const REPLY = having(
   },
 )
 const USAGE = having(
-  { calls: amount, inputTokens: amount, outputTokens: amount, durationMs: amount },
-  { cost: amount, unpriced: amount },
+  { calls: amount, inputTokens: amount, outputTokens: amount },
+  { cost: amount, unpriced: amount, durationMs: amount },
 )
 const FILE = having({
   version: is(String(VERSION), (value) => value === VERSION),

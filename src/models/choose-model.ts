@@ -7,6 +7,7 @@ import { buildRequest, NAMED_PROVIDERS } from '../providers/build-request.ts'
 import { billOf } from '../providers/billing/bill.ts'
 import type { Output } from '../providers/output.ts'
 import { outputOfResult } from '../providers/protocols/ai-sdk.ts'
+import { keysOf } from '../providers/provider-table.ts'
 import { toOutput } from '../providers/to-output.ts'
 import type { RecordedRequest } from '../wire/message.ts'
 import { CallError } from './call-error.ts'
@@ -139,6 +140,7 @@ export function namedModel(
   return {
     provider,
     name,
+    keyName: Object.keys(keysOf(keyOwner)).join(' or '),
     // A test may set the base URL after it has named its judge.
     get url() {
       return requestFor('').url

@@ -42,6 +42,8 @@ export interface Model {
   name: string
   /** Given where it is named, and so known to be this model and no other. */
   url?: string
+  /** The variable that holds its key. */
+  keyName?: string
   /** It is apart from choosing, since loading a local model is slow. Throws where a key is missing. */
   connect(timeoutMs?: number): Promise<Connection>
 }

@@ -1,3 +1,4 @@
+import { percentChange } from '../base/figures.ts'
 import { counted } from '../base/terminal/printable.ts'
 import {
   type Behaviour,
@@ -13,16 +14,7 @@ import {
   suiteLine,
   unusedSamplesSection,
 } from './change-details.ts'
-import {
-  andMore,
-  type Detail,
-  type Item,
-  line,
-  type Line,
-  type Outline,
-  percentChange,
-  tokensOf,
-} from './outline.ts'
+import { andMore, type Detail, type Item, line, type Line, type Outline, tokensOf } from './outline.ts'
 import {
   baselineCounts,
   baselineTable,

@@ -11,8 +11,18 @@ const LONGEST_ANSWER = 300
 
 const answerLine = (text: string): Detail => line`Answer: ${truncate(text, LONGEST_ANSWER)}`
 
-function verdictOf({ pass, baseline }: Pick<EvaluationCheck, 'pass' | 'baseline'>): string {
-  return !pass ? 'fails' : baseline?.hasRegression ? 'fell below its baseline' : 'passes'
+function verdictOf({
+  pass,
+  baseline,
+  isUngated,
+}: Pick<DatasetCheck, 'pass' | 'baseline' | 'isUngated'>): string {
+  return !pass
+    ? 'fails'
+    : baseline?.hasRegression
+      ? 'fell below its baseline'
+      : isUngated
+        ? 'is scored'
+        : 'passes'
 }
 
 function failedLines(scores: Score[]): Detail[] {

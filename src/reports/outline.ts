@@ -61,12 +61,6 @@ export function tokensOf({ inputTokens, outputTokens }: Usage): number {
   return inputTokens + outputTokens
 }
 
-/** `+18%`, or nothing where the change rounds to none or has no base. */
-export function percentChange(before: number, after: number): string | undefined {
-  const percent = before > 0 ? Math.round((after / before - 1) * 100) : 0
-  return percent === 0 ? undefined : `${percent > 0 ? '+' : ''}${percent}%`
-}
-
 /** `$0.0123 and 4.5 s`, less what is unknown. */
 export function costAndTime({ calls, cost, unpriced, durationMs }: Usage): string {
   const unknown =

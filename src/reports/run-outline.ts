@@ -2,7 +2,7 @@ import { counted } from '../base/terminal/printable.ts'
 import type { LastRun, MissCause, RunTest } from '../project/last-run/model.ts'
 import { evaluationItems } from './check-items.ts'
 import { comparisonItems, rankingItems } from './comparison-items.ts'
-import { costAndTime, type Detail, type Item, type Line, type Outline } from './outline.ts'
+import { costAndTime, type Detail, type Item, type Line, line, type Outline } from './outline.ts'
 import { causeItem, MOST_ROWS, pendingSection, testLine, testsDetail } from './shared-sections.ts'
 
 function openingOf({ tests, runs, replayed, live, startedAt }: LastRun): Line {
@@ -50,24 +50,30 @@ function missEnding({ causes, command }: LastRun): Detail[] {
   ]
 }
 
-/** Errors that begin alike, such as those for a missing key, are shown once. */
-function errorItems(tests: RunTest[], all: boolean): Item[] {
-  const groups = new Map<string, { error: string; tests: RunTest[] }>()
-  for (const test of tests) {
-    for (const [start, error] of new Map(test.errors.map((each) => [each.split('\n', 1)[0]!, each])))
-      if (!groups.get(start)?.tests.push(test)) groups.set(start, { error, tests: [test] })
-  }
-  return [...groups.values()].map(({ error, tests: own }) => ({
+function errorItem(
+  { message, tests }: LastRun['errors'][number],
+  byId: Map<string, RunTest>,
+  all: boolean,
+): Item {
+  const own = tests.flatMap((id) => byId.get(id) ?? [])
+  return {
     line: own.length === 1 ? testLine(own[0]!) : [`${own.length} tests`],
-    details: [{ text: error }, ...(own.length > 1 ? [testsDetail(own, all)] : [])],
-  }))
+    details: [{ text: message }, ...(own.length > 1 ? [testsDetail(own, all)] : [])],
+  }
 }
+
+const OUTDATED = 'has been replaced since this run. Run the tests again.'
 
 function goldenItems(tests: RunTest[]): Item[] {
   return tests.flatMap((test) =>
     test.checks.flatMap((check) =>
       check.kind === 'golden' && !check.pass
-        ? { line: testLine(test), details: [{ text: check.detail ?? check.path }] }
+        ? {
+            line: testLine(test),
+            details: [
+              check.isOutdated ? line`${check.path} ${[OUTDATED]}` : { text: check.detail ?? check.path },
+            ],
+          }
         : [],
     ),
   )
@@ -78,8 +84,10 @@ export function outlineRun(run: LastRun, all = false): Outline {
   const { tests, causes, pending } = run
   const byId = new Map(tests.map((test) => [test.id, test]))
   const goldens = goldenItems(tests)
-  const update =
-    'Unless you have approved them since, run the tests with LLMH_UPDATE=1 on your own machine and commit the files.'
+  const isOpen = tests.some(({ checks }) =>
+    checks.some((check) => check.kind === 'golden' && !check.pass && !check.isOutdated),
+  )
+  const update = 'To approve them, run the tests with LLMH_UPDATE=1 on your own machine and commit the files.'
   return {
     title: ['Test run'],
     opening: openingOf(run),
@@ -89,11 +97,11 @@ export function outlineRun(run: LastRun, all = false): Outline {
         items: causes.map((cause) => missItem(cause, byId, all)),
         ending: missEnding(run),
       },
-      { heading: 'Errors', items: errorItems(tests, all) },
+      { heading: 'Errors', items: run.errors.map((error) => errorItem(error, byId, all)) },
       {
         heading: 'Goldens',
         items: goldens,
-        ending: goldens.length > 0 && pending.length === 0 ? [[update]] : [],
+        ending: isOpen && pending.length === 0 ? [[update]] : [],
       },
       { heading: 'Comparisons', items: comparisonItems(tests, all ? Infinity : MOST_ROWS) },
       { heading: 'Rankings', items: rankingItems(tests, all ? Infinity : MOST_ROWS) },

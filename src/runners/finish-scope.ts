@@ -1,10 +1,10 @@
-import { LlmhError } from '../base/errors.ts'
+import { codeOf, LlmhError } from '../base/errors.ts'
 import { sharedState } from '../base/shared-state.ts'
 import { passedOverConfig } from '../config/workspace.ts'
 import { adviseOnKeys } from '../network/placeholders/missing-keys.ts'
 import { silentHostWarning } from '../network/silent-hosts.ts'
 import { BRIEF_MISS, isReported } from '../project/last-run/runner-process.ts'
-import { noteEnded } from '../project/last-run/write-note.ts'
+import { failureText, noteEnded } from '../project/last-run/write-note.ts'
 import { hasCalls } from '../recording/test-calls.ts'
 import type { Ending, Outcome, Scope } from '../scope/scope.ts'
 import { sharedQueueWarning } from '../scope/shared-queues.ts'
@@ -18,6 +18,8 @@ function withBriefMisses(scope: Scope, failures: unknown[]): unknown[] {
   const brief = new LlmhError('LLMH_MISS', BRIEF_MISS)
   return [brief, ...failures.filter((failure) => !missNoteOf(failure))]
 }
+
+const AWAITS_APPROVAL = /^LLMH_(?:GOLDEN_MISMATCH|MISSING_\w+|REGRESSION)$/
 
 const state = sharedState('endings', () => ({
   checkedRoots: new Set<string>(),
@@ -40,6 +42,8 @@ function configWarning(scope: Scope): string | undefined {
 export function finishScope(scope: Scope, outcome: Outcome, thrown?: unknown): Ending {
   if (scope.ended) return { failures: [], warnings: [] }
   collectChildren(scope)
+  if (thrown !== undefined && !scope.missed && !AWAITS_APPROVAL.test(codeOf(thrown) ?? ''))
+    scope.ownFailure = failureText(scope.settings, thrown)
   const { failures, warnings } = scope.finish(outcome)
   noteTrialEnd(scope, outcome, [...failures, thrown])
   noteEnded(scope, outcome, failures)

@@ -3,6 +3,7 @@ import { runStartedAt } from '../base/clock.ts'
 import { nodeFlag } from '../config/environment.ts'
 import { settingsFor } from '../config/settings.ts'
 import { snapshot, type SnapshotArguments } from '../golden/snapshot.ts'
+import { failureText, noteUnfinished } from '../project/last-run/write-note.ts'
 import { FileUsage } from '../project/upkeep/file-usage.ts'
 import { recoverKilled } from '../recording/call-journal.ts'
 import { runInScope, setScopeOutsideTests } from '../scope/current-scope.ts'
@@ -44,12 +45,13 @@ function declared(test: NodeTest): DeclaredTest {
 export class NodeUsage {
   readonly #files = new Map<string, Map<NodeTest, Scope | undefined>>()
   #ranDry = false
-  #threw = false
+  /** What nothing has caught, if anything. */
+  thrown: [unknown] | undefined
 
   watchProcess(): void {
     // node:test ends its run in the same event. `process.exit` never gets there.
     process.once('beforeExit', () => (this.#ranDry = true))
-    process.once('uncaughtExceptionMonitor', () => (this.#threw = true))
+    process.once('uncaughtExceptionMonitor', (error) => (this.thrown = [error]))
   }
 
   add(file: string, test: NodeTest, scope: Scope | undefined): void {
@@ -57,7 +59,7 @@ export class NodeUsage {
   }
 
   save(topLevels: Map<string, Scope>): void {
-    if (!this.#ranDry || this.#threw || isFiltered()) return
+    if (!this.#ranDry || this.thrown || isFiltered()) return
     // A file that declares no test at all has no entry yet.
     if (this.#files.size === 0 && process.env.NODE_TEST_CONTEXT !== undefined && child.scope === undefined)
       this.#files.set(resolve(process.argv[1] ?? ''), new Map())
@@ -122,6 +124,14 @@ function endTest(test: NodeTest): void {
   if (internals.outcomeOf(test) === 'failed') filesThatFailed.add(fileOf(internals.entryFileOf(test)))
 }
 
+/** The test file for which this process was started, if that is known before it declares a test. */
+function ownTestFile(): string | undefined {
+  const isTest =
+    process.env.NODE_TEST_CONTEXT !== undefined || /\.(?:test|spec)\.\w+$/.test(process.argv[1] ?? '')
+  const isRunner = nodeFlag('--test').length > 0 && process.env.NODE_TEST_CONTEXT === undefined
+  return isTest && !isRunner && child.setup === undefined && !isOtherRunner() ? fileOf(undefined) : undefined
+}
+
 function endProcess(code: number): void {
   for (const [scope, file] of running) {
     filesThatFailed.add(file)
@@ -132,6 +142,12 @@ function endProcess(code: number): void {
   for (const [file, scope] of topLevels)
     endUnreported(scope, crashed || filesThatFailed.has(file) ? 'failed' : 'passed')
   releaseChildren()
+  const file = ownTestFile()
+  const hasCrashed = code !== 0 && filesThatFailed.size === 0 && usage.thrown !== undefined
+  if (file !== undefined && (hasCrashed || code === 0)) {
+    const settings = settingsFor(dirname(file))
+    noteUnfinished(settings, file, hasCrashed && failureText(settings, usage.thrown![0]))
+  }
   // The runner itself may have killed a file's process, as at a timeout.
   if (nodeFlag('--test').length > 0) recoverKilled(settingsFor())
   // An exit code that no test explains is that of a file which stopped early.
@@ -169,5 +185,7 @@ export function attachToNodeTest(): void {
     (process.env.NODE_TEST_CONTEXT !== undefined && child.setup === undefined)
   usage.watchProcess()
   if (isOtherRunner()) watchOtherRunner()
+  const file = ownTestFile()
+  if (file !== undefined) noteUnfinished(settingsFor(dirname(file)), file)
   process.on('exit', endProcess)
 }

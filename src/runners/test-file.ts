@@ -7,6 +7,7 @@ import { printable } from '../base/terminal/printable.ts'
 import { useVariablesOf } from '../base/variables.ts'
 import type { Mode } from '../config/config.ts'
 import { resolveSettings, type Settings, settingsFor } from '../config/settings.ts'
+import { noteUnfinished } from '../project/last-run/write-note.ts'
 import { FileUsage } from '../project/upkeep/file-usage.ts'
 import { openScope } from '../recording/open-scope.ts'
 import { useRealm } from '../recording/recorded-clock.ts'
@@ -67,6 +68,7 @@ export class TestFile {
     testProcess.runsTests = () => true
     this.#facts = facts
     this.#folder = fileFolder(root, facts.path)
+    noteUnfinished(this.settings, facts.path)
     this.topLevel = this.begin({ name: TOP_LEVEL, titles: [], isSuite: true })
   }
 

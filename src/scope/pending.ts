@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { FileChanges } from '../base/files/change-together.ts'
 import { slashedPath } from '../base/files/paths.ts'
+import { tryParseJson } from '../base/json/json.ts'
 import { sha256 } from '../base/sha256.ts'
 import { releasedProposals } from '../cassette/legacy/pending-notes.ts'
 import { noteInProject, projectEntries, type ProposalEntry } from './project-journal.ts'
@@ -21,6 +22,8 @@ export interface PendingGroup extends TestKey {
   /** Absolute, each with the pending ending. */
   files: string[]
   isUnfinished?: boolean
+  /** What the test's own code failed with. */
+  failure?: string
 }
 
 export function pendingPath(path: string): string {
@@ -46,10 +49,11 @@ export function notedGroups(root: string, only?: string): PendingGroup[] {
     if (entry.kind === 'proposal' && Array.isArray(entry.files))
       for (const file of entry.files) owners.set(file, entry)
   const groups = new Map<string, PendingGroup>()
-  for (const [file, { test: key, title, isUnfinished }] of owners) {
+  for (const [file, { test: key, title, isUnfinished, failure }] of owners) {
     const path = resolve(root, file)
     if ((only ?? key) !== key || !path.endsWith(PENDING_ENDING) || !existsSync(path)) continue
-    if (!groups.get(key)?.files.push(path)) groups.set(key, { root, key, title, files: [path], isUnfinished })
+    if (!groups.get(key)?.files.push(path))
+      groups.set(key, { root, key, title, files: [path], isUnfinished, failure })
   }
   return [...groups.values()]
 }
@@ -60,13 +64,26 @@ export function notedFiles({ root, key }: TestKey): string[] {
 }
 
 /** Before the files are written. One that never comes to be is no part of the group. */
-export function noteGroup({ root, key, title, files, isUnfinished }: PendingGroup): void {
+export function noteGroup({ root, key, title, files, isUnfinished, failure }: PendingGroup): void {
   if (files.length > 0)
     noteInProject(root, {
       kind: 'proposal',
       test: key,
       title,
       isUnfinished,
+      failure,
       files: files.map((file) => slashedPath(root, file)),
     })
+}
+
+// A golden or a baseline with a name of its own says which test left it pending, since local state may be deleted.
+const OWNER = /,\r?\n {2}"pendingFor": (".*")(?=\s*\}\s*$)/
+
+export const withOwner = (json: string, test: string): string =>
+  json.replace(/\n\}\n$/, () => `,\n  "pendingFor": ${JSON.stringify(test)}\n}\n`)
+
+export const withoutOwner = (json: string): string => json.replace(OWNER, '')
+
+export function ownerIn(json: string): string | undefined {
+  return tryParseJson(OWNER.exec(json)?.[1] ?? '') as string | undefined
 }

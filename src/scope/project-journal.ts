@@ -28,6 +28,8 @@ export interface ProposalEntry {
   files: string[]
   /** They are what was left of a test that was killed, or could not be saved. */
   isUnfinished?: boolean
+  /** What the test's own code failed with. */
+  failure?: string
 }
 
 /** A test has given a named golden a value, with which the other tests of its run must agree. */

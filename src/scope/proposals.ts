@@ -1,6 +1,7 @@
 // A cassette, a golden and a baseline all change in one way. A test proposes them, and when it ends they take their
 // places together, or wait together for a review.
 import { existsSync } from 'node:fs'
+import { dirname } from 'node:path'
 import { removeFile, writeAtomically } from '../base/files/atomic-write.ts'
 import { FileChanges } from '../base/files/change-together.ts'
 import { displayPath } from '../base/files/paths.ts'
@@ -10,7 +11,16 @@ import { HANDLING } from '../config/config.ts'
 import { cassettePathOf, type Settings } from '../config/settings.ts'
 import { trialRun } from '../config/trial.ts'
 import { currentScope } from './current-scope.ts'
-import { changeFilesOf, notedFiles, noteGroup, pendingPath, testKey, type TestKey } from './pending.ts'
+import {
+  changeFilesOf,
+  notedFiles,
+  noteGroup,
+  pendingPath,
+  testKey,
+  type TestKey,
+  withOwner,
+} from './pending.ts'
+import { fileOfFolder } from './scope-name.ts'
 import { type Outcome, Scope, type ScopeState, scopeState } from './scope.ts'
 
 /** New content for a file. `undefined` takes the file away. */
@@ -157,7 +167,13 @@ class TestFiles {
     for (const proposal of proposals) {
       const approved = proposal.approved && hasPassed && heldBack === undefined
       ;(approved ? stale : written).add(pendingPath(proposal.path))
-      planProposal(changes, { ...proposal, approved })
+      const { path, content } = proposal
+      const needsOwner = !approved && content !== undefined && fileOfFolder(dirname(path)) === undefined
+      planProposal(changes, {
+        path,
+        approved,
+        content: needsOwner ? withOwner(content, scope.name) : content,
+      })
     }
     for (const file of written) stale.delete(file)
     const keepsEarlier =
@@ -165,7 +181,12 @@ class TestFiles {
       (!hasPassed || (keepsPending && waits) || (isPartial && scope.log.own.length === 0))
     if (!keepsEarlier) for (const file of stale) changes.set(file, undefined)
     if (written.size === 0) return []
-    noteGroup({ ...test, title: scope.title, files: keepsEarlier ? [...written, ...stale] : [...written] })
+    noteGroup({
+      ...test,
+      title: scope.title,
+      failure: scope.ownFailure,
+      files: keepsEarlier ? [...written, ...stale] : [...written],
+    })
     return [describe(scope, [...written], heldBack)]
   }
 }

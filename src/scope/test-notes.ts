@@ -27,6 +27,7 @@ export type CheckNote =
   | { kind: 'evaluation'; result: object; text: string }
   | {
       kind: 'dataset'
+      isGated: boolean
       result: object
       cases: { id: string; question?: unknown; values: Record<string, unknown> }[]
     }

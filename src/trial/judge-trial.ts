@@ -1,5 +1,5 @@
 import { LlmhError } from '../base/errors.ts'
-import { printable } from '../base/terminal/printable.ts'
+import { counted, printable } from '../base/terminal/printable.ts'
 import { answerOf } from '../compare/answer-form.ts'
 import type { Reply, Run } from '../compare/run.ts'
 import type { Settings } from '../config/settings.ts'
@@ -68,7 +68,7 @@ export async function trialJudge(
 }
 
 export function withJudging(plan: TrialPlan, judge: Judge | undefined): TrialPlan {
-  const note = 'The judge takes up to two calls more for each answer.'
+  const note = 'The judge takes up to two calls more for each answer, which no estimate includes.'
   return judge === undefined ? plan : { ...plan, notes: [...plan.notes, note] }
 }
 
@@ -81,6 +81,7 @@ export async function judgeTrial(
 ): Promise<TrialReport> {
   const [{ budget }, answers] = [form, judge && form.answers()]
   if (judge === undefined || !answers?.length || report.stoppedBy) return report
+  let calls = 0
   let isPriced = report.spent !== undefined
 
   async function ask(prompt: string): Promise<ModelAnswer> {
@@ -92,6 +93,7 @@ export async function judgeTrial(
     try {
       const answer = await (await judge!.connect()).ask(prompt)
       cost = (answer.bill && (await costOf(answer.bill))) ?? expected
+      calls++
       isPriced &&= cost !== undefined
       return answer
     } finally {
@@ -106,6 +108,14 @@ export async function judgeTrial(
   )
   const paid = { ...report, spent: isPriced ? budget.spent : undefined }
   if (!verdicts || stop?.aborted)
-    return { ...paid, isComplete: false, stoppedBy: stop?.aborted ? 'signal' : 'max-cost' }
+    return {
+      ...paid,
+      isComplete: false,
+      stoppedBy: stop?.aborted ? 'signal' : 'max-cost',
+      notes: [
+        ...report.notes,
+        `The judge was stopped after ${counted(calls, 'call')}, too early for a verdict.`,
+      ],
+    }
   return withVerdicts({ ...paid, isComplete: report.isComplete && verdicts.failures.length === 0 }, verdicts)
 }

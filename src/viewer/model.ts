@@ -4,6 +4,7 @@ import type { Finding } from '../compare/finding.ts'
 import type { Comparison, TaskDrift } from '../drift/drift-report.ts'
 import type { Changes, FileVersion } from '../project/changes/model.ts'
 import type { LastRun } from '../project/last-run/model.ts'
+import type { Decided } from '../project/review/decide.ts'
 import type { PendingTest } from '../project/review/review.ts'
 import type { Tone } from '../reports/drift/wording.ts'
 import type { TrialReport } from '../trial/report.ts'
@@ -41,6 +42,10 @@ export interface View {
   run?: Opened<LastRun>
   drift?: DriftView
   trial?: Opened<TrialReport> & { effects: Effect[] }
+  /** The last accept or reject, which can be taken back. */
+  undo?: Decided
+  /** Stands for the files as they were when the server read them. */
+  stamp?: string
   /** Why a part is missing. */
   problems?: string[]
 }
@@ -71,6 +76,7 @@ const versionName = (file?: FileVersion): string => (file ? `${file.commit ?? ''
 /** The names under which the page asks for data. They are looked up, and never read as paths. */
 export const NAMES = {
   view: 'view',
+  stamp: 'stamp',
   conversation: ({ before, after }: BeforeAndAfter): string =>
     `conversation ${JSON.stringify([before, after].map(versionName))}`,
   exchanges: (cassette: FileVersion): string => `exchanges ${versionName(cassette)}`,

@@ -4,6 +4,7 @@ import { findChanges } from '../project/changes/find-changes.ts'
 import type { Changes } from '../project/changes/model.ts'
 import type { LastRun } from '../project/last-run/model.ts'
 import { readLastRun } from '../project/last-run/read-last-run.ts'
+import { lastDecision } from '../project/review/decide.ts'
 import type { Workspace } from '../project/workspace.ts'
 import { notesOnSamples, outlineChanges } from '../reports/changes-outline.ts'
 import { outlineRun } from '../reports/run-outline.ts'
@@ -25,9 +26,9 @@ function viewOf({ root }: Workspace, changes?: Changes, run?: LastRun): View {
 }
 
 export async function readProjectView(settings: Workspace, ref: string): Promise<View> {
-  const view = viewOf(settings, await findChanges(settings, ref), await readLastRun(settings))
+  const view = viewOf(settings, await findChanges(settings, ref, true), await readLastRun(settings))
   try {
-    return { ...view, trial: readLastTrial(settings.root) }
+    return { ...view, undo: lastDecision(settings), trial: readLastTrial(settings.root) }
   } catch (error) {
     return { ...view, problems: [messageOf(error)] }
   }

@@ -9,7 +9,7 @@ import { stringifyJson, tryParseJson } from '../base/json/json.ts'
 import { fits, having, listOf, oneOf, text as aText } from '../base/schema.ts'
 import { sha256 } from '../base/sha256.ts'
 import { listen } from '../network/listen.ts'
-import { decidePending } from '../project/review/review.ts'
+import { decidePending, undoDecision } from '../project/review/decide.ts'
 import type { Workspace } from '../project/workspace.ts'
 import { pageDocument } from './document.ts'
 import { NAMES, type Resource, type Review, type View } from './model.ts'
@@ -111,18 +111,19 @@ export async function startViewer(
     const now = stamp()
     if (now !== kept.stamp) kept = { stamp: now, bodies: new Map() }
     const { bodies } = kept
-    const reply = bodies.get(name) ?? read(name).then(json)
+    const reply = bodies.get(name) ?? read(name, now).then(json)
     bodies.set(name, reply)
     reply.catch(() => bodies.delete(name))
     return reply
   }
 
-  async function read(name: string): Promise<Resource> {
+  async function read(name: string, at: string): Promise<Resource> {
     if (name === NAMES.view) {
       const view = await readView()
       resources.allow(view)
-      return { value: view }
+      return { value: { ...view, stamp: at } }
     }
+    if (name === NAMES.stamp) return { value: at }
     const resource = await resources.read(name)
     if (resource === undefined)
       throw new Refusal(404, 'No test that the viewer lists has this. Reload the page.')
@@ -136,6 +137,7 @@ export async function startViewer(
     const route = `${request.method} ${pathname}`
     if (route === 'GET /') return { status: 200, type: 'text/html', body: page }
     if (route === 'GET /data') return readOnce(searchParams.get('name') ?? '')
+    if (route === 'POST /undo') return json({ value: undoDecision(settings).titles.length })
     if (route !== 'POST /review') throw new Refusal(404, 'The viewer has nothing at this address.')
     const { decision, tests } = await readReview(request)
     decidePending(settings, tests, decision)

@@ -16,15 +16,19 @@ function commitOf(root: string, ref: string): string {
   }
 }
 
+export function stampOfFiles(files: string[]): string {
+  const states = files.map((path) => {
+    const stats = lstatSync(path, { throwIfNoEntry: false })
+    return [path, stats?.ctimeMs, stats?.size]
+  })
+  return sha256(JSON.stringify(states))
+}
+
 /** Changes with anything that the viewer shows, and takes far less time to work out. */
 export function stampOf(workspace: Workspace, ref: string): string {
   const files = projectsOf(workspace)
     .flatMap(({ root, cassettesDir, goldenDir }) => [cassettesDir, goldenDir, join(root, STATE_FOLDER)])
     .flatMap(listFiles)
     .concat(findPending(workspace).flatMap((group) => group.files))
-  const states = files.map((path) => {
-    const stats = lstatSync(path, { throwIfNoEntry: false })
-    return [path, stats?.ctimeMs, stats?.size]
-  })
-  return sha256(JSON.stringify([commitOf(workspace.root, ref), states]))
+  return sha256(commitOf(workspace.root, ref) + stampOfFiles(files))
 }

@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { chooseModel } from '../../src/models/choose-model.ts'
 import { Candidate } from '../../src/models/translate/candidate.ts'
+import { carry } from '../../src/models/translate/carry.ts'
 import { readInput } from '../../src/providers/read-request.ts'
 import { asRecorded, wireCases } from '../providers/wire-cases.ts'
 import { createProject, repository } from '../support/project.ts'
@@ -41,6 +42,46 @@ function seen({ system, messages, tools, responseSchema }) {
   }
 }
 
+test('what a prompt has no place for is noted, or refused where it could decide the answer', () => {
+  const image = { type: 'image', source: { type: 'base64', media_type: 'image/png', data: 'iVBORw0KGgo=' } }
+  const carried = (path, json, provider = 'groq') =>
+    carry({ method: 'POST', url: `http://127.0.0.1${path}`, json: { model: 'm', ...json } }, [], provider)
+  const withResult = (result, provider?) =>
+    carried(
+      '/v1/messages',
+      {
+        tools: [{ name: 'f', input_schema: {}, input_examples: [{}] }],
+        messages: [
+          { role: 'user', content: 'Go.' },
+          { role: 'assistant', content: [{ type: 'tool_use', id: 'a', name: 'f', input: {} }] },
+          { role: 'user', content: [{ type: 'tool_result', tool_use_id: 'a', ...result }] },
+        ],
+      },
+      provider,
+    )
+  assert.throws(() => withResult({ content: [image] }), /in a tool's result/)
+  assert.match(JSON.stringify(withResult({ content: [image] }, 'anthropic').options.prompt), /iVBOR/)
+  assert.deepEqual(withResult({ content: '42', is_error: true }).notes, [
+    "the is_error of a tool's result",
+    "a tool's input_examples",
+  ])
+
+  const said = (...names) => names.map((name) => ({ role: 'user', name, content: 'I like tea.' }))
+  assert.throws(() => carried('/v1/chat/completions', { messages: said('ann', 'bob') }), /by their names/)
+  const response_format = {
+    type: 'json_schema',
+    json_schema: { name: 'drink', description: 'In French.', schema: { type: 'object' } },
+  }
+  const { options, notes } = carried('/v1/chat/completions', { messages: said('ann'), response_format })
+  assert.deepEqual(
+    [options.responseFormat, notes],
+    [
+      { type: 'json', name: 'drink', schema: { description: 'In French.', type: 'object' } },
+      ["a message's name"],
+    ],
+  )
+})
+
 test(
   'each real request is carried over with an equal input, or refused with its reason',
   needsReferenceData,
@@ -65,7 +106,7 @@ test(
           sent = undefined
           const { untried } = await candidate.answer(request, calls.slice(0, at))
           if (sent === undefined) {
-            assert.match(untried, /: it has .{5}|does not take its request: .{5}/, `${name} on ${model}`)
+            assert.match(untried, /: it has .{5}|cannot be given its request: .{5}/, `${name} on ${model}`)
             reasons.push(untried.replace(/^.*?: /, ''))
             continue
           }

@@ -26,7 +26,8 @@ export async function reviewing(t, page, shop) {
     await shows(page.getByRole('article', { name: 'Call 2' }), /York/)
     const before = pending()
     project.edit(`${FOLDER}/tracks-an-order.yaml.new`, /York/g, 'Hull')
-    await page.getByRole('button', { name: 'Accept' }).click()
+    await page.keyboard.press('a')
+    await page.keyboard.press('Enter')
     await shows(page.getByRole('dialog'), /changed since they were shown/)
     assert.deepEqual(pending(), before)
     await page.keyboard.press('Escape')
@@ -34,6 +35,8 @@ export async function reviewing(t, page, shop) {
   })
 
   await t.test('Accept takes a test’s cassette and golden together, and moves on to the next', async () => {
+    // Only a test that has been in sight for a moment is accepted with no question.
+    await page.waitForTimeout(700)
     await page.getByRole('button', { name: 'Accept' }).click()
     await shows(page.getByRole('status'), /Accepted 1 test\./)
     assert.match(project.read(`${FOLDER}/tracks-an-order.yaml`), /Hull/)
@@ -53,6 +56,7 @@ export async function reviewing(t, page, shop) {
     await shows(page.locator('a.place:not(.heading) .clip'), ['explains a brake repair'])
     assert.ok(project.exists(`${cassette}.new`))
     await page.keyboard.press('r')
+    await page.getByRole('button', { name: 'Reject 1 test' }).click()
     await shows(page.getByRole('status'), /Rejected 1 test\./)
     assert.deepEqual([project.exists(`${cassette}.new`), project.read(cassette)], [false, approved])
   })

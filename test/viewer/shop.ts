@@ -8,7 +8,7 @@ import { createProject, expectExit, repository } from '../support/project.ts'
 
 export const MARKUP = '</script><img src=x onerror="document.title=`ran`"> <!-- ![a](http://127.0.0.1/a.png)'
 // A teal rectangle of 96 by 48 pixels.
-const FRAME =
+export const FRAME =
   'iVBORw0KGgoAAAANSUhEUgAAAGAAAAAwAQMAAADU2O2MAAAAA1BMVEUUjIzPbS46AAAAD0lEQVR4nGNgGAWjgH4AAAJwAAHqwlW6AAAAAElFTkSuQmCC'
 const PRICES = { helmet: '£45', pump: '£18', lock: '£32', bell: '£6' }
 

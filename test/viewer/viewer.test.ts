@@ -7,6 +7,7 @@ import { reviewing } from './reviewing.ts'
 import { serving } from './serving.ts'
 import { recordShop } from './shop.ts'
 import { trialScreens } from './trial-screens.ts'
+import { truths } from './truths.ts'
 
 test('llmh view', async (t) => {
   const shop = await recordShop(t)
@@ -15,6 +16,7 @@ test('llmh view', async (t) => {
     const browser = await launch()
     t.after(() => browser.close())
     const page = await watchedPage(t, browser)
-    for (const tests of [projectScreens, reviewing, driftScreens, trialScreens]) await tests(t, page, shop)
+    for (const tests of [projectScreens, reviewing, driftScreens, trialScreens, truths])
+      await tests(t, page, shop)
   })
 })

@@ -16,6 +16,8 @@ export interface RequestEdit {
   place: string
   /** It is in a text for the model, or is a whole message or tool, and is no mere field of the request. */
   isContent: boolean
+  /** An image or a sound has taken another's place. */
+  isMedia?: boolean
   before?: string
   after?: string
 }
@@ -100,12 +102,21 @@ export function editOf(difference: Difference, named: Place | undefined): Reques
   const passages: Passage[] = isText ? passagesOf(before!, after!) : [[before ?? '', after ?? '']]
   const subject = inWords ? wordsFor(named, false).replace(/^./, (first) => first.toUpperCase()) : place
   const isItem = inWords && !isText && !isMixed && named.kind === 'tool'
-  const change = isItem ? (after === undefined ? 'removed' : 'added') : describePassages(passages)
+  const isMedia =
+    isText && [difference.before, difference.after].every((each) => ENCODED.test(each as string))
+  const change = isMedia
+    ? 'another attachment'
+    : isItem
+      ? after === undefined
+        ? 'removed'
+        : 'added'
+      : describePassages(passages)
   return {
     id: sha256(JSON.stringify([place, passages])).slice(0, 12),
     summary: `${subject}: ${change}`,
     place,
     isContent: inWords || path.at(-1) === 'description',
+    ...(isMedia && { isMedia }),
     ...(before !== undefined && { before }),
     ...(after !== undefined && { after }),
   }

@@ -4,7 +4,7 @@ import { fewestToTell } from '../../compare/stats/paired.ts'
 import { indentedTable } from '../show.ts'
 import {
   type Compared,
-  figuresOf,
+  comparisonClaim,
   metricRows,
   passedOf,
   rankingClaim,
@@ -30,17 +30,13 @@ export function notesOn({ verdict, interval }: RateChange, moved: number, lopsid
 }
 
 export function describeComparison(comparison: Compared): string {
-  const { names, verdict, moved, notes } = comparison
-  const claim =
-    verdict === 'not-detected'
-      ? `No difference detected from "${names.before}" to "${names.after}"`
-      : `"${names.after}" is ${verdict} than "${names.before}"`
+  const { names, moved, notes } = comparison
   const caseRows = moved.slice(0, MOST_CASES).map(({ id, place, difference, before, after }) => {
     const [failure = ''] = (difference < 0 ? after : before).runs.flatMap(({ failures }) => failures)
     return [id, place, passedOf(before), passedOf(after), failure]
   })
   return paragraphs(
-    oneLine(`${claim}: ${figuresOf(comparison)}`),
+    oneLine(comparisonClaim(comparison)),
     indentedTable(metricRows(comparison)),
     moved.length === 0
       ? ''

@@ -20,6 +20,15 @@ export function figuresOf(change: RateChange): string {
   return `${showPercent(before)} → ${showPercent(after)} passed over ${counted(cases, 'case')}, ${points(difference)} points (95% interval ${rangeOf(change)}, ${chanceOf(pValue)}).`
 }
 
+export function comparisonClaim(comparison: Compared): string {
+  const { names, verdict } = comparison
+  const claim =
+    verdict === 'not-detected'
+      ? `No difference detected from "${names.before}" to "${names.after}"`
+      : `"${names.after}" is ${verdict} than "${names.before}"`
+  return `${claim}: ${figuresOf(comparison)}`
+}
+
 /** The first row is the header. */
 export function metricRows({ names, metrics }: Compared): string[][] {
   return [

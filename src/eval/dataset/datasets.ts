@@ -10,6 +10,17 @@ import type { DatasetOptions } from './run-dataset.ts'
 // oxlint-disable-next-line typescript/no-explicit-any
 type AnyRow = Record<string, any>
 
+async function scoreDataset<Row>(
+  cases: unknown,
+  run: RunCase<Row>,
+  options: DatasetOptions<Row>,
+  isAsserted: boolean,
+): Promise<DatasetResult> {
+  const host = datasetHost()
+  const { runDataset } = await import('./run-dataset.ts')
+  return runDataset(cases, run, options, host, isAsserted).catch(rethrowScrubbed)
+}
+
 /**
  * Runs a function over cases, from a list or a JSON, JSONL, YAML or CSV file, and scores what it returns.
  * @example
@@ -23,9 +34,7 @@ export async function evaluateDataset<Row extends object = AnyRow>(
   run: RunCase<Row>,
   options: DatasetOptions<Row>,
 ): Promise<DatasetResult> {
-  const host = datasetHost()
-  const { runDataset } = await import('./run-dataset.ts')
-  return runDataset(cases, run, options, host).catch(rethrowScrubbed)
+  return scoreDataset(cases, run, options, false)
 }
 
 /**
@@ -38,7 +47,7 @@ export async function assertDataset<Row extends object = AnyRow>(
   run: RunCase<Row>,
   options: DatasetOptions<Row>,
 ): Promise<DatasetResult> {
-  const result = await evaluateDataset(cases, run, options)
+  const result = await scoreDataset(cases, run, options, true)
   if (result.pass) return result
   const { describeDataset } = await import('./describe.ts')
   throw new LlmhError('LLMH_DATASET_FAILED', currentSettings().scrubText(describeDataset(result)))

@@ -40,6 +40,9 @@ export function checkGates(
   }
 }
 
+export const hasMinimum = ({ minPassRate, minCasePassRate, minMetricPassRate }: Gates): boolean =>
+  (minPassRate ?? minCasePassRate ?? minMetricPassRate) !== undefined
+
 /** A sentence for each gate that is missed. */
 export function missedGates(where: string, summary: Summary, gates: Gates, errors = 0): string[] {
   const { minPassRate, minCasePassRate, minMetricPassRate, gateOn } = gates
@@ -59,7 +62,7 @@ export function missedGates(where: string, summary: Summary, gates: Gates, error
       : names.map((name) => [name, minMetricPassRate]),
   )
   for (const name of byName.keys()) needOneOf(where, 'a name in minMetricPassRate', name, names)
-  const ungated = (minPassRate ?? minCasePassRate ?? minMetricPassRate) === undefined
+  const ungated = !hasMinimum(gates)
   // Errors have a limit of their own, which would be of no use if every run had to pass.
   const wholeRate = summary.passed + errors < summary.runs ? 1 : undefined
   return [

@@ -7,7 +7,7 @@ import { toMetrics } from '../evaluate.ts'
 import { type Metric, seeksEmptyText } from '../metric.ts'
 import type { Scorer } from '../metrics/custom.ts'
 import { type Case, readCases } from './cases.ts'
-import { checkGates, GATE_OPTIONS, type Gates, missedGates } from './gates.ts'
+import { checkGates, GATE_OPTIONS, type Gates, hasMinimum, missedGates } from './gates.ts'
 import { type DatasetResult, summarise } from './result.ts'
 import { caseError, checkPace, type DatasetHost, type Pace, type RunCase, runCases } from './run-cases.ts'
 
@@ -45,6 +45,7 @@ export async function runDataset<Row>(
   run: RunCase<Row>,
   options: DatasetOptions<Row>,
   host: DatasetHost,
+  isAsserted: boolean,
 ): Promise<DatasetResult> {
   needOptions(WHERE, options, ['metrics', 'repeats', 'maxErrors', 'concurrency', 'progress', ...GATE_OPTIONS])
   const { repeats = 1, maxErrors = 0 } = options
@@ -80,6 +81,6 @@ export async function runDataset<Row>(
     ...(errors.length > 0 && { errors, hasTooManyErrors }),
     usage: totalUsage(done.map(({ usage }) => usage)),
   }
-  noteCheck({ kind: 'dataset', result, cases })
+  noteCheck({ kind: 'dataset', result, cases, isGated: isAsserted || hasMinimum(options) })
   return result
 }

@@ -78,6 +78,13 @@ function paramsOf(
 export function judgeModel(where: string, judge: JudgeModel): Model {
   need(where, 'params', judge.params ?? {}, 'an object')
   const model = modelOfJudge(where, judge)
+  const foreign =
+    isAiSdkModel(judge.client) && Object.keys(judge.params ?? {}).find((name) => name.includes('_'))
+  if (foreign)
+    throw badArgument(
+      where,
+      `an AI SDK model would ignore params.${foreign}. Use its own names, such as maxOutputTokens.`,
+    )
   const params = paramsOf(judge, model)
   async function ask(prompt: string): Promise<ModelAnswer> {
     try {

@@ -64,6 +64,16 @@ function forVersion({ specificationVersion: version }: AiSdkModel, options: Opti
   return { ...options, prompt } as Options
 }
 
+/** For an effort, the AI SDK would give Gemini 2 a budget that may be more than the limit on its whole reply. */
+function withBudget({ options, budget }: Carried, model: string): Options {
+  if (budget === undefined || !/gemini-2/.test(model)) return options
+  const { reasoning: _effort, providerOptions, ...rest } = options
+  return {
+    ...rest,
+    providerOptions: { ...providerOptions, google: { thinkingConfig: { thinkingBudget: budget } } },
+  }
+}
+
 /** llmh downloads nothing that a request names. */
 async function checkUrls({ supportedUrls }: AiSdkModel, { prompt }: Options): Promise<void> {
   const supported = Object.entries((await supportedUrls) ?? {})
@@ -141,7 +151,8 @@ export class Candidate {
     }
   }
 
-  async #ask({ options }: Carried, abortSignal?: AbortSignal): Promise<Output> {
+  async #ask(carried: Carried, abortSignal?: AbortSignal): Promise<Output> {
+    const options = withBudget(carried, this.model.name)
     const model = this.#languageModel
     if (model === undefined) return this.#askFunction(options)
     await checkUrls(model, options)
@@ -161,7 +172,7 @@ export class Candidate {
         this.notes.add(name)
         this.#refused.add(name)
       }
-      return this.#ask({ options } as Carried, abortSignal)
+      return this.#ask(carried, abortSignal)
     }
     if (sent.reasoning !== undefined && model.specificationVersion < 'v4') this.notes.add('reasoning')
     for (const warning of (result.warnings ?? []) as (SharedV4Warning | Fields)[]) {
@@ -232,13 +243,15 @@ export class Candidate {
         ? notCarried(error, this.model)
         : [400, 413, 422].includes(statusCode ?? 0) ||
             /Unsupported|InvalidPrompt|InvalidArgument/.test(name ?? '')
-          ? `${this.model.name} does not take its request: ${said}`
+          ? `${this.model.name} cannot be given its request: ${said}`
           : undefined
     const status = untried ? 400 : (statusCode ?? 0) >= 400 ? statusCode! : 502
+    const { keyName } = this.model
+    const hint = keyName && [401, 403].includes(status) ? ` Its key is taken from ${keyName} alone.` : ''
     const response = errorReply(
       request,
       status,
-      untried ?? `${this.model.provider}:${this.model.name}: ${said}`,
+      untried ?? `${this.model.provider}:${this.model.name}: ${said}${hint}`,
     )
     const wait = responseHeaders?.['retry-after']
     return {

@@ -5,8 +5,8 @@ import { sha256 } from '../../base/sha256.ts'
 import { at, fields, string, textAt } from '../../providers/fields.ts'
 import { readInput } from '../../providers/read-request.ts'
 import { demandsOf } from '../../providers/reply-demands.ts'
-import type { OfferedTool } from '../../providers/request-reader.ts'
-import { type Exchange, headOf, readRequest } from '../../providers/request-readers.ts'
+import type { OfferedTool, Turn } from '../../providers/request-reader.ts'
+import { type Exchange, headOf, readRequest, type ReadRequest } from '../../providers/request-readers.ts'
 import { writerFor } from '../../providers/write-reply.ts'
 import type { RecordedRequest } from '../../wire/message.ts'
 import { heldTurns, withItems } from './history.ts'
@@ -16,6 +16,8 @@ import { carrySettings } from './settings.ts'
 
 export interface Carried {
   options: LanguageModelV4CallOptions
+  /** The tokens that it may think in, where the request names a number. */
+  budget?: number
   takesThinking: boolean
   takesSeveralCalls: boolean
   /** What is left out or changed, and would be in a real move too. */
@@ -69,6 +71,40 @@ function toolOf({
   }
 }
 
+const TOOL_FIELDS =
+  /^(?:type|name|description|parameters\w*|input_?schema|strict|function|toolSpec|cache_control)$/i
+const FILE_FIELDS = /"(detail|title)":"(?!auto")/
+
+/** What stands beside the messages' texts and the tools' schemas, where the prompt has no place for it. */
+function leftOut(turns: Turn[], { body, tools = [] }: ReadRequest, provider: string): string[] {
+  const parts = turns.flatMap((turn) => turn.parts)
+  const results = parts.filter((part) => part.kind === 'result')
+  const inResults = results.flatMap((result) => result.parts)
+  // The others take a tool's result as text alone.
+  if (provider !== 'anthropic' && inResults.some(({ kind }) => kind === 'media'))
+    throw new NotCarried("an image or a file in a tool's result")
+  const files = [...parts, ...inResults].flatMap((part) => (part.kind === 'media' && part.source) || [])
+  if (files.some((file) => textAt(file, 'context'))) throw new NotCarried('a document with a context')
+  const spoken = turns.filter(
+    (turn) => turn.parts.some(({ kind }) => kind === 'text') && textAt(turn.source, 'name'),
+  )
+  if (new Set(spoken.map(({ source }) => textAt(source, 'name'))).size > 1)
+    throw new NotCarried('messages that are told apart by their names')
+  return [
+    spoken.length > 0 && "a message's name",
+    /"cache_control"|"cachePoint"/.test(stringifyJson(body)) && 'cache_control',
+    provider !== 'anthropic' &&
+      results.some(({ source }) => at(source, 'isError').value) &&
+      "the is_error of a tool's result",
+    ...files
+      .map(({ value }) => FILE_FIELDS.exec(stringifyJson(value))?.[1])
+      .map((name) => name && `a file's ${name}`),
+    ...tools.flatMap(({ source }) =>
+      Object.keys(fields(source.value)).map((key) => !TOOL_FIELDS.test(key) && `a tool's ${key}`),
+    ),
+  ].filter((note) => typeof note === 'string')
+}
+
 /** Throws `NotCarried` for a request that the candidate, of this `provider`, cannot be asked as it is meant. */
 export function carry(
   given: RecordedRequest,
@@ -83,7 +119,7 @@ export function carry(
     throw new NotCarried(`a call to ${new URL(request.url).pathname}, whose replies llmh cannot write`)
   if (typeof read.body.prompt === 'string' && read.reader.provider !== 'ollama')
     throw new NotCarried('a text to complete, which is no conversation')
-  const { options, takesThinking, isStrict, notes } = carrySettings(readInput(request)?.settings ?? {})
+  const { options, takesThinking, format, budget, notes } = carrySettings(readInput(request)?.settings ?? {})
   const turns = [...heldTurns(read, earlier), ...read.turns]
   const firstSaid = turns.findIndex(({ role }) => role !== 'system')
   if (
@@ -92,7 +128,7 @@ export function carry(
     )
   )
     notes.push('the place of a later system message, which joins the first')
-  if (/"cache_control"|"cachePoint"/.test(stringifyJson(request.json ?? null))) notes.push('cache_control')
+  notes.push(...leftOut(turns, read, provider))
 
   const { toolUse, allowedTools, parallelCalls, json } = demandsOf(request)
   const offered = headOf(read, () => [...earlier]).tools.map(toolOf)
@@ -102,6 +138,9 @@ export function carry(
   const schema =
     read.responseSchema?.value ?? (json && provider === 'anthropic' ? { type: 'object' } : undefined)
   const isValidId = provider === 'mistral' ? /^[A-Za-z\d]{9}$/ : /^[\w-]{1,40}$/
+  const [isStrict, description] = [format.strict === true, string(format.description) || undefined]
+  // Only OpenAI has a place for a description beside the schema.
+  const described = description && isObject(schema) ? { description, ...schema } : schema
   const oneCall = !parallelCalls && tools.length > 0
   return {
     options: {
@@ -114,7 +153,11 @@ export function carry(
           : { type: toolUse === 'optional' ? 'auto' : toolUse },
       }),
       ...((json || schema !== undefined) && {
-        responseFormat: { type: 'json', schema: asJsonSchema(schema) },
+        responseFormat: {
+          type: 'json',
+          name: string(format.name) || undefined,
+          schema: asJsonSchema(described),
+        },
       }),
       providerOptions: {
         openai: { strictJsonSchema: isStrict, ...(oneCall && { parallelToolCalls: false }) },
@@ -125,6 +168,7 @@ export function carry(
         compatible: { strictJsonSchema: isStrict, ...(oneCall && { parallel_tool_calls: false }) },
       },
     },
+    budget,
     takesThinking,
     takesSeveralCalls: parallelCalls,
     notes,

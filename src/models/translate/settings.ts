@@ -10,7 +10,9 @@ export interface CarriedSettings {
   options: Options
   /** The application reads thinking, or at least is ready for it. */
   takesThinking: boolean
-  isStrict: boolean
+  /** What stands beside the schema of the answer. */
+  format: Fields
+  budget?: number
   notes: string[]
 }
 
@@ -79,7 +81,7 @@ export function carrySettings(settings: Fields): CarriedSettings {
     } else if (/^stop(?:sequences)?$/.test(name)) options.stopSequences = [value].flat()
     else if (BUDGET.test(name)) {
       options.reasoning ??= effortOf(Number(value))
-      notes.push(`${written}, for which it gets an effort of low, medium or high`)
+      notes.push(`${written}, which is an effort of low, medium or high where the model takes no number`)
     } else if (EFFORT.test(name) && (EFFORTS.includes(word) || typeof value === 'boolean'))
       options.reasoning = { true: 'medium', false: 'none' }[word] ?? word
     else if (name === 'thinking.type' && value === 'disabled') options.reasoning = 'none'
@@ -102,7 +104,8 @@ export function carrySettings(settings: Fields): CarriedSettings {
         ({ name, value }) =>
           /^(?:thinkingconfig\.includethoughts|think|reasoning\.summary)$/.test(name) && value,
       ),
-    isStrict: fields(format.json_schema ?? format).strict === true,
+    format: fields(format.json_schema ?? format),
+    budget: all.find(({ name }) => BUDGET.test(name))?.value as number | undefined,
     notes,
   }
 }

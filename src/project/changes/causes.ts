@@ -8,12 +8,12 @@ export class Causes {
   /** Gives the ids of the test's causes. */
   add(test: string, reasons: Reason[]): string[] {
     const own = new Map(reasons.toReversed().map((reason) => [reason.id, reason]))
-    for (const { id, summary, place, isContent, before, after } of own.values()) {
+    for (const { id, summary, place, isContent, isMedia, before, after } of own.values()) {
       if (!this.#byId.get(id)?.tests.push(test))
         this.#byId.set(id, {
           id,
           summary,
-          ...(place && { edit: { place, isContent, before, after } }),
+          ...(place && { edit: { place, isContent, isMedia, before, after } }),
           tests: [test],
         })
     }

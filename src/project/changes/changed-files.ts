@@ -31,12 +31,14 @@ function bytesOf(path: string): Buffer | undefined {
 
 /**
  * The cassettes, goldens and baselines whose bytes are not the commit's, with each pending file in place of its
- * target. Without a commit, pending files stand against their targets. `amended` lists the cassettes with that mark.
+ * target. Without a commit, pending files stand against their targets. So they do `isForReview`, where
+ * the target is no longer the commit's. `amended` lists the cassettes with that mark.
  */
 export function changedFiles(
   { root, cassettesDir, goldenDir }: Settings,
   base: Base | undefined,
   pending: Set<string>,
+  isForReview: boolean,
 ): { files: FilePair[]; amended: string[] } {
   const kinds = [
     [cassettesDir, '.yaml'],
@@ -56,8 +58,11 @@ export function changedFiles(
     const path = pending.has(id) ? pendingPath(id) : present.has(id) ? id : undefined
     const [bytes, oldId] = [path && bytesOf(resolve(root, path)), base?.listed.get(id)?.id]
     if (bytes && /^ {4}metadata: \{.*\bamended: true/m.test(bytes.toString('latin1'))) amended.push(id)
-    if (base === undefined ? !pending.has(id) : bytes && oldId && hasId(bytes, oldId)) return []
-    const before = base ? oldId && { path: id, commit: base.commit } : present.has(id) && { path: id }
+    const target = isForReview && pending.has(id) ? bytesOf(resolve(root, id)) : undefined
+    const isAsCommitted = target ? oldId && hasId(target, oldId) : oldId === undefined
+    const against = isForReview && pending.has(id) && !isAsCommitted ? undefined : base
+    if (against === undefined ? !pending.has(id) : bytes && oldId && hasId(bytes, oldId)) return []
+    const before = against ? oldId && { path: id, commit: against.commit } : present.has(id) && { path: id }
     return { id, ...(before && { before }), ...(path && { after: { path } }) }
   })
   return { files, amended }

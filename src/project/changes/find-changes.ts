@@ -64,13 +64,14 @@ async function compareProject(
   commit: string | undefined,
   waiting: Set<string>,
   problems: Problem[],
+  isForReview: boolean,
 ): Promise<Found> {
   const { settings } = context
   const base =
     commit === undefined
       ? undefined
       : await attempt(problems, undefined, () => baseAt(settings, commit, waiting))
-  const { files: changed, amended } = changedFiles(settings, base, waiting)
+  const { files: changed, amended } = changedFiles(settings, base, waiting, isForReview)
   const files = withoutLinksOut(settings, changed, problems)
   const listed: Listing = base?.listed ?? new Map()
   const wanted = files.flatMap(({ before }) =>
@@ -85,7 +86,7 @@ async function compareProject(
 }
 
 /** How behaviour differs between a git ref and the working tree, pending files included. */
-export async function findChanges(workspace: Workspace, ref = 'HEAD'): Promise<Changes> {
+export async function findChanges(workspace: Workspace, ref = 'HEAD', isForReview = false): Promise<Changes> {
   const { root } = workspace
   const problems: Problem[] = []
   const pending = pendingTests(workspace)
@@ -97,7 +98,7 @@ export async function findChanges(workspace: Workspace, ref = 'HEAD'): Promise<C
     if (projectsOf(workspace).find((each) => each.cassettesDir === project.cassettesDir) !== project) continue
     const waiting = pending.flatMap(({ files }) => files).filter((id) => projectOf(workspace, id) === project)
     const context = { settings: { ...project, root }, folder: slashedPath(root, project.root), ...shared }
-    found.push(await compareProject(context, commit, new Set(waiting), problems))
+    found.push(await compareProject(context, commit, new Set(waiting), problems, isForReview))
   }
   const tests = found.flatMap((each) => each.tests).sort((a, b) => rankOf(a) - rankOf(b))
   const onBothSides = tests.filter(({ behaviour }) => behaviour !== undefined).map(({ usage }) => usage)

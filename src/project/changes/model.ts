@@ -25,6 +25,8 @@ export interface Edit {
   place: string
   /** It is in a text for the model, or is a whole message or tool, and is no mere field of the request. */
   isContent?: boolean
+  /** An image or a sound has taken another's place, and the texts only stand for them. */
+  isMedia?: boolean
   before?: string
   after?: string
 }

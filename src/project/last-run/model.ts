@@ -17,6 +17,8 @@ export interface GoldenCheck {
   /** The golden's value and the test's, as text, where they differ. */
   before?: string
   after?: string
+  /** It failed, and the golden has been replaced since, as by a review. */
+  isOutdated?: boolean
 }
 
 /** One answer and its scores. A judge's reason is its score's `reason`. */
@@ -31,6 +33,8 @@ export interface DatasetCheck extends DatasetResult {
   /** What each case asked and expected, as text, by its id. */
   inputs: Record<string, { input?: string; expected?: string }>
   baseline?: BaselineCheck
+  /** The test has set no minimum and has not asserted it, so it neither passes nor fails. */
+  isUngated?: boolean
 }
 
 /** How the scores of an evaluation or a data set stand to their baseline. */
@@ -56,6 +60,8 @@ export interface RunTest {
   causes: string[]
   /** What else llmh failed it for. */
   errors: string[]
+  /** What its own code failed with. */
+  failure?: string
   checks: Check[]
   /** What `compareResults` gave. A comparison neither passes nor fails. Absent where there is none. */
   comparisons?: ResultComparison[]
@@ -84,6 +90,8 @@ export interface LastRun {
   tests: RunTest[]
   /** The one with most tests first. */
   causes: MissCause[]
+  /** Errors and failures that begin alike, such as those for a missing key. Each has its tests' ids. */
+  errors: { message: string; tests: string[] }[]
   /** Where tests missed: one command that records all that is missing. */
   command?: string
   pending: PendingTest[]

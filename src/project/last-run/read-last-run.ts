@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { joinCommands } from '../../base/terminal/command.ts'
 import { chargeOf } from '../../cassette/charge.ts'
@@ -11,7 +11,7 @@ import { totalUsage, type Usage, usageOf } from '../../models/usage.ts'
 import { pendingTests } from '../review/review.ts'
 import type { Workspace } from '../workspace.ts'
 import { missCauses, type NotedTest, testsIn } from './miss-causes.ts'
-import type { LastRun, RunTest } from './model.ts'
+import type { Check, LastRun, RunTest } from './model.ts'
 import { readNotes, type Selection } from './read-notes.ts'
 
 const OUTCOMES = ['failed', 'passed', 'skipped'] as const
@@ -25,6 +25,26 @@ async function replayedBy({ id, tally }: NotedTest, root: string, problems: Prob
   // The cassette may have changed since, or be in another checkout.
   if (used.length !== calls) return totalUsage([{ calls, unpriced: calls }])
   return usageOf(used.map((call) => chargeOf(call)))
+}
+
+function asItStands(check: Check, root: string, endedAt: number): Check {
+  if (check.kind !== 'golden' || check.pass) return check
+  const path = resolve(root, check.path)
+  const isNewer = (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) > endedAt
+  return isNewer && !existsSync(pendingPath(path)) ? { ...check, isOutdated: true } : check
+}
+
+/** A failure that a check or a miss explains is not said again. */
+function errorsIn(tests: RunTest[]): LastRun['errors'] {
+  const groups = new Map<string, LastRun['errors'][number]>()
+  for (const { id, errors, failure, checks } of tests) {
+    // Two failed assertions may open with the same line, so only equal ones are one.
+    const own = new Map(errors.map((each) => [each.split('\n', 1)[0]!, each]))
+    if (failure !== undefined && checks.every(({ pass }) => pass)) own.set(failure, failure)
+    for (const [start, message] of own)
+      if (!groups.get(start)?.tests.push(id)) groups.set(start, { message, tests: [id] })
+  }
+  return [...groups.values()]
 }
 
 async function runTest(uses: NotedTest[], root: string, problems: Problem[]): Promise<RunTest> {
@@ -44,7 +64,8 @@ async function runTest(uses: NotedTest[], root: string, problems: Problem[]): Pr
       ),
     ],
     errors: uses.flatMap(({ errors }) => errors),
-    checks: uses.flatMap(({ checks }) => checks),
+    failure: uses.findLast(({ failure }) => failure)?.failure,
+    checks: uses.flatMap((use) => use.checks.map((check) => asItStands(check, root, use.from.endedAt))),
     ...(comparisons.length > 0 && { comparisons }),
     ...(rankings.length > 0 && { rankings }),
     replayed: totalUsage(await Promise.all(uses.map((use) => replayedBy(use, root, problems)))),
@@ -68,6 +89,7 @@ export async function readLastRun(settings: Workspace, folders?: Selection): Pro
     runs: new Set(notes.map(({ run }) => run)).size,
     tests: tests.sort((a, b) => OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome)),
     causes,
+    errors: errorsIn(tests),
     ...(records.length > 0 && { command: joinCommands(records) }),
     pending: pendingTests(settings),
     replayed: totalUsage(tests.map(({ replayed }) => replayed)),

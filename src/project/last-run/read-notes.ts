@@ -94,6 +94,7 @@ const RUN_NOTE: Schema = having({
       title: text,
       outcome: text,
       errors: listOf(text),
+      failure: maybe(text),
       command: maybe(command),
       misses: listOf(miss),
       checks: listOf(v.lazy((check) => CHECKS.get(isObject(check) && check.kind) ?? v.never())),

@@ -10,7 +10,7 @@ import type { Check, RunTest } from './model.ts'
 
 export interface TestNote extends Pick<
   RunTest,
-  'id' | 'title' | 'outcome' | 'errors' | 'comparisons' | 'rankings'
+  'id' | 'title' | 'outcome' | 'errors' | 'failure' | 'comparisons' | 'rankings'
 > {
   tally?: Tally
   checks: Check[]

@@ -1,4 +1,6 @@
-import { posix } from 'node:path'
+import { existsSync } from 'node:fs'
+import { posix, join } from 'node:path'
+import { stripVTControlCharacters } from 'node:util'
 import { now } from '../../base/clock.ts'
 import { codeOf, messageOf } from '../../base/errors.ts'
 import { slashedPath } from '../../base/files/paths.ts'
@@ -8,7 +10,8 @@ import type { TextChange } from '../../base/json/rewrite-json.ts'
 import { processId } from '../../base/processes.ts'
 import { sharedState } from '../../base/shared-state.ts'
 import { fromRoot } from '../../base/terminal/command.ts'
-import { cassettePathOf } from '../../config/settings.ts'
+import { truncate } from '../../base/terminal/text.ts'
+import { cassettePathOf, type Settings } from '../../config/settings.ts'
 import type { BaselineComparison } from '../../eval/baseline/compare.ts'
 import type { BaselineScore } from '../../eval/baseline/entries.ts'
 import type { Ranking } from '../../eval/compare/ranking.ts'
@@ -17,12 +20,12 @@ import { asText, type DatasetResult } from '../../eval/dataset/result.ts'
 import type { Evaluation } from '../../eval/metric.ts'
 import { testCalls } from '../../recording/test-calls.ts'
 import { parentLinkOf } from '../../scope/parent-link.ts'
-import { fileOfFolder } from '../../scope/scope-name.ts'
+import { fileFolder, fileOfFolder, TOP_LEVEL } from '../../scope/scope-name.ts'
 import { type Outcome, type Scope, topOf } from '../../scope/scope.ts'
 import { type CheckNote, checkNotes, type MissNote, missNoteOf } from '../../scope/test-notes.ts'
 import { applyScrubbers } from '../../secrets/hiding.ts'
 import type { BaselineCheck, Check, DatasetCheck, EvaluationCheck } from './model.ts'
-import { journalOfRun, type RunEntry, type TestNote, type UsageNote } from './run-note.ts'
+import { journalOfRun, notesFolder, type RunEntry, type TestNote, type UsageNote } from './run-note.ts'
 import { runnerProcess } from './runner-process.ts'
 
 /** Of one test. One that evaluates in a loop must not pay for a note of each pass. */
@@ -89,6 +92,11 @@ function notedChecks(notes: CheckNote[], root: string, scrub: TextChange): Check
       const own = { name, path: slashedPath(root, path), metrics: meansOf(stored as BaselineScore[]) }
       Object.assign(check, { baseline: { ...(comparison as BaselineComparison), ...own } })
     } else if (note.kind === 'dataset') {
+      // Only `assertDataset` or a minimum makes a rate a gate.
+      const { errors = [], hasTooManyErrors = false } = check as DatasetCheck
+      if (!note.isGated && !hasTooManyErrors)
+        Object.assign(check, { pass: true, failures: [], isUngated: true })
+      else if (!note.isGated) Object.assign(check, { failures: errors })
       const inputs = note.cases.map(({ id, question: input, values: { expected } }) => [
         scrub(id),
         scrubbed({ input: asText(input), expected: asText(expected) }, scrub),
@@ -127,12 +135,15 @@ interface OpenFile {
 }
 
 const LONGEST_TEXT = 20_000
+const LONGEST_FAILURE = 1500
 const GOLDEN_FAILURE = /^LLMH_(?:GOLDEN_MISMATCH|MISSING_GOLDEN)$/
 
 /** By the scope of a file's top level, or of a `withCassette` that has none around it. */
 const files = sharedState('run-notes', () => ({
   open: new Set<Scope>(),
   written: new Set<string>(),
+  /** The journals that say so far only that their file has begun. */
+  begun: new Set<string>(),
   all: new WeakMap<Scope, OpenFile>(),
 }))
 
@@ -160,6 +171,7 @@ function testNote({ scope, outcome, failures }: Ended): TestNote | [] {
     title: secrets.hide(scope.title),
     // Hooks count as failed when a test of theirs is, which the test's own note says.
     outcome: failures.length > 0 ? 'failed' : scope.isShared ? 'passed' : outcome,
+    ...(scope.ownFailure !== undefined && { failure: scope.ownFailure }),
     errors: [...new Set(others.map((each) => scrub(messageOf(each))))],
     tally,
     checks: notedChecks(checks, root, scrub),
@@ -174,6 +186,43 @@ function testNote({ scope, outcome, failures }: Ended): TestNote | [] {
   }
 }
 
+function fileEntry(root: string, top: string, startedAt: number): RunEntry & { kind: 'file' } {
+  const [run, job] = [processId(runnerProcess(root)), process.env.GITHUB_RUN_ID]
+  return { kind: 'file', run, job, startedAt, endedAt: now(), file: fileOfFolder(posix.dirname(top)) }
+}
+
+export function failureText({ scrubText }: Settings, thrown: unknown): string {
+  return truncate(scrubText(stripVTControlCharacters(messageOf(thrown)).trim()), LONGEST_FAILURE)
+}
+
+const UNFINISHED =
+  'This test file has not run to its end: it failed to load, was stopped, or is still running.'
+
+/**
+ * Says that a test file has not ended, until its own note takes this one's place. Otherwise the run before would pass for
+ * the last one, where every file crashes or is killed. `false` takes that back.
+ */
+export function noteUnfinished(settings: Settings, testFile: string, why: string | false = UNFINISHED): void {
+  const { root, cassettesDir, trial } = settings
+  const top = `${fileFolder(root, testFile)}/${TOP_LEVEL}`
+  const journal = journalOfRun(root, top)
+  if (trial?.isLive || (why === UNFINISHED && !existsSync(notesFolder(root)))) return
+  try {
+    if (files.begun.delete(journal.path) || (why && !files.written.has(journal.path))) journal.remove()
+    if (why === false) return
+    const file = fileEntry(root, top, now())
+    const id = slashedPath(root, join(cassettesDir, `${top}.yaml`))
+    const test = { id, title: `${file.file} (top level)`, outcome: 'failed' as const, failure: why }
+    journal.append([
+      ...(journal.exists ? [] : [file]),
+      { kind: 'test', ...test, errors: [], checks: [], misses: [] },
+    ])
+    if (why === UNFINISHED) files.begun.add(journal.path)
+  } catch {
+    // A read-only checkout must still run its tests.
+  }
+}
+
 function writeNote(top: Scope): void {
   const { startedAt, ended } = files.all.get(top)!
   const { root } = top.settings
@@ -183,15 +232,11 @@ function writeNote(top: Scope): void {
     const tests = ended
       .filter(({ scope }) => lastAttempts.get(testOf(scope).name) === testOf(scope))
       .flatMap(testNote)
-    if (tests.length === 0) return
     const journal = journalOfRun(root, top.name)
+    if (tests.length === 0) return files.begun.delete(journal.path) ? journal.remove() : undefined
+    files.begun.delete(journal.path)
     const file: RunEntry = {
-      kind: 'file',
-      run: processId(runnerProcess(root)),
-      job: process.env.GITHUB_RUN_ID,
-      startedAt,
-      endedAt: now(),
-      file: fileOfFolder(posix.dirname(top.name)),
+      ...fileEntry(root, top.name, startedAt),
       command: tests.some(({ misses }) => misses.length > 0)
         ? fromRoot(root, top.command('hybrid'))
         : undefined,

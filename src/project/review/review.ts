@@ -1,28 +1,16 @@
-import { dirname, resolve } from 'node:path'
-import { LlmhError } from '../../base/errors.ts'
+import { readFileSync } from 'node:fs'
+import { dirname } from 'node:path'
 import { undoUnfinished } from '../../base/files/change-together.ts'
 import { listFiles } from '../../base/files/list-files.ts'
 import { displayPath, slashedPath } from '../../base/files/paths.ts'
-import { hashOf, readBytes, readText } from '../../base/files/read-text.ts'
+import { hashOf } from '../../base/files/read-text.ts'
 import { sha256 } from '../../base/sha256.ts'
-import { printable } from '../../base/terminal/printable.ts'
-import { readCassette } from '../../cassette/format/read-cassette.ts'
 import type { Settings } from '../../config/settings.ts'
-import { approvedNow } from '../../golden/golden-file.ts'
 import { recoverKilled } from '../../recording/call-journal.ts'
-import {
-  changeFilesOf,
-  notedFiles,
-  notedGroups,
-  PENDING_ENDING,
-  type PendingGroup,
-  testKey,
-} from '../../scope/pending.ts'
+import { notedGroups, ownerIn, PENDING_ENDING, type PendingGroup, testKey } from '../../scope/pending.ts'
 import { fileOfFolder } from '../../scope/scope-name.ts'
 import { parseFileName } from '../upkeep/file-name.ts'
 import { projectsOf, type Workspace } from '../workspace.ts'
-
-export type Decision = 'accept' | 'reject'
 
 /** The file that a pending one would replace. */
 export function targetOf(file: string): string {
@@ -42,7 +30,9 @@ function groupsByName({ root, cassettesDir, goldenDir }: Settings, claimed: Set<
       claimed.add(file)
       const kind = isPendingCassette(file) ? 'cassette' : 'golden'
       const isNamedGolden = kind === 'golden' && fileOfFolder(dirname(file)) === undefined
-      const name = isNamedGolden ? file : parseFileName(kind, slashedPath(top, file))!.test
+      const name = isNamedGolden
+        ? (ownerIn(readFileSync(file, 'utf8')) ?? file)
+        : parseFileName(kind, slashedPath(top, file))!.test
       const test = testKey(root, name)
       if (!groups.get(name)?.files.push(file))
         groups.set(name, { ...test, title: displayPath(targetOf(file)), files: [file] })
@@ -76,35 +66,6 @@ export function hashOfGroup({ files }: PendingGroup): string {
   return sha256(files.flatMap((file) => [hashOf(file), hashOf(targetOf(file))]).join())
 }
 
-function changedSinceShown(title: string): LlmhError {
-  return new LlmhError(
-    'LLMH_BAD_ARGUMENT',
-    `The files of "${printable(title)}" have changed since they were shown, so nothing was done. Look at them again.`,
-  )
-}
-
-/** What accepting a pending file puts in place. A recording without calls takes its cassette away. */
-function acceptedContent(file: string): string | Buffer | undefined {
-  if (!isPendingCassette(file)) return approvedNow(readText(file) ?? '')
-  return readCassette(file)?.calls.length === 0 ? undefined : readBytes(file)
-}
-
-/** Accepts or rejects all of a test's files, or none. `hash` is that of the group when it was shown. */
-export function decideGroup(group: PendingGroup, hash: string, decision: Decision): void {
-  changeFilesOf(group, (changes) => {
-    changes.lock()
-    const isAsShown =
-      notedFiles(group).every((file) => group.files.includes(file)) &&
-      group.files.every((file) => changes.exists(file)) &&
-      hashOfGroup(group) === hash
-    if (!isAsShown) throw changedSinceShown(group.title)
-    for (const file of group.files) {
-      if (decision === 'accept') changes.set(targetOf(file), acceptedContent(file))
-      changes.set(file, undefined)
-    }
-  })
-}
-
 /** The files that one test left for review, which are accepted or rejected together. */
 export interface PendingTest {
   title: string
@@ -114,6 +75,8 @@ export interface PendingTest {
   hash: string
   /** Its run was killed, or could not be saved. */
   isUnfinished?: boolean
+  /** What its own code failed with, which accepting it does not mend. */
+  failure?: string
 }
 
 export function pendingTests(settings: Workspace): PendingTest[] {
@@ -122,16 +85,6 @@ export function pendingTests(settings: Workspace): PendingTest[] {
     files: group.files.map((file) => slashedPath(settings.root, targetOf(file))),
     hash: hashOfGroup(group),
     ...(group.isUnfinished && { isUnfinished: true }),
+    ...(group.failure !== undefined && { failure: group.failure }),
   }))
-}
-
-/** Accepts or rejects tests that `pendingTests` gave. If any has changed since, it throws and touches none. */
-export function decidePending(settings: Workspace, shown: PendingTest[], decision: Decision): void {
-  const byFile = new Map(findPending(settings).map((group) => [targetOf(group.files[0] ?? ''), group]))
-  const groups = shown.map(({ title, files, hash }) => {
-    const group = byFile.get(resolve(settings.root, files[0] ?? ''))
-    if (group !== undefined && hashOfGroup(group) === hash) return [group, hash] as const
-    throw changedSinceShown(title)
-  })
-  for (const [group, hash] of new Map(groups)) decideGroup(group, hash, decision)
 }

@@ -58,6 +58,19 @@ function resultOf(node: TestNode, attempt: Attempt, run: CommandRun, side: SideN
       part: each.about.title,
     })),
   )
+  const verdictsOf = ({ calls }: Attempt): string =>
+    calls.flatMap(({ role, reply }) => (role === 'judge' ? reply.text : [])).join('\n')
+  const [before, after] = [verdictsOf(node.recorded), verdictsOf(attempt)]
+  const isAnsweredAlike =
+    changesOf(casesOf(new Map(), [runOfAttempt(node.recorded)], [runOfAttempt(attempt)])).length === 0
+  if (before !== after && isAnsweredAlike)
+    around.push({
+      kind: 'other-answer',
+      part: 'a judge',
+      summary: 'The answers are the same, and their verdict is not',
+      before,
+      after,
+    })
   const stop = lineage.map(({ live }) => live.stop).find(Boolean)
   return [
     { attempt, run: { ...runOfAttempt(attempt), passed: false, message, around, ...(stop && { stop }) } },

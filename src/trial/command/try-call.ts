@@ -38,6 +38,7 @@ import { askCandidate, needsHeldTurns, tellCandidate } from './translated-calls.
 /** What is known of a call before its reply. It has a duration where the reply is a recorded one. */
 type BegunCall = Pick<CallEntry, 'kind' | 'test' | 'cassette' | 'at' | 'role' | 'asked' | 'untried'> & {
   run?: string
+  isTranslated?: boolean
   durationMs?: number
 }
 
@@ -55,14 +56,18 @@ function beginCall({ scope, url }: Call, sent: RecordedRequest): BegunCall {
   }
 }
 
-function failureOf({ request, response, metadata }: Interaction, unreadable = ''): string {
-  const { host } = new URL(request.url)
+function failureOf(
+  { request, response, metadata }: Interaction,
+  isTranslated = false,
+  unreadable = '',
+): string {
+  const host = isTranslated ? 'the candidate' : new URL(request.url).host
   if (metadata.networkError !== undefined) return `The call to ${host} failed: ${metadata.networkError}.`
   if (response.status === 0) return `The client gave up waiting for ${host}.`
   return isErrorReply(response) ? `${host} replied with ${describeError(response)}.` : unreadable
 }
 
-function entryOf(scope: Scope, { run, ...begun }: BegunCall, logged: LoggedCall): CallEntry {
+function entryOf(scope: Scope, { run, isTranslated, ...begun }: BegunCall, logged: LoggedCall): CallEntry {
   const { settings } = scope
   // A sample is committed, so it holds no more than a recording would.
   const call =
@@ -71,7 +76,9 @@ function entryOf(scope: Scope, { run, ...begun }: BegunCall, logged: LoggedCall)
   const { output, unreadable } = readingOf(call)
   const isAnswerless = begun.role !== 'answer' && response.status >= 200 && response.status < 400
   const read = replyOf({ ...call, metadata: { ...metadata, run }, output }, settings)
-  const reply = output ? read : { ...read, error: isAnswerless ? undefined : failureOf(call, unreadable) }
+  const reply = output
+    ? read
+    : { ...read, error: isAnswerless ? undefined : failureOf(call, isTranslated, unreadable) }
   return {
     ...begun,
     reply: { ...mapReply(reply, settings.secrets.hide), thread: threadOf(readInput(request)) },
@@ -181,6 +188,7 @@ export async function tryCall(call: Call, next: Next): Promise<Handled> {
   async function send(): Promise<Response> {
     if (vectors !== undefined) return plainReply(vectors.response)
     if (isTranslated) {
+      begun.isTranslated = true
       const { response, untried } = await askCandidate(socket, sent, call.signal)
       begun.untried = untried && scope.settings.scrubText(untried)
       return response

@@ -5,7 +5,7 @@ import { Header } from './header.tsx'
 import { Boundary } from './parts/boundary.tsx'
 import { Loading, Notice } from './parts/notice.tsx'
 import { useRoute } from './route.ts'
-import { load, Reading } from './source.ts'
+import { load, Reading, useFreshFiles } from './source.ts'
 import { tabsOf } from './tabs.tsx'
 import { ReviewProvider } from './tests/review.tsx'
 
@@ -14,6 +14,7 @@ export function App(): JSX.Element {
   const [loaded, setLoaded] = useState<Resource<View>>()
   const reload = async (): Promise<void> => setLoaded(await load<View>(NAMES.view))
   useLayoutEffect(() => void reload(), [])
+  useFreshFiles(loaded && 'value' in loaded ? loaded.value.stamp : undefined, reload)
   useLayoutEffect(() => void (document.documentElement.dataset.theme = theme), [theme])
   if (loaded === undefined) return <Loading />
   if ('error' in loaded)
@@ -30,7 +31,7 @@ export function App(): JSX.Element {
   document.title = view.title
   return (
     <Reading.Provider value={view}>
-      <ReviewProvider reload={reload}>
+      <ReviewProvider reload={reload} undo={view.undo}>
         <Header title={view.title} tabs={tabs} current={current} reload={reload} />
         {view.problems?.map((problem) => (
           <Notice tone="warn" text={problem} />

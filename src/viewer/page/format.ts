@@ -27,10 +27,28 @@ export function indentIfJson(text: string): string {
   return value === undefined ? text : jsonText(value)
 }
 
-/** Whether each word of the search is in one of the texts. */
-export function matches(search: string, texts: (string | undefined)[]): boolean {
-  const words = search.toLowerCase().match(/\S+/g)
-  if (words === null) return true
-  const all = texts.join('\n').toLowerCase()
-  return words.every((word) => all.includes(word))
+const WORD = '\\p{L}\\p{N}'
+
+/**
+ * The items that fit a search, in which quotes make a phrase. Those with its very words come first, and parts of
+ * words count only where no item has them whole.
+ */
+export function searched<Item>(
+  items: Item[],
+  search: string,
+  textsOf: (item: Item) => (string | undefined)[],
+): Item[] {
+  const terms = [...search.toLowerCase().matchAll(/"([^"]+)"?|[^\s"]+/g)].map(
+    ([all, phrase]) => phrase ?? all,
+  )
+  if (terms.length === 0) return items
+  const asWhole = (term: string): RegExp =>
+    new RegExp(`(?<![${WORD}])${term.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')}(?![${WORD}])`, 'u')
+  const [words, phrase] = [terms.map(asWhole), asWhole(terms.join(' '))]
+  const all = items.map((item) => ({ item, text: textsOf(item).join('\n').toLowerCase() }))
+  const parts = all.filter(({ text }) => terms.every((term) => text.includes(term)))
+  const wholes = parts.filter(({ text }) => words.every((word) => word.test(text)))
+  const phrases = new Set(wholes.filter(({ text }) => phrase.test(text)))
+  const found = wholes.length > 0 ? new Set([...phrases, ...wholes]) : parts
+  return [...found].map(({ item }) => item)
 }

@@ -6,12 +6,15 @@ import { Icon } from './parts/icon.tsx'
 import { go, hrefTo, NO_TEST, route } from './route.ts'
 import { isFile } from './source.ts'
 import type { Tab } from './tabs.tsx'
+import { UndoButton } from './tests/review.tsx'
 
 const KEYS = [
   ['j k', 'Next and previous test or cause'],
-  ['/', 'Search'],
+  ['↑ ↓', 'Scroll the test'],
+  ['/', 'Search, with quotes for a phrase. Enter opens the first hit'],
   ['a', 'Accept the pending test, or the whole cause'],
   ['r', 'Reject it'],
+  ['u', 'Undo the last accept or reject'],
   ['d', 'Show only the calls that differ'],
   ['Esc', 'Back to the summary'],
   ['?', 'This list'],
@@ -43,6 +46,7 @@ export function Header({ title, tabs, current, reload }: Props): JSX.Element {
         ))}
       </nav>
       <span class="project clip">{title}</span>
+      <UndoButton />
       {!isFile && (
         <button
           class="plain"

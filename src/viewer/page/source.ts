@@ -33,8 +33,9 @@ export async function load<Value>(name: string): Promise<Resource<Value>> {
     : { error: 'This was left out to keep the file small. Run npx llmh view to see it.' }
 }
 
-export function sendReview(review: Review): Promise<Resource<number>> {
-  return ask('/review', {
+/** Gives the number of tests that it has settled, or made pending again. */
+export function sendReview(review: Review | 'undo'): Promise<Resource<number>> {
+  return ask(review === 'undo' ? '/undo' : '/review', {
     method: 'POST',
     headers: { authorization, 'content-type': 'application/json' },
     body: JSON.stringify(review),
@@ -44,6 +45,25 @@ export function sendReview(review: Review): Promise<Resource<number>> {
 /** Stands for one reading of the project. What was loaded under an earlier one is never shown under a later. */
 export const Reading = createContext<object>({})
 
+const DOUBT = 'llmh-doubt'
+
+/** Reads the project again where its files have changed, whenever the user comes back to the page or moves on in it. */
+export function useFreshFiles(stamp: string | undefined, reload: () => Promise<void>): void {
+  useLayoutEffect(() => {
+    let isAsking = false
+    async function check(): Promise<void> {
+      if (isAsking || stamp === undefined) return
+      isAsking = true
+      const now = await load<string>(NAMES.stamp)
+      if ('value' in now && now.value !== stamp) await reload()
+      isAsking = false
+    }
+    const listening = new AbortController()
+    for (const event of ['focus', 'hashchange', DOUBT]) addEventListener(event, () => void check(), listening)
+    return () => listening.abort()
+  }, [stamp])
+}
+
 /** Nothing while it loads. */
 export function useResource<Value>(name: string | undefined): Resource<Value> | undefined {
   const reading = useContext(Reading)
@@ -51,7 +71,11 @@ export function useResource<Value>(name: string | undefined): Resource<Value> | 
   useLayoutEffect(() => {
     let isWanted = true
     if (name !== undefined)
-      void load<Value>(name).then((resource) => isWanted && setLoaded({ name, reading, resource }))
+      void load<Value>(name).then((resource) => {
+        // It may be gone because the files have changed.
+        if ('error' in resource) dispatchEvent(new Event(DOUBT))
+        if (isWanted) setLoaded({ name, reading, resource })
+      })
     return () => void (isWanted = false)
   }, [name, reading])
   return loaded?.name === name && loaded?.reading === reading ? loaded.resource : undefined

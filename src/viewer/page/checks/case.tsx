@@ -73,7 +73,7 @@ export function CaseView({ row, metrics }: { row: CaseRow; metrics: string[] }):
   return (
     <div class={isOpen ? 'case open' : 'case'}>
       <a class="grid-row" href={hrefTo({ open: isOpen ? '' : row.id })} aria-expanded={isOpen}>
-        <Line text={row.id} class="strong" />
+        <Line text={row.name} class="strong" />
         <Line text={answer?.text ?? ''} class="muted" />
         {metrics.map((name) => (
           <CellView name={name} cell={cells.get(name)} />

@@ -4,7 +4,8 @@ import type { DatasetCheck } from '../../../project/last-run/model.ts'
 import type { Filters } from '../parts/controls.tsx'
 
 export interface CaseRow extends CaseResult {
-  input?: string
+  /** Its id, or what sets its question apart from the others. */
+  name: string
   expected?: string
   regressions: BaselineChange[]
 }
@@ -26,7 +27,32 @@ export const CASE_FILTERS: Filters<CaseRow> = {
 export function caseRowsOf({ cases, inputs, baseline }: DatasetCheck): CaseRow[] {
   const regressions = new Map(cases.map(({ id }): [string | undefined, BaselineChange[]] => [id, []]))
   for (const change of baseline?.regressions ?? []) regressions.get(change.case)?.push(change)
-  return cases.map((each) => ({ ...each, ...inputs[each.id], regressions: regressions.get(each.id) ?? [] }))
+  const rows = cases.map((each) => ({
+    ...each,
+    ...inputs[each.id],
+    regressions: regressions.get(each.id) ?? [],
+  }))
+  const names = namesOf(rows)
+  return rows.map((row, at) => ({ ...row, name: names[at]! }))
+}
+
+const SHORTEST_OPENING = 12
+
+/** A case with no id is named by the start of its question, and all may start alike. */
+export function namesOf(cases: { id: string; input?: string }[]): string[] {
+  const names = cases.map(({ id, input = '' }) => {
+    const question = input.replace(/\s+/g, ' ').trim()
+    return id.length > SHORTEST_OPENING && question.startsWith(id.slice(0, SHORTEST_OPENING)) ? question : id
+  })
+  const [first = ''] = names
+  let same = 0
+  while (
+    same < first.length - 1 &&
+    names.every((name) => name[same] === first[same] && name.length > same + 1)
+  )
+    same++
+  const start = first.lastIndexOf(' ', same - 1) + 1
+  return names.length > 1 && start >= SHORTEST_OPENING ? names.map((name) => `… ${name.slice(start)}`) : names
 }
 
 export function cellsOf({ results, regressions }: CaseRow): Map<string, Cell> {

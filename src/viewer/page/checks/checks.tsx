@@ -2,7 +2,7 @@ import type { ComponentChildren, JSX } from 'preact'
 import type { EvaluationCheck, GoldenCheck } from '../../../project/last-run/model.ts'
 import { Badge, type Tone } from '../parts/badge.tsx'
 import { Diff, EditView } from '../parts/diff.tsx'
-import { Line, Text } from '../parts/text.tsx'
+import { Line, Text, Message } from '../parts/text.tsx'
 import type { ListedTest } from '../tests/entries.ts'
 import { BaselineChanges, Scores } from './scores.tsx'
 
@@ -32,10 +32,12 @@ function CheckCard({ kind, path, tone, label, children }: CardProps): JSX.Elemen
 const outcomeOf = (pass: boolean): Pick<CardProps, 'tone' | 'label'> =>
   pass ? { tone: 'good', label: 'passed' } : { tone: 'bad', label: 'failed' }
 
-function GoldenCard({ pass, path, detail, before, after }: GoldenCheck): JSX.Element {
+function GoldenCard({ pass, path, detail, before, after, isOutdated }: GoldenCheck): JSX.Element {
+  if (isOutdated)
+    return <CheckCard kind="Golden" path={path} tone="info" label="replaced since the last run" />
   return (
     <CheckCard kind="Golden" path={path} {...outcomeOf(pass)}>
-      {detail && <Text text={detail} />}
+      {detail && <Message text={detail} />}
       {after !== undefined && <Diff before={before} after={after} />}
     </CheckCard>
   )

@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact'
 import { useMemo, useState } from 'preact/hooks'
 import type { DatasetCheck } from '../../../project/last-run/model.ts'
-import { matches, percent, score } from '../format.ts'
+import { percent, score, searched } from '../format.ts'
 import { FilterBar, filtered, Search } from '../parts/controls.tsx'
 import { Interval } from '../parts/interval.tsx'
 import { Notice } from '../parts/notice.tsx'
@@ -13,7 +13,7 @@ import { CASE_FILTERS, caseRowsOf, textsOf } from './cases.ts'
 import { BaselineChanges } from './scores.tsx'
 
 /** With more metrics than this, each cell bears its name and the cells wrap. */
-const MOST_COLUMNS = 6
+const MOST_COLUMNS = 4
 
 function Rates({ check }: { check: DatasetCheck }): JSX.Element {
   const rates = [{ ...check, name: 'All metrics', meanScore: undefined }, ...check.metrics]
@@ -47,7 +47,7 @@ function Rates({ check }: { check: DatasetCheck }): JSX.Element {
 export function Grid({ check, children }: { check: DatasetCheck; children: ComponentChildren }): JSX.Element {
   const { show, find = '', open } = route()
   const all = useMemo(() => caseRowsOf(check), [check])
-  const found = useMemo(() => (find ? all.filter((row) => matches(find, textsOf(row))) : all), [all, find])
+  const found = useMemo(() => searched(all, find, textsOf), [all, find])
   const rows = useMemo(() => filtered(found, CASE_FILTERS), [found, show])
   const [linked] = useState(rows.findIndex(({ id }) => id === open))
   const metrics = check.metrics.map(({ name }) => name)

@@ -4,7 +4,7 @@ import { printable } from '../../../base/terminal/printable.ts'
 import type { PromptDrift } from '../../../drift/drift-report.ts'
 import type { JudgedPair } from '../../../drift/pairwise/pairwise-report.ts'
 import type { DriftView } from '../../model.ts'
-import { matches } from '../format.ts'
+import { searched } from '../format.ts'
 import { Badge } from '../parts/badge.tsx'
 import { ChangeList } from '../parts/changes.tsx'
 import { FilterBar, filtered, type Filters, Search } from '../parts/controls.tsx'
@@ -77,14 +77,13 @@ export function Drift({ report }: { report: DriftView }): JSX.Element {
     'less accurate': (prompt) => failedShare(prompt.after) > failedShare(prompt.before),
     ...(judge && { lost: hasWinner('before'), won: hasWinner('after') }),
   }
-  const fits = (each: PromptDrift): boolean =>
-    (open === undefined || each.taskType === open) &&
-    matches(q, [
-      each.promptId,
-      each.prompt,
-      ...[...each.before, ...each.after].map(({ response }) => response),
-    ])
-  const found = useMemo(() => prompts.filter(fits), [prompts, q, open])
+  const textsOf = (each: PromptDrift): string[] => [
+    each.promptId,
+    each.prompt,
+    ...[...each.before, ...each.after].map(({ response }) => response),
+  ]
+  const isListed = ({ taskType }: PromptDrift): boolean => open === undefined || taskType === open
+  const found = useMemo(() => searched(prompts.filter(isListed), q, textsOf), [prompts, q, open])
   const reach = reachOf(tasks.flatMap(({ effects }) => effects))
   return (
     <section class="screen">

@@ -6,7 +6,15 @@ import { go, hrefTo, route } from '../route.ts'
 import { Icon } from './icon.tsx'
 
 /** The search of a tab (`q`), which `/` reaches, or of one screen in it (`find`). */
-export function Search({ name, label }: { name: 'q' | 'find'; label: string }): JSX.Element {
+export function Search({
+  name,
+  label,
+  onEnter,
+}: {
+  name: 'q' | 'find'
+  label: string
+  onEnter?: () => void
+}): JSX.Element {
   const input = useRef<HTMLInputElement>(null)
   useKeys(name === 'q' ? { '/': () => input.current?.select() } : {})
   return (
@@ -19,7 +27,10 @@ export function Search({ name, label }: { name: 'q' | 'find'; label: string }): 
         placeholder={label}
         value={route()[name] ?? ''}
         onInput={({ currentTarget }) => go({ [name]: currentTarget.value }, 'replace')}
-        onKeyDown={({ key, currentTarget }) => (key === 'Enter' || key === 'Escape') && currentTarget.blur()}
+        onKeyDown={({ key, currentTarget }) => {
+          if (key === 'Enter' || key === 'Escape') currentTarget.blur()
+          if (key === 'Enter') onEnter?.()
+        }}
       />
     </label>
   )

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact'
-import { dollars } from '../../../base/figures.ts'
-import { duration, signed, whole } from '../format.ts'
+import { dollars, percentChange } from '../../../base/figures.ts'
+import type { Usage } from '../../../models/usage.ts'
+import { duration, whole, score } from '../format.ts'
 
 export interface Figure {
   label: string
@@ -38,7 +39,7 @@ function Tile({ label, before, after, print }: Figure): JSX.Element {
         {print((after ?? before)!)}
         {hasMoved && (
           <small>
-            {before > 0 && `${signed((after / before - 1) * 100, whole)}% `}from {print(before)}
+            {percentChange(before, after)} from {print(before)}
           </small>
         )}
       </dd>

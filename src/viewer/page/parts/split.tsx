@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact'
+import { useLayoutEffect, useRef } from 'preact/hooks'
 import { whole } from '../format.ts'
 import { useKeys } from '../keys.ts'
 import { go, hrefTo, NO_TEST, type PageRoute, route } from '../route.ts'
@@ -46,15 +47,27 @@ export function Split({ places, label, isChosen, children }: Props): JSX.Element
   const { group, test, q, part } = route()
   const at = places.findIndex(({ to }) => to.test === test && (to.group === group || (test && !group)))
   const step = (by: number) => () => {
-    if (at + by < places.length) go({ ...NO_TEST, ...places[at + by]?.to }, 'replace')
+    if (at + by < places.length) go({ ...NO_TEST, ...places[at + by]?.to })
   }
   useKeys({ j: step(1), k: step(-1), Escape: () => go({ ...NO_TEST, q: isChosen ? q : '' }) })
+  const openFirst = (): void => {
+    const first = places.find(({ to }) => to.test !== undefined)
+    if (q && first) go({ ...NO_TEST, ...first.to })
+    takeKeys()
+  }
+  const screen = useRef<HTMLElement>(null)
+  // The arrow keys scroll whatever has the focus.
+  const takeKeys = (): void =>
+    screen.current?.querySelector<HTMLElement>('.pane')?.focus({ preventScroll: true })
+  useLayoutEffect(() => {
+    if (!(document.activeElement instanceof HTMLInputElement)) takeKeys()
+  }, [group, test, part, isChosen])
   const isListing = !isChosen && Boolean(q ?? part)
   return (
     <div class={`split ${isChosen ? 'chosen' : isListing ? 'listing' : ''}`}>
       <aside>
         <div class="finder">
-          <Search name="q" label={label} />
+          <Search name="q" label={label} onEnter={openFirst} />
           <a class="button narrow-only" href={hrefTo({ part: isListing ? '' : 'list', q: '' })}>
             {isListing ? 'Summary' : 'All tests'}
           </a>
@@ -72,7 +85,7 @@ export function Split({ places, label, isChosen, children }: Props): JSX.Element
           empty={q ? 'Nothing fits the search.' : undefined}
         />
       </aside>
-      <section class="screen">
+      <section class="screen" ref={screen}>
         {isChosen && (
           <a class="back narrow-only" href={hrefTo({ ...NO_TEST, part: 'list' })}>
             <Icon name="back" /> All tests

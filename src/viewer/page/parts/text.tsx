@@ -52,3 +52,18 @@ export function Line({ text, class: name = '' }: { text: string; class?: string 
     </span>
   )
 }
+
+/** A message that may hold a word diff, as the terminal spells it. */
+export function Message({ text }: { text: string }): JSX.Element {
+  const pieces = text.split(/(\[-[^]{1,2000}?-\]|\{\+[^]{1,2000}?\+\})/)
+  if (pieces.length === 1) return <Text text={text} />
+  return (
+    <div class="text" dir="auto">
+      {pieces.map((piece, at) => {
+        if (at % 2 === 0) return <Folded text={piece} head={600} tail={160} />
+        const Mark = piece[0] === '[' ? 'del' : 'ins'
+        return <Mark>{printable(piece.slice(2, -2))}</Mark>
+      })}
+    </div>
+  )
+}

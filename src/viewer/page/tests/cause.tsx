@@ -1,8 +1,13 @@
 import type { JSX } from 'preact'
+import type { Conversation, ConversationStep, Edit, Message } from '../../../project/changes/model.ts'
+import { NAMES } from '../../model.ts'
+import { Media } from '../conversation/media.tsx'
 import { whole } from '../format.ts'
 import { Badge } from '../parts/badge.tsx'
 import { EditView } from '../parts/diff.tsx'
 import { Text } from '../parts/text.tsx'
+import { useResource } from '../source.ts'
+import { type ListedTest, sidesOf } from './entries.ts'
 import type { Group, TestsTab } from './groups.ts'
 import { type TestLabel, verdictOf } from './verdict.ts'
 
@@ -33,11 +38,39 @@ export function Command({ label, command }: { label: string; command: string }):
   )
 }
 
-export function CauseDetails({ cause }: Pick<Group, 'cause'>): JSX.Element | null {
+/** The first attachments that differ in a test's conversation. */
+function SwappedMedia({ entry, edit }: { entry: ListedTest; edit: Edit }): JSX.Element {
+  const loaded = useResource<Conversation>(NAMES.conversation(sidesOf(entry)))
+  const mediaOf = (step?: ConversationStep): Message['media'] =>
+    step?.messages.flatMap(({ media = [] }) => media)
+  const sides = (loaded && 'value' in loaded ? loaded.value.rows : [])
+    .map(({ before, after }) => [mediaOf(before), mediaOf(after)])
+    .find(([before, after]) => JSON.stringify(before) !== JSON.stringify(after))
+  if (sides === undefined) return <EditView edit={edit} />
+  return (
+    <div class="sides">
+      {(['before', 'after'] as const).map((side, at) => (
+        <div class={`side ${side}`} role="group" aria-label={side}>
+          <Media media={sides[at]} />
+        </div>
+      ))}
+    </div>
+  )
+}
+
+export function CauseDetails({ group: { cause, error, entries } }: { group: Group }): JSX.Element | null {
+  if (error !== undefined)
+    return error.includes('\n') ? (
+      <div class="body">
+        <Text text={error} />
+      </div>
+    ) : null
   if (!cause?.edit && !cause?.command) return null
+  const [entry] = cause.edit?.isMedia && !cause.command ? entries : []
   return (
     <div class="body">
-      {cause.edit && <EditView edit={cause.edit} />}
+      {cause.edit &&
+        (entry ? <SwappedMedia entry={entry} edit={cause.edit} /> : <EditView edit={cause.edit} />)}
       {cause.advice && <Text text={cause.advice} />}
       {cause.command && <Command label="To mend these tests" command={cause.command} />}
     </div>

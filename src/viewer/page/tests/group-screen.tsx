@@ -1,6 +1,7 @@
 import type { JSX } from 'preact'
 import { printable } from '../../../base/terminal/printable.ts'
 import { count } from '../format.ts'
+import { Gone } from '../parts/notice.tsx'
 import { VirtualList } from '../parts/virtual-list.tsx'
 import { route } from '../route.ts'
 import { CauseDetails, Tally } from './cause.tsx'
@@ -9,14 +10,14 @@ import { ReviewButtons } from './review.tsx'
 import { TestCard } from './test-card.tsx'
 
 export function GroupScreen({ group, tab }: { group: Group; tab: TestsTab }): JSX.Element {
-  const { id, title, cause, entries } = group
+  const { title, entries } = group
   return (
     <VirtualList
       label="Cause"
       items={entries}
       keyOf={(entry) => entry.id}
       rowHeight={56}
-      render={(entry) => <TestCard entry={entry} group={id} tab={tab} />}
+      render={(entry) => <TestCard entry={entry} group={group} tab={tab} />}
     >
       <div class="titles">
         <div>
@@ -25,7 +26,8 @@ export function GroupScreen({ group, tab }: { group: Group; tab: TestsTab }): JS
         </div>
         <ReviewButtons tests={entries.flatMap(({ pending }) => pending ?? [])} />
       </div>
-      <CauseDetails cause={cause} />
+      <CauseDetails group={group} />
+      {route().test !== undefined && <Gone />}
       <div class="toolbar">
         <h2>
           {count(entries.length, 'test')}

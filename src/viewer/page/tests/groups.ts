@@ -1,7 +1,7 @@
 import type { Cause } from '../../../project/changes/model.ts'
 import type { MissCause } from '../../../project/last-run/model.ts'
 import type { View } from '../../model.ts'
-import { matches } from '../format.ts'
+import { searched } from '../format.ts'
 import { type ListedTest, entriesOf } from './entries.ts'
 
 export type TestsTab = 'changes' | 'run'
@@ -11,6 +11,8 @@ export interface Group {
   id: string
   title: string
   cause?: Cause & Partial<MissCause>
+  /** The one that all its tests have failed with. */
+  error?: string
   entries: ListedTest[]
 }
 
@@ -46,6 +48,11 @@ export function groupsOf(view: View, tab: TestsTab): Group[] {
       entries: [...entries.values()].filter(({ id }) => ids.has(id)),
     }
   })
+  const shared = (tab === 'run' ? (view.run?.errors ?? []) : []).filter(({ tests }) => tests.length > 1)
+  for (const [at, { message, tests }] of shared.entries()) {
+    const own = tests.flatMap((id) => entries.get(id) ?? [])
+    caused.push({ id: `error-${at + 1}`, title: message.split('\n', 1)[0]!, error: message, entries: own })
+  }
   const taken = new Set(caused.flatMap((group) => group.entries))
   const others = KINDS[tab].map(([id, title, fits]): Group => ({
     id,
@@ -61,17 +68,16 @@ export function searchGroups(
   search: string,
   labelOf: (entry: ListedTest) => string,
 ): Group[] {
-  const fits = ({ title }: Group, entry: ListedTest): boolean => {
-    return matches(search, [
-      title,
-      entry.title,
-      entry.file,
-      labelOf(entry),
-      entry.pending && 'pending',
-      ...(entry.change?.changes ?? []).flatMap(({ summary, before, after }) => [summary, before, after]),
-    ])
-  }
-  return groups
-    .map((group) => ({ ...group, entries: group.entries.filter((entry) => fits(group, entry)) }))
-    .filter(({ entries }) => entries.length > 0)
+  const places = groups.flatMap((group) => group.entries.map((entry) => ({ group, entry })))
+  const found = new Map<Group, ListedTest[]>()
+  const hits = searched(places, search, ({ group, entry }) => [
+    group.title,
+    entry.title,
+    entry.file,
+    labelOf(entry),
+    entry.pending && 'pending',
+    ...(entry.change?.changes ?? []).flatMap(({ summary, before, after }) => [summary, before, after]),
+  ])
+  for (const { group, entry } of hits) if (!found.get(group)?.push(entry)) found.set(group, [entry])
+  return [...found].map(([group, entries]) => ({ ...group, entries }))
 }

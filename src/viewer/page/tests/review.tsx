@@ -1,7 +1,7 @@
 import { type ComponentChildren, createContext, type JSX } from 'preact'
-import { useContext, useState } from 'preact/hooks'
+import { useContext, useState, useMemo } from 'preact/hooks'
 import type { PendingTest } from '../../../project/review/review.ts'
-import type { Review } from '../../model.ts'
+import type { Review, View } from '../../model.ts'
 import { count } from '../format.ts'
 import { useKeys } from '../keys.ts'
 import { Dialog } from '../parts/dialog.tsx'
@@ -9,38 +9,72 @@ import { Notice } from '../parts/notice.tsx'
 import { Line } from '../parts/text.tsx'
 import { isFile, sendReview } from '../source.ts'
 
-type Decide = (review: Review, onDone?: () => void) => void
+type Decide = (review: Review, isSure: boolean, onDone?: () => void) => void
 
-const Deciding = createContext<{ decide: Decide; isBusy: boolean }>({ decide() {}, isBusy: false })
-const VERBS = { accept: 'Accept', reject: 'Reject' }
+const Deciding = createContext<{ decide: Decide; isBusy: boolean; askUndo?: () => void }>({
+  decide() {},
+  isBusy: false,
+})
+const VERBS = { accept: 'Accept', reject: 'Reject', undo: 'Undo' }
+/** A click that comes sooner after a test has appeared was meant for the one before. */
+const TIME_TO_SEE_MS = 600
+
+interface Question {
+  verb: keyof typeof VERBS
+  titles: string[]
+  effect: string
+  onYes: () => void
+}
 
 interface Props {
   reload: () => Promise<void>
+  undo: View['undo']
   children: ComponentChildren
 }
 
-/** Sends decisions, asks first where one covers several tests, and says what came of them. */
-export function ReviewProvider({ reload, children }: Props): JSX.Element {
-  const [asked, setAsked] = useState<Parameters<Decide>>()
+const EFFECTS = {
+  accept: 'The pending files take the place of the present ones, with every change that they hold.',
+  reject: 'The pending files are deleted, recordings included.',
+}
+
+/** Asks about decisions, sends them, and says what came of them. */
+export function ReviewProvider({ reload, undo, children }: Props): JSX.Element {
+  const [asked, setAsked] = useState<Question>()
   const [outcome, setOutcome] = useState<{ done?: string; error?: string }>({})
   const [isBusy, setBusy] = useState(false)
 
-  async function send(...[review, onDone]: Parameters<Decide>): Promise<void> {
+  async function send(review: Review | 'undo', onDone?: () => void): Promise<void> {
     setAsked(undefined)
     setBusy(true)
     setOutcome({})
     const reply = await sendReview(review)
     await reload()
     if ('value' in reply) onDone?.()
-    setOutcome(
-      'error' in reply ? reply : { done: `${VERBS[review.decision]}ed ${count(reply.value, 'test')}.` },
-    )
+    const tests = 'value' in reply && count(reply.value, 'test')
+    const done = review === 'undo' ? `Pending again: ${tests}.` : `${VERBS[review.decision]}ed ${tests}.`
+    setOutcome('error' in reply ? reply : { done })
     setBusy(false)
   }
 
-  const decide: Decide = (...given) => (given[0].tests.length > 1 ? setAsked(given) : void send(...given))
+  const decide: Decide = (review, isSure, onDone) => {
+    const { decision, tests } = review
+    const onYes = (): void => void send(review, onDone)
+    const titles = tests.map(({ title, failure }) => (failure === undefined ? title : `${title} (it failed)`))
+    if (isSure) onYes()
+    else setAsked({ verb: decision, titles, effect: EFFECTS[decision], onYes })
+  }
+  const askUndo =
+    undo &&
+    ((): void =>
+      setAsked({
+        verb: 'undo',
+        titles: undo.titles,
+        effect: `What was last ${undo.decision}ed is pending again.`,
+        onYes: () => void send('undo'),
+      }))
+  useKeys({ u: askUndo })
   return (
-    <Deciding.Provider value={{ decide, isBusy }}>
+    <Deciding.Provider value={{ decide, isBusy, askUndo }}>
       {children}
       <div role="status">{outcome.done && <p class="toast">{outcome.done}</p>}</div>
       {outcome.error !== undefined && (
@@ -48,49 +82,55 @@ export function ReviewProvider({ reload, children }: Props): JSX.Element {
           <Notice tone="bad" text={outcome.error} />
         </Dialog>
       )}
-      {asked && (
-        <Confirm review={asked[0]} onYes={() => void send(...asked)} onNo={() => setAsked(undefined)} />
-      )}
+      {asked && <Confirm question={asked} onNo={() => setAsked(undefined)} />}
     </Deciding.Provider>
   )
 }
 
-function Confirm({
-  review,
-  onYes,
-  onNo,
-}: {
-  review: Review
-  onYes: () => void
-  onNo: () => void
-}): JSX.Element {
-  const { decision, tests } = review
-  const action = `${VERBS[decision]} ${count(tests.length, 'test')}`
+function Confirm({ question, onNo }: { question: Question; onNo: () => void }): JSX.Element {
+  const { verb, titles, effect, onYes } = question
+  const action = `${VERBS[verb]} ${count(titles.length, 'test')}`
+  // Someone who types a word has not meant its letters as commands, nor its space as a yes.
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.key.length !== 1) return
+    event.preventDefault()
+    event.stopPropagation()
+    onNo()
+  }
   return (
-    <Dialog title={`${action}?`} onClose={onNo}>
-      <p>
-        {decision === 'accept'
-          ? 'Their pending files take the place of the present ones, with every change that they hold.'
-          : 'Their pending files are deleted, recordings included.'}
-      </p>
-      <ul class="names">
-        {tests.map(({ title }) => (
-          <li>
-            <Line text={title} />
-          </li>
-        ))}
-      </ul>
-      <div class="actions">
-        <button onClick={onNo}>Cancel</button>
-        <button class={decision} autofocus onClick={onYes}>
-          {action}
-        </button>
-      </div>
-    </Dialog>
+    <div onKeyDown={onKeyDown}>
+      <Dialog title={`${action}?`} onClose={onNo}>
+        <p>{effect}</p>
+        <ul class="names">
+          {titles.map((title) => (
+            <li>
+              <Line text={title} />
+            </li>
+          ))}
+        </ul>
+        <div class="actions">
+          <button autofocus={verb === 'reject'} onClick={onNo}>
+            Cancel
+          </button>
+          <button class={verb} autofocus={verb !== 'reject'} onClick={({ detail }) => detail < 2 && onYes()}>
+            {action}
+          </button>
+        </div>
+      </Dialog>
+    </div>
   )
 }
 
-/** The buttons and keys for some pending tests. */
+export function UndoButton(): JSX.Element | null {
+  const { askUndo, isBusy } = useContext(Deciding)
+  return isFile || askUndo === undefined ? null : (
+    <button disabled={isBusy} aria-keyshortcuts="u" onClick={askUndo}>
+      Undo
+    </button>
+  )
+}
+
+/** The buttons and keys for some pending tests. Only a click on Accept, on the test's own screen, asks no question. */
 export function ReviewButtons({
   tests,
   onDone,
@@ -99,10 +139,14 @@ export function ReviewButtons({
   onDone?: () => void
 }): JSX.Element | null {
   const { decide, isBusy } = useContext(Deciding)
+  const shownAt = useMemo(() => performance.now(), [tests[0]?.hash])
   const isAble = !isFile && tests.length > 0
-  const act = (decision: Review['decision']) => (event: Event) => {
-    // A key that is held down must not run on through the tests that follow.
-    if (isAble && !isBusy && !(event as KeyboardEvent).repeat) decide({ decision, tests }, onDone)
+  const act = (decision: Review['decision']) => (event: UIEvent) => {
+    // A key that is held down, or a double click, must not run on through the tests that follow.
+    if (!isAble || isBusy || (event as KeyboardEvent).repeat || event.detail > 1) return
+    const isSeen = onDone !== undefined && performance.now() - shownAt > TIME_TO_SEE_MS
+    const isSure = isSeen && decision === 'accept' && event.detail === 1 && tests[0]!.failure === undefined
+    decide({ decision, tests }, isSure, onDone)
   }
   useKeys({ a: act('accept'), r: act('reject') })
   if (tests.length === 0) return null

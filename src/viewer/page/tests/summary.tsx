@@ -7,10 +7,10 @@ import type { View } from '../../model.ts'
 import { SuiteFindings } from '../drift/effects.tsx'
 import { count, whole } from '../format.ts'
 import { costOf, type Figure, Figures, usageFigures } from '../parts/figures.tsx'
-import { Notice } from '../parts/notice.tsx'
+import { Notice, Gone } from '../parts/notice.tsx'
 import { Line } from '../parts/text.tsx'
 import { VirtualList } from '../parts/virtual-list.tsx'
-import { hrefTo, NO_TEST } from '../route.ts'
+import { hrefTo, NO_TEST, route } from '../route.ts'
 import { CauseDetails, Command, Tally } from './cause.tsx'
 import type { ListedTest } from './entries.ts'
 import type { Group, TestsTab } from './groups.ts'
@@ -36,12 +36,14 @@ function runFigures({ tests, replayed, live }: LastRun): Figure[] {
 /** Each group, and under it the tests that have something of their own to show. */
 function rowsOf(groups: Group[], tab: TestsTab): Row[] {
   const seen = new Set<ListedTest>()
-  const standsOut = (entry: ListedTest): boolean =>
-    tab === 'run' ? findingsOf(entry.run).length > 0 : verdictOf(entry, tab).tone !== 'quiet'
+  const standsOut = ({ error, title }: Group, entry: ListedTest): boolean =>
+    tab === 'run'
+      ? findingsOf(entry.run, error && title).length > 0
+      : verdictOf(entry, tab).tone !== 'quiet' || entry.pending?.failure !== undefined
   return groups.flatMap((group) => [
     { group },
     ...group.entries
-      .filter((entry) => standsOut(entry) && !seen.has(entry) && seen.add(entry))
+      .filter((entry) => standsOut(group, entry) && !seen.has(entry) && seen.add(entry))
       .map((entry) => ({ group, entry })),
   ])
 }
@@ -55,7 +57,7 @@ function GroupCard({ group, tab }: { group: Group; tab: TestsTab }): JSX.Element
         </a>
         <Tally group={group} tab={tab} />
       </header>
-      <CauseDetails cause={group.cause} />
+      <CauseDetails group={group} />
     </article>
   )
 }
@@ -90,7 +92,7 @@ export function Summary({ view, tab, groups }: { view: View; tab: TestsTab; grou
       render={({ group, entry }) =>
         entry ? (
           <div class="nested">
-            <TestCard entry={entry} group={group.id} tab={tab} />
+            <TestCard entry={entry} group={group} tab={tab} />
           </div>
         ) : (
           <GroupCard group={group} tab={tab} />
@@ -102,6 +104,7 @@ export function Summary({ view, tab, groups }: { view: View; tab: TestsTab; grou
         {lead && <p class="lead">{printable(lead)}</p>}
         <p class="muted">{printable(captionOf(view, tab))}</p>
       </div>
+      {(route().test ?? route().group) !== undefined && !route().q && <Gone />}
       {problems.map(({ message }) => (
         <Notice tone="warn" text={message} />
       ))}

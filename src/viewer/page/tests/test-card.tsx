@@ -4,21 +4,25 @@ import { Badge } from '../parts/badge.tsx'
 import { ChangeList } from '../parts/changes.tsx'
 import { EditView } from '../parts/diff.tsx'
 import { Icon } from '../parts/icon.tsx'
-import { Line, Text } from '../parts/text.tsx'
+import { Line, Message } from '../parts/text.tsx'
 import { hrefTo, NO_TEST } from '../route.ts'
 import type { ListedTest } from './entries.ts'
-import type { TestsTab } from './groups.ts'
+import type { Group, TestsTab } from './groups.ts'
 import { verdictOf } from './verdict.ts'
 
-export function findingsOf(run: ListedTest['run']): string[] {
+/** `said` is an error that stands above it already. */
+export function findingsOf(run: ListedTest['run'], said = ''): string[] {
   if (run === undefined) return []
   const findings = [
     ...run.errors,
+    ...(run.failure !== undefined && run.checks.every(({ pass }) => pass) ? [run.failure] : []),
     ...[...(run.comparisons ?? []), ...(run.rankings ?? [])].map(({ summary }) => summary.split('\n', 1)[0]!),
     ...run.checks.flatMap(checkSummary),
   ]
   const isUnexplained = run.outcome === 'failed' && findings.length + run.causes.length === 0
-  return isUnexplained ? ["It failed in its own code. The test runner's output says why."] : findings
+  return isUnexplained
+    ? ["It failed in its own code. The test runner's output says why."]
+    : findings.filter((each) => !said || !each.startsWith(said))
 }
 
 /** A test in a list, with the worst of what went otherwise. */
@@ -28,7 +32,7 @@ export function TestCard({
   tab,
 }: {
   entry: ListedTest
-  group: string
+  group: Group
   tab: TestsTab
 }): JSX.Element {
   const { id, title, file, change, run, goldens, pending } = entry
@@ -38,17 +42,18 @@ export function TestCard({
     tab === 'changes' && changes.length === 0 && goldens[0]?.status === 'changed'
       ? goldens[0].edits[0]
       : undefined
-  const lines = tab === 'run' ? findingsOf(run).slice(0, 4) : []
+  const lines = tab === 'run' ? findingsOf(run, group.error && group.title).slice(0, 4) : []
   return (
     <article class="card">
       <header>
         <Icon name={tone} />
-        <a class="title" href={hrefTo({ ...NO_TEST, group, test: id })}>
+        <a class="title" href={hrefTo({ ...NO_TEST, group: group.id, test: id })}>
           <Line text={title} />
         </a>
         {file && <Line text={file} class="muted wide-only" />}
         <span class="badges">
           <Badge tone={tone}>{label}</Badge>
+          {tab === 'changes' && pending?.failure && <Badge tone="bad">test failed</Badge>}
           {pending && <Badge tone="pending">pending</Badge>}
         </span>
       </header>
@@ -57,7 +62,7 @@ export function TestCard({
           <ChangeList changes={changes} most={3} />
           {edit && <EditView edit={edit} />}
           {lines.map((line) => (
-            <Text text={line} most={300} />
+            <Message text={line.slice(0, 600)} />
           ))}
         </div>
       )}

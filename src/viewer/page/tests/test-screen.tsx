@@ -44,7 +44,7 @@ function Titles({ entry, tab, onDecided }: Props): JSX.Element {
 }
 
 function Findings({ entry, tab, groups }: Props): JSX.Element {
-  const { change, run } = entry
+  const { change, run, pending } = entry
   const causes = tab === 'run' ? groups.filter(({ cause, entries }) => cause && entries.includes(entry)) : []
   const made = run && [run.replayed, run.live].filter(({ calls }) => calls > 0)
   return (
@@ -58,18 +58,21 @@ function Findings({ entry, tab, groups }: Props): JSX.Element {
           />
         ))
       )}
+      {run?.failure !== undefined &&
+        pending?.failure === undefined &&
+        run.checks.every(({ pass }) => pass) && <Notice tone="bad" text={run.failure} />}
       {run?.errors.map((error) => (
         <Notice tone="bad" text={error} />
       ))}
-      {causes.map(({ id, title, cause }) => (
+      {causes.map((group) => (
         <article class="card">
           <header>
             <Badge tone="bad">miss</Badge>
-            <a class="title" href={hrefTo({ ...NO_TEST, group: id })}>
-              <Line text={title} />
+            <a class="title" href={hrefTo({ ...NO_TEST, group: group.id })}>
+              <Line text={group.title} />
             </a>
           </header>
-          <CauseDetails cause={cause} />
+          <CauseDetails group={group} />
         </article>
       ))}
       <ChangeList changes={change?.changes ?? []} />
@@ -85,12 +88,31 @@ function Findings({ entry, tab, groups }: Props): JSX.Element {
 /** One test: its conversation and checks, and a screen for each data set that it ran. */
 export function TestScreen(props: Props): JSX.Element {
   const { entry, tab } = props
+  const { pending, change } = entry
   const parts = partsOf(entry.run)
   const { part = tab === 'run' ? parts[0]?.id : undefined } = route()
   const current = parts.find(({ id }) => id === part)
   const head = (
     <>
       <Titles {...props} />
+      {pending?.failure !== undefined && (
+        <Notice
+          tone="bad"
+          text={`The test failed in its own code, and will fail in replay too if you accept this:\n${pending.failure}`}
+        />
+      )}
+      {pending?.isUnfinished && (
+        <Notice tone="warn" text="This run of the test did not finish, so its later calls may be missing." />
+      )}
+      {pending &&
+        [change, ...entry.goldens, ...entry.baselines].some(
+          (each) => each?.before && !each.before.commit,
+        ) && (
+          <Notice
+            tone="info"
+            text="This is compared with the present files, which Accept replaces. They are not committed."
+          />
+        )}
       {parts.length > 0 && (
         <nav class="tabs" aria-label="Screens of this test">
           {[...parts, { id: 'calls', label: 'Calls and checks' }].map(({ id, label }) => (

@@ -7,9 +7,9 @@ import type { TriedTest } from '../../../trial/report.ts'
 import type { View } from '../../model.ts'
 import { SuiteFindings } from '../drift/effects.tsx'
 import { Judge, JudgedAnswers, WinRate } from '../drift/judged.tsx'
-import { count, matches } from '../format.ts'
-import { Figures } from '../parts/figures.tsx'
-import { Notice } from '../parts/notice.tsx'
+import { count, searched } from '../format.ts'
+import { Figures, usageFigures } from '../parts/figures.tsx'
+import { Notice, Gone } from '../parts/notice.tsx'
 import { Split } from '../parts/split.tsx'
 import { Line } from '../parts/text.tsx'
 import { VirtualList } from '../parts/virtual-list.tsx'
@@ -17,7 +17,17 @@ import { hrefTo, NO_TEST, route } from '../route.ts'
 import { Command } from '../tests/cause.tsx'
 import { labelOf, PassRate, TriedTestScreen } from './tried-test.tsx'
 
-const idOf = ({ file, title }: TriedTest): string => `${file} > ${title}`
+/** Two tests of one file may have one title. */
+function namesOf(tests: TriedTest[]): Map<TriedTest, string> {
+  const counts = new Map<string, number>()
+  return new Map(
+    tests.map((test) => {
+      const name = `${test.file} > ${test.title}`
+      const number = counts.set(name, (counts.get(name) ?? 0) + 1).get(name)!
+      return [test, number > 1 ? `${name} (${number})` : name]
+    }),
+  )
+}
 
 function Losses({ pairs }: { pairs: JudgedPair[] }): JSX.Element | null {
   if (pairs.length === 0) return null
@@ -40,8 +50,10 @@ function Losses({ pairs }: { pairs: JudgedPair[] }): JSX.Element | null {
 export function Trial({ report }: { report: NonNullable<View['trial']> }): JSX.Element {
   const { q = '', test: id } = route()
   const { headline, lead, kind, command, startedAt, notes, effects, advice, judge, before, after } = report
+  const names = useMemo(() => namesOf(report.tests), [report])
+  const idOf = (test: TriedTest): string => names.get(test)!
   const tests = useMemo(
-    () => report.tests.filter((test) => matches(q, [idOf(test), labelOf(test, kind).label])),
+    () => searched(report.tests, q, (test) => [idOf(test), labelOf(test, kind).label]),
     [report, q],
   )
   const places = useMemo(
@@ -62,7 +74,7 @@ export function Trial({ report }: { report: NonNullable<View['trial']> }): JSX.E
           render={(test) => (
             <PassRate test={test} kind={kind}>
               <a href={hrefTo({ ...NO_TEST, test: idOf(test) })}>
-                <Line text={test.title} />
+                <Line text={idOf(test)} />
               </a>
             </PassRate>
           )}
@@ -79,6 +91,7 @@ export function Trial({ report }: { report: NonNullable<View['trial']> }): JSX.E
               , started {new Date(startedAt).toLocaleString()}
             </p>
           </div>
+          {id !== undefined && <Gone />}
           <SuiteFindings effects={effects} />
           {advice.map(({ lead: label, line }) => (
             <Command label={label} command={line} />

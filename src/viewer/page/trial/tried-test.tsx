@@ -1,4 +1,5 @@
 import type { JSX } from 'preact'
+import { useState } from 'preact/hooks'
 import { printable } from '../../../base/terminal/printable.ts'
 import type { Reply } from '../../../compare/run.ts'
 import type { TestFailure, TestVerdict, TrialReport, TriedTest } from '../../../trial/report.ts'
@@ -6,7 +7,7 @@ import { Answers } from '../drift/answers.tsx'
 import { count, jsonText, percent } from '../format.ts'
 import { Badge, type Tone } from '../parts/badge.tsx'
 import { ChangeList, OtherRuns } from '../parts/changes.tsx'
-import { Figures } from '../parts/figures.tsx'
+import { Figures, usageFigures } from '../parts/figures.tsx'
 import { Interval } from '../parts/interval.tsx'
 import { Notice } from '../parts/notice.tsx'
 import { Line } from '../parts/text.tsx'
@@ -68,19 +69,50 @@ const textOf = (replies: Reply[]): string =>
     .filter(Boolean)
     .join('\n')
 
-/** Whole runs, since after the first difference two runs no longer answer the same requests. */
+const MOST_PARTS = 30
+
+/**
+ * Each case's whole run, since after the first difference two runs no longer answer the same requests. Of several
+ * cases, those that are answered alike are only counted.
+ */
 function Replies({ recorded, live }: { recorded: Reply[]; live: Reply[] }): JSX.Element {
+  const [most, setMost] = useState(MOST_PARTS)
+  const all = [...new Set([...recorded, ...live].map(({ part }) => part))].map((part) => {
+    const [before, after] = [recorded, live].map((replies) => replies.filter((reply) => reply.part === part))
+    return { part, before: before!, after: after! }
+  })
+  const parts = all.filter(({ before, after }) => all.length === 1 || textOf(before) !== textOf(after))
+  const numbered = (replies: Reply[]): string =>
+    replies.length < 2
+      ? textOf(replies)
+      : replies.map((reply, at) => `Call ${at + 1}: ${textOf([reply])}`).join('\n')
   return (
-    <Answers
-      before={[{ text: textOf(recorded) }]}
-      after={[{ text: textOf(live) }]}
-      names={{ before: 'recorded', after: 'live' }}
-    />
+    <>
+      {parts.slice(0, most).map(({ part, before, after }) => (
+        <div>
+          {part !== undefined && <Line text={part} class="strong" />}
+          <Answers
+            before={[{ text: numbered(before) }]}
+            after={[{ text: numbered(after) }]}
+            names={{ before: 'recorded', after: 'live' }}
+          />
+        </div>
+      ))}
+      {parts.length > most && (
+        <button class="more" onClick={() => setMost(Infinity)}>
+          {count(parts.length - most, 'more case')}
+        </button>
+      )}
+      {parts.length < all.length && (
+        <p class="muted">{count(all.length - parts.length, 'case')} got the recorded replies.</p>
+      )}
+    </>
   )
 }
 
 function Failure({ failure, recorded }: { failure: TestFailure; recorded: Reply[] }): JSX.Element {
   const { samples, message, changes, replies } = failure
+  const own = new Set([undefined, ...recorded.map(({ part }) => part)])
   return (
     <article class="card">
       <header>
@@ -94,9 +126,11 @@ function Failure({ failure, recorded }: { failure: TestFailure; recorded: Reply[
         <ChangeList
           changes={changes
             .filter(({ kind }) => kind !== 'reworded')
-            .map(({ before: _before, after: _after, ...change }) => change)}
+            .map((change) =>
+              own.has(change.part) ? { ...change, before: undefined, after: undefined } : change,
+            )}
         />
-        <Replies recorded={recorded} live={replies} />
+        {textOf(recorded) !== textOf(replies) && <Replies recorded={recorded} live={replies} />}
       </div>
     </article>
   )
