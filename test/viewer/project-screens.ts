@@ -35,7 +35,7 @@ export async function projectScreens(t, page, shop) {
     async () => {
       await page.keyboard.type('/ANSWERS about\n')
       await eventually(() => titles.count(), 3)
-      await page.keyboard.type('jjjk')
+      await page.keyboard.type('jk')
       await page.reload()
       await shows(page.getByRole('heading', { level: 1 }), ['answers about delivery times'])
       assert.equal(await page.getByRole('searchbox').inputValue(), 'ANSWERS about')
@@ -89,7 +89,7 @@ export async function projectScreens(t, page, shop) {
   await t.test('compared results stand side by side', async () => {
     await page.getByRole('link', { name: 'Last run' }).click()
     await choose('knows the catalogue')
-    await shows(page.locator('.rate').first(), /All metrics[^]*100% → 70% \(−\d+ to [+−]\d+ points\)/)
+    await shows(page.getByRole('note').first(), /100% → 70% passed over 4 cases, -30 points \(95% interval/)
     await shows(
       page.locator('.screen [role=listitem]').first(),
       /^lock[^]*price list[^]*lock: £32[^]*agent[^]*ask in the shop[^]*is missing/,

@@ -87,7 +87,7 @@ export async function reviewing(t, page, shop) {
     await page.getByRole('link', { name: 'Changes' }).click()
     const summary = page.getByRole('region', { name: 'Summary' })
     await shows(summary, /knows-the-catalogue\.yaml\.new:\d+: .*Mend it/)
-    await shows(summary, /git[^]*Could not be read[^]*unreadable[^]*baselines\/catalogue\.json/)
+    await shows(summary, /^1 baseline changed[^]*git[^]*Could not be read[^]*unreadable/)
     await page.getByRole('link', { name: 'Last run' }).click()
     await shows(summary.getByRole('note'), /[Rr]un (?:the|your) tests/)
   })
