@@ -14,7 +14,7 @@ const TURNS = [
 test('the agent of the guide records, replays with no key, and records again with frozen tools', async (t) => {
   const model = await startUpstream(t, ({ json }) => TURNS[(json.messages.length - 1) / 2])
   const weather = await startUpstream(t, (_, response) => sendJson(response, 200, { rain: false }))
-  const files = Object.entries(examplesOf('docs/agents.md')).map(([name, text]) => [
+  const files = Object.entries(examplesOf('docs/tools.md')).map(([name, text]) => [
     name,
     text.replace('https://', 'http://').replace('api.weather.example', new URL(weather.url).host),
   ])

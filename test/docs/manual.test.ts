@@ -92,10 +92,10 @@ test('the handlers of the clients page answer, and its server attaches', async (
   expectExit(await project.node(['--import', 'llmh/register', 'own-server.js']), 0)
 })
 
-test('the cassette of the formats page replays under the config of the configuration page', async (t) => {
+test('the cassette of the formats page replays under the config of the reference', async (t) => {
   const body = fixture('cassette-formats-page.js')
   const suite = await createSuite(t, body, {
-    files: { ...examplesOf('docs/formats.md'), ...examplesOf('docs/configuration.md') },
+    files: { ...examplesOf('docs/formats.md'), ...examplesOf('docs/reference.md') },
   })
   assert.match((await suite.replay()).output, /pass 1\n/)
 })

@@ -56,9 +56,9 @@ const section = (name, title) =>
 const FIRST_CELL = /^\| `(\w+)/gm
 
 test('the reference lists every export, type and entry point, and nothing else', () => {
-  const [entries, rest] = page('api.md').split('## Recording')
-  assert.deepEqual(found(rest, FIRST_CELL), surface.exports)
-  assert.deepEqual(found(section('api.md', 'Types'), /`(\w+)`/g), surface.types)
+  const entries = section('reference.md', 'Entry points')
+  assert.deepEqual(found(section('reference.md', 'Exports'), /`(\w+)`/g), surface.exports)
+  assert.deepEqual(found(section('reference.md', 'Types'), /`(\w+)`/g), surface.types)
   const paths = surface.entries.filter((entry) => entry !== './package.json')
   assert.deepEqual(
     found(entries, /`(llmh[\w/]*)`/g),
@@ -69,8 +69,8 @@ test('the reference lists every export, type and entry point, and nothing else',
 test('the reference lists every metric, scrubber, setting, variable and error code, and nothing else', () => {
   assert.deepEqual(found(section('evaluation.md', 'Metrics'), FIRST_CELL), surface.metrics)
   assert.deepEqual(found(section('secrets.md', 'Scrubbers'), /^\| `(\w+)\(/gm), surface.scrubbers)
-  assert.deepEqual(found(section('configuration.md', 'Configuration'), FIRST_CELL), surface.settings)
-  assert.deepEqual(found(page('configuration.md'), /^\| `(LLMH_\w+)/gm), surface.variables)
+  assert.deepEqual(found(section('reference.md', 'Configuration'), FIRST_CELL), surface.settings)
+  assert.deepEqual(found(page('reference.md'), /^\| `(LLMH_\w+)/gm), surface.variables)
   const codes = page('troubleshooting.md')
     .match(/^\| `LLMH_[^|]*/gm)
     .join()
@@ -79,12 +79,12 @@ test('the reference lists every metric, scrubber, setting, variable and error co
 
 test('the reference lists every command with its options, and another page explains each option', () => {
   const listed = {}
-  for (const [, name, row] of page('commands.md').matchAll(/^\| \[`llmh ([\w-]+)(.*)/gm))
+  for (const [, name, row] of page('reference.md').matchAll(/^\| \[`llmh ([\w-]+)(.*)/gm))
     listed[name] = sorted([...(listed[name] ?? []), ...row.match(/--\w[\w-]*/g)])
   assert.deepEqual(listed, surface.commands)
   const explained = new Set(
     textOf('docs', '.md')
-      .replace(page('commands.md'), '')
+      .replace(page('reference.md'), '')
       .match(/--\w[\w-]*/g),
   )
   assert.deepEqual(

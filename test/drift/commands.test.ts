@@ -11,7 +11,7 @@ import { corpusOf } from './samples.ts'
 
 const fixture = fixturesOf(import.meta)
 
-const examples = { ...examplesOf('docs/drift.md'), ...examplesOf('docs/try-model.md') }
+const examples = { ...examplesOf('docs/drift.md'), ...examplesOf('docs/did-it-get-worse.md') }
 const KEY = { OPENAI_API_KEY: RECORD.OPENAI_API_KEY }
 
 /** Runs each line of one of the page's scripts, and expects these exit codes. */

@@ -22,7 +22,7 @@ function answer({ json: { messages } }) {
 
 test("the guide's tests record, replay offline, and print what it shows", async (t) => {
   const upstream = await startUpstream(t, answer)
-  const examples = examplesOf('docs/evaluate-with-a-judge.md')
+  const examples = { ...examplesOf('docs/judges.md'), ...examplesOf('docs/did-it-get-worse.md') }
   const imports = Object.keys(examples)
     .filter((name) => name.endsWith('.test.js'))
     .map((name) => `import './${name}'\n`)

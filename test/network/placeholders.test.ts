@@ -120,7 +120,10 @@ test("Google's placeholder is a credentials file of placeholders", () => {
 
 test("the docs' config limits the placeholders, and a wrong value is refused", async () => {
   const list = "console.log(Object.keys(process.env).filter((name) => name.endsWith('_KEY')).join())"
-  const project = createProject({ ...examplesOf('docs/clients.md'), 'list.js': list })
+  const project = createProject({
+    'llmh.config.js': examplesOf('docs/clients.md')['placeholders/llmh.config.js'],
+    'list.js': list,
+  })
   const run = () => project.node(['--import', 'llmh/register', 'list.js'])
   assert.equal(expectExit(await run(), 0).stdout, 'ANTHROPIC_API_KEY,OUR_GATEWAY_KEY\n')
   project.write('llmh.config.js', 'export default { placeholderKeys: true }')

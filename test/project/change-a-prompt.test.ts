@@ -1,4 +1,4 @@
-// The guide in docs/change-a-prompt.md, step by step.
+// The change of prompt in docs/did-it-get-worse.md, step by step.
 import assert from 'node:assert/strict'
 import { cpSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -20,7 +20,7 @@ import { commit, createShop } from './shop.ts'
 
 const fixture = fixturesOf(import.meta)
 
-const guide = examplesOf('docs/change-a-prompt.md')
+const guide = examplesOf('docs/did-it-get-worse.md')
 const REPORTER = ['--import', 'llmh/register', '--test-reporter', 'llmh/reporter']
 const settingsOf = (project) => resolveSettings(project.dir, {})
 const reportOn = async (project, folders) =>

@@ -50,7 +50,7 @@ for (const [title, provider, base, apis] of PROVIDERS) {
 }
 
 test('the table in the docs is what this suite covers', () => {
-  const page = readFileSync(new URL('../../docs/providers.md', import.meta.url), 'utf8')
+  const page = readFileSync(new URL('../../docs/clients.md', import.meta.url), 'utf8')
   const rows = PROVIDERS.map(([title, provider, , apis]) => `| ${title} | \`${provider}\` | ${apis} |\n`)
   assert.equal(/\| APIs \|\n.*\n((?:\|.*\n)+)/.exec(page)[1], rows.join(''))
 })

@@ -134,7 +134,7 @@ test('a provider registered in the config file records, replays and reads', asyn
   const upstream = await startUpstream(t, (_request, response) =>
     sendJson(response, 200, { answer: 'Hello.' }),
   )
-  const project = createProject(examplesOf('docs/providers.md'), { ACME_URL: upstream.url })
+  const project = createProject(examplesOf('docs/clients.md'), { ACME_URL: upstream.url })
   for (const env of [{ LLMH_MODE: 'record' }, {}]) {
     expectExit(await project.node(['--import', 'llmh/register', 'acme.test.js'], env), 0)
   }

@@ -36,10 +36,10 @@ async function errorsOfRealCut(t) {
 
 test('each fault reaches the real SDKs as the real event would, and none is stored', async (t) => {
   const upstream = await startUpstream(t, () => 'One two three four five six.')
-  const examples = examplesOf('docs/faults.md')
+  const { 'retry.test.js': example } = examplesOf('docs/scripting.md')
   const child = readFileSync(new URL('faults.child.js', import.meta.url), 'utf8')
   const project = createProject(
-    { ...examples, 'a.test.js': `${child}\nawait import('./${Object.keys(examples)[0]}')` },
+    { 'retry.test.js': example, 'a.test.js': `${child}\nawait import('./retry.test.js')` },
     { ...upstream.env, REAL_ERRORS: JSON.stringify(await errorsOfRealCut(t)) },
   )
   const run = (env) => project.node(['--import', 'llmh/register', 'a.test.js'], env)

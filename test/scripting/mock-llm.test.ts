@@ -28,10 +28,11 @@ test('a scripted tool loop runs through the AI SDK, LangGraph and the Agents SDK
 
 test('the scripted tests of the README and the manual pass with no key', (t) => {
   const files = {
-    ...examplesOf('docs/scripting.md'),
+    'agent.js': examplesOf('docs/tutorial.md')['agent.js'],
+    'orders.test.js': examplesOf('docs/scripting.md')['orders.test.js'],
     'scripted.test.mjs': examplesOf('README.md')['scripted.test.mjs'],
   }
-  return passOffline(t, createProject, files, 5)
+  return passOffline(t, createProject, files, 4)
 })
 
 test('scripts answer in every mode, under faults and beside a cassette, and are never stored', async (t) => {

@@ -41,7 +41,7 @@ test('a model that breaks 2 of 10 tests is blamed for those, and not for one tha
   const recorded = filesOf(project)
   upstream.requests.length = 0
 
-  const page = examplesOf('docs/upgrade-a-model.md')
+  const page = examplesOf('docs/did-it-get-worse.md')
   const words = [...page['upgrade.sh'].split('\n')[1].split(' ').slice(2, -2), process.execPath, ...TESTS]
   // Either variable would have the tests write files.
   const { stdout } = expectExit(await project.cli(words, { LLMH_MODE: 'record', LLMH_UPDATE: '1' }), 1)
@@ -64,7 +64,7 @@ test('a model that breaks 2 of 10 tests is blamed for those, and not for one tha
     Array(7).fill('passed 1/1'),
   )
   const steady = (text) => text.replace(/[\d,.]+ m?s$/gm, '')
-  for (const line of steady(page['report.txt']).split('\n'))
+  for (const line of steady(page['trial.txt']).split('\n'))
     assert.ok(line === '…' || steady(stdout).includes(line), `${line}\n${stdout}`)
 
   // The tools have not run again, since look-ups.txt is among the files.
