@@ -1,4 +1,4 @@
-// Measures what docs/judges.md says of judgePair, compareResults, rankResults and calibrate.
+// Measures what docs/judges.md and docs/chance.md say of judgePair, compareResults, rankResults and calibrate.
 import { table } from '../src/base/terminal/text.ts'
 import { seededRandom, shuffleFront } from '../src/compare/stats/random.ts'
 import { agreementOf, countsOf, kappaOf } from '../src/eval/calibrate/run-calibration.ts'

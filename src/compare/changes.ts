@@ -113,7 +113,17 @@ function changesAt(question: string, before: Answers, after: Answers): Change[] 
   const isSoundOnOneSide = old.length === before.length || fresh.length === after.length
   if (changes.length === 0 && old.length > 0 && fresh.length > 0 && isSoundOnOneSide)
     changes.push(...contentChanges(question, old, fresh))
-  const shown = (side: Answers): string => linesOf(side[0]!.map(describeReply))
+  // In a long conversation, the one answer that went wrong would be lost among the others.
+  const hasTrouble = troubles.length + lost.length > 0
+  const places = [...before[0]!.keys(), ...after[0]!.keys()].filter((at) =>
+    [before, after].some(([answers]) => answers![at] !== undefined && troubleOf(answers![at]) !== undefined),
+  )
+  const shown = ([answers]: Answers): string =>
+    linesOf(
+      answers!
+        .filter((_, at) => !hasTrouble || places.length === 0 || places.includes(at))
+        .map(describeReply),
+    )
   return changes.map((change) => ({ ...change, before: shown(before), after: shown(after) }))
 }
 

@@ -5,7 +5,7 @@ import { Folded } from './text.tsx'
 import { compareWords, type Passage } from './word-diff.ts'
 
 const CONTEXT = 160
-const LONGEST_CHANGE = 2000
+const LONGEST_CHANGE = 500
 
 interface PassageProps {
   passages: Passage[]

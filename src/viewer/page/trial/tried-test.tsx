@@ -124,6 +124,7 @@ function Failure({ failure, recorded }: { failure: TestFailure; recorded: Reply[
       <div class="body">
         <Notice tone="bad" text={message} />
         <ChangeList
+          most={6}
           changes={changes
             .filter(({ kind }) => kind !== 'reworded')
             .map((change) =>
