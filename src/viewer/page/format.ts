@@ -11,10 +11,6 @@ export function duration(ms: number): string {
   return ms < 1000 ? `${whole(ms)} ms` : `${(ms / 1000).toFixed(1)} s`
 }
 
-export function signed(value: number, print: (size: number) => string): string {
-  return `${value < 0 ? '−' : '+'}${print(Math.abs(value))}`
-}
-
 /** On one line where it is short. */
 export function jsonText(value: Json): string {
   const indented = stringifyJson(value, 2)

@@ -39,7 +39,7 @@ export function caseRowsOf({ cases, inputs, baseline }: DatasetCheck): CaseRow[]
 const SHORTEST_OPENING = 12
 
 /** A case with no id is named by the start of its question, and all may start alike. */
-export function namesOf(cases: { id: string; input?: string }[]): string[] {
+function namesOf(cases: { id: string; input?: string }[]): string[] {
   const names = cases.map(({ id, input = '' }) => {
     const question = input.replace(/\s+/g, ' ').trim()
     return id.length > SHORTEST_OPENING && question.startsWith(id.slice(0, SHORTEST_OPENING)) ? question : id
