@@ -68,7 +68,12 @@ export function pendingSection(pending: PendingTest[]): Section {
           { command: 'npx llmh review' },
         ]
       : []
-  return { heading: 'Pending', items: [], ending }
+  const failed = pending.flatMap(({ title, failure }) =>
+    failure === undefined
+      ? []
+      : { line: line`${title} failed in its own code: ${failure.split('\n', 1)[0]!}` },
+  )
+  return { heading: 'Pending', items: failed, ending }
 }
 
 export function problemSection(problems: Problem[]): Section {

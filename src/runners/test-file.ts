@@ -7,7 +7,7 @@ import { printable } from '../base/terminal/printable.ts'
 import { useVariablesOf } from '../base/variables.ts'
 import type { Mode } from '../config/config.ts'
 import { resolveSettings, type Settings, settingsFor } from '../config/settings.ts'
-import { noteUnfinished } from '../project/last-run/write-note.ts'
+import { failureText, noteUnfinished } from '../project/last-run/write-note.ts'
 import { FileUsage } from '../project/upkeep/file-usage.ts'
 import { openScope } from '../recording/open-scope.ts'
 import { useRealm } from '../recording/recorded-clock.ts'
@@ -61,6 +61,7 @@ export class TestFile {
   readonly #startedAt = now()
   #declared: Declared[] = []
   #runner: Command | undefined
+  #isUnrun = false
 
   constructor(facts: RunnerFacts) {
     const { root, config } = settingsFor(dirname(facts.path))
@@ -70,6 +71,14 @@ export class TestFile {
     this.#folder = fileFolder(root, facts.path)
     noteUnfinished(this.settings, facts.path)
     this.topLevel = this.begin({ name: TOP_LEVEL, titles: [], isSuite: true })
+  }
+
+  /** For a file of which the runner will run nothing, since it is skipped or has thrown `error` as it loaded. */
+  endUnrun(error?: unknown): void {
+    this.#isUnrun = true
+    // Vitest keeps an error as a plain object.
+    const why = error !== undefined && failureText(this.settings, (error as Partial<Error>).message ?? error)
+    noteUnfinished(this.settings, this.#facts.path, why)
   }
 
   /** Once the file has loaded. An `only` in it filters the run too. */
@@ -139,11 +148,13 @@ export class TestFile {
 
   /** For a file that did not load or did not end: what it has recorded is left pending. */
   abandon(): void {
+    const isCutShort = !this.topLevel.ended && !this.#isUnrun
     for (const scope of this.#scopes) {
       const failures = this.#finish(scope, 'failed')
       if (failures.length > 0)
         warn(`In ${printable(scope.title)}: ${messageOf(combineFailures(failures, undefined))}`)
     }
+    if (isCutShort) noteUnfinished(this.settings, this.#facts.path)
   }
 
   #noteUsage(): void {

@@ -27,13 +27,22 @@ function conflictedTests({ root, cassettesDir, goldenDir }: Settings): string[] 
   return [...new Set(files.map((file) => resolve(root, file)))].filter((file) => existsSync(file))
 }
 
+/** One command runs the files of one runner, and a project may have several. */
+function runnerOf(file: string): string | undefined {
+  return existsSync(file) ? /playwright|vitest|node:test/.exec(readFileSync(file, 'latin1'))?.[0] : undefined
+}
+
 /** The error for a file with a conflict, with the one command that mends all of them. Any other stays as it is. */
 export function withMergeCommand(scope: Scope | undefined, error: unknown): unknown {
   if (!isConflict(error) || scope === undefined) return error
   const { settings } = scope
   const own = topOf(scope).command('hybrid')
+  const ownFile = resolve(settings.root, fileOfFolder(dirname(topOf(scope).name)) ?? 'none')
   const others =
-    own.files && sharedState(`conflicts ${settings.root}`, () => conflictedTests(settings)).map(displayPath)
+    own.files &&
+    sharedState(`conflicts ${settings.root}`, () => conflictedTests(settings))
+      .filter((file) => runnerOf(file) === runnerOf(ownFile))
+      .map(displayPath)
   const command = {
     ...own,
     files: others && [...new Set([...own.files!, ...others])].sort(),

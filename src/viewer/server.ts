@@ -137,7 +137,8 @@ export async function startViewer(
     const route = `${request.method} ${pathname}`
     if (route === 'GET /') return { status: 200, type: 'text/html', body: page }
     if (route === 'GET /data') return readOnce(searchParams.get('name') ?? '')
-    if (route === 'POST /undo') return json({ value: undoDecision(settings).titles.length })
+    if (route === 'POST /undo')
+      return json({ value: undoDecision(settings, searchParams.get('id') ?? '').titles.length })
     if (route !== 'POST /review') throw new Refusal(404, 'The viewer has nothing at this address.')
     const { decision, tests } = await readReview(request)
     decidePending(settings, tests, decision)

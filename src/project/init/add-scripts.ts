@@ -110,8 +110,11 @@ export function addScripts(draft: Draft, project: Project): ScriptNames {
   add(replay, command)
   const isTaken = (name: string): boolean => name in scripts && !scripts[name]?.includes('LLMH_MODE')
   const usual = isTaken('test:record') || isTaken('test:rerecord') ? 'llmh' : 'test'
-  // Beside the scripts of the unit tests, these must run the browser tests.
-  const prefix = project.runner === 'playwright' && replay !== 'test' ? replay : usual
+  // Beside the scripts of another runner, these must run this one's tests.
+  const there = scripts[`${usual}:record`]
+  const isAnothers =
+    there !== undefined && !there.includes(replay) && !FACTS[project.runner].inScript.test(there)
+  const prefix = (project.runner === 'playwright' || isAnothers) && replay !== 'test' ? replay : usual
   add(`${prefix}:record`, recordingCommand(draft, project, replay, command, 'hybrid'))
   add(`${prefix}:rerecord`, recordingCommand(draft, project, replay, command, 'record'))
   return { replay, record: `${prefix}:record` }

@@ -1,10 +1,11 @@
-import { existsSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { posix, join } from 'node:path'
 import { stripVTControlCharacters } from 'node:util'
 import { now } from '../../base/clock.ts'
 import { codeOf, messageOf } from '../../base/errors.ts'
 import { slashedPath } from '../../base/files/paths.ts'
 import { hashOf } from '../../base/files/read-text.ts'
+import { journalsIn } from '../../base/journal.ts'
 import { type Json, mapStrings } from '../../base/json/json.ts'
 import type { TextChange } from '../../base/json/rewrite-json.ts'
 import { processId } from '../../base/processes.ts'
@@ -206,7 +207,7 @@ export function noteUnfinished(settings: Settings, testFile: string, why: string
   const { root, cassettesDir, trial } = settings
   const top = `${fileFolder(root, testFile)}/${TOP_LEVEL}`
   const journal = journalOfRun(root, top)
-  if (trial?.isLive || (why === UNFINISHED && !existsSync(notesFolder(root)))) return
+  if (trial?.isLive || (why === UNFINISHED && ![notesFolder(root), cassettesDir].some(existsSync))) return
   try {
     if (files.begun.delete(journal.path) || (why && !files.written.has(journal.path))) journal.remove()
     if (why === false) return
@@ -217,10 +218,18 @@ export function noteUnfinished(settings: Settings, testFile: string, why: string
       ...(journal.exists ? [] : [file]),
       { kind: 'test', ...test, errors: [], checks: [], misses: [] },
     ])
-    if (why === UNFINISHED) files.begun.add(journal.path)
+    if (why === UNFINISHED && !files.written.has(journal.path)) files.begun.add(journal.path)
   } catch {
     // A read-only checkout must still run its tests.
   }
+}
+
+/** For a runner that loads every file before it runs a test, and has failed. Its output alone says why. */
+export function noteFailedStart(settings: Settings, runner: string, since: number): void {
+  const isNew = (path: string): boolean => statSync(path).mtimeMs >= since
+  if (journalsIn(notesFolder(settings.root)).some(isNew)) return
+  const why = `The run failed before any test had used llmh. The output of ${runner} says why.`
+  noteUnfinished(settings, join(settings.root, runner), why)
 }
 
 function writeNote(top: Scope): void {

@@ -1,6 +1,6 @@
 // Accepting and rejecting. Each decision first keeps what its files held, so that it can be taken back.
 import { existsSync, readFileSync } from 'node:fs'
-import { join, resolve } from 'node:path'
+import { join, resolve, basename } from 'node:path'
 import { now } from '../../base/clock.ts'
 import { LlmhError } from '../../base/errors.ts'
 import { removeFile, writeAtomically } from '../../base/files/atomic-write.ts'
@@ -22,6 +22,7 @@ import { findPending, hashOfGroup, isPendingCassette, type PendingTest, targetOf
 export type Decision = 'accept' | 'reject'
 
 export interface Decided {
+  id: string
   decision: Decision
   titles: string[]
 }
@@ -157,7 +158,8 @@ function readKept(path: string): KeptDecision {
   )
 }
 
-const summaryOf = ({ decision, tests }: KeptDecision): Decided => ({
+const summaryOf = (path: string, { decision, tests }: KeptDecision): Decided => ({
+  id: basename(path, '.json'),
   decision,
   titles: tests.map(({ title }) => title),
 })
@@ -165,13 +167,18 @@ const summaryOf = ({ decision, tests }: KeptDecision): Decided => ({
 /** The decision that `undoDecision` would take back. */
 export function lastDecision(workspace: Workspace): Decided | undefined {
   const path = keptIn(workspace).at(-1)
-  return path === undefined ? undefined : summaryOf(readKept(path))
+  return path === undefined ? undefined : summaryOf(path, readKept(path))
 }
 
-/** Takes back the last decision. It throws, and touches nothing, where one of its files has changed since. */
-export function undoDecision(workspace: Workspace): Decided {
+/** Takes back the last decision. It throws, and touches nothing, where one of its files has changed since, or it is not the one `shown`. */
+export function undoDecision(workspace: Workspace, shown?: string): Decided {
   const path = keptIn(workspace).at(-1)
   if (path === undefined) throw new LlmhError('LLMH_BAD_ARGUMENT', 'There is no accept or reject to undo.')
+  if (shown !== undefined && shown !== basename(path, '.json'))
+    throw new LlmhError(
+      'LLMH_BAD_ARGUMENT',
+      'Another decision is the last one now, so nothing was undone. Look at it first.',
+    )
   const kept = readKept(path)
   const pathOf = (file: string): string => resolve(workspace.root, file)
   const oldOf = ({ oldBase64 }: DecidedFile): Buffer | undefined =>
@@ -200,5 +207,5 @@ export function undoDecision(workspace: Workspace): Decided {
     })
   }
   removeFile(path)
-  return summaryOf(kept)
+  return summaryOf(path, kept)
 }

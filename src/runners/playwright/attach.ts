@@ -12,6 +12,7 @@ import { settingsFor } from '../../config/settings.ts'
 import { snapshot } from '../../golden/snapshot.ts'
 import { applications, hasLlmh, takeFailures } from '../../network/local-servers.ts'
 import { supplyPlaceholders } from '../../network/placeholders/placeholders.ts'
+import { noteFailedStart } from '../../project/last-run/write-note.ts'
 import { setScopeOutsideTests, withoutScope } from '../../scope/current-scope.ts'
 import { combineFailures, failProcess, sendLateFailuresTo, warn } from '../../scope/failures.ts'
 import type { Scope } from '../../scope/scope.ts'
@@ -128,7 +129,9 @@ const fixtures: Fixtures<
 function attachToRunnerProcess(): void {
   attachToOtherRunner()
   const { root } = settingsFor()
-  process.on('exit', () => {
+  process.on('exit', (code) => {
+    if (code !== 0 && process.argv.includes('test'))
+      noteFailedStart(settingsFor(), 'Playwright', runStartedAt)
     for (const message of new Set([...takeFailures(processId()), ...takeFailures(root, runStartedAt)]))
       failProcess(message)
   })

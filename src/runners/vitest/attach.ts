@@ -8,7 +8,7 @@ import { toMatchLLMSnapshot } from '../snapshot-matcher.ts'
 import { closeFile, type Declared, openFile, type TestFile } from '../test-file.ts'
 import { findVitest, type VitestFile, type VitestTask } from './internals.ts'
 import { followRunnerClass, type RunnerClass } from './runner-class.ts'
-import { beginTask, collect, noteIfSkipped } from './tasks.ts'
+import { beginTask, collect, noteIfUnrun } from './tasks.ts'
 
 type Run = () => Promise<void>
 
@@ -38,7 +38,7 @@ function followByHooks({ aroundAll, TestRunner }: AroundHooks, file: TestFile, r
     'onBeforeRunSuite',
     (original) =>
       function (suite) {
-        noteIfSkipped(file, root, suite)
+        noteIfUnrun(file, root, suite)
         return original.call(this, suite)
       },
   )

@@ -6,7 +6,7 @@ import type { Scope } from '../../scope/scope.ts'
 import { type Body, inScope } from '../in-scope.ts'
 import { closeFile, type Declared, type TestFile } from '../test-file.ts'
 import type { VitestFile, VitestTask } from './internals.ts'
-import { beginTask, collect, noteIfSkipped } from './tasks.ts'
+import { beginTask, collect, noteIfUnrun } from './tasks.ts'
 
 interface Runner {
   onTaskUpdate(results: unknown[], events: unknown[]): Promise<void>
@@ -69,7 +69,7 @@ export function followRunnerClass(vitest: RunnerClass, file: TestFile, root: Vit
     (original) =>
       async function (suite, ...rest) {
         await original.call(this, suite, ...rest)
-        noteIfSkipped(file, root, suite)
+        noteIfUnrun(file, root, suite)
         if (suite.mode === 'skip' || suite.mode === 'todo' || suite.result?.state === 'fail') return
         if (suite === root) declared = collect(file, root)
         const scope = begin(suite)

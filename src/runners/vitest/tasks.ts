@@ -43,8 +43,11 @@ export function beginTask(file: TestFile, scope: Scope, task: VitestTask): () =>
 }
 
 /** As Vitest comes to a suite or a file. */
-export function noteIfSkipped(file: TestFile, root: VitestFile, suite: VitestTask): void {
-  if (suite !== root || root.mode !== 'skip') return
+export function noteIfUnrun(file: TestFile, root: VitestFile, suite: VitestTask): void {
+  if (suite !== root) return
+  if (root.result?.state === 'fail') return file.endUnrun(root.result.errors?.[0])
+  if (root.mode === 'skip' || root.mode === 'todo') file.endUnrun()
+  if (root.mode !== 'skip') return
   collect(file, root)
   file.skipAll()
 }

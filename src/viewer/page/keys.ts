@@ -15,3 +15,20 @@ export function useKeys(actions: Record<string, ((event: KeyboardEvent) => void)
     return () => removeEventListener('keydown', listener)
   })
 }
+
+const PAUSE_MS = 1500
+let typedAt = -Infinity
+addEventListener(
+  'keydown',
+  ({ key, target }) => {
+    if (/^[^jkdaru/?]$/.test(key) && !(target instanceof HTMLInputElement)) typedAt = performance.now()
+  },
+  true,
+)
+
+/** For a key that decides something. In the midst of other letters it is part of a word, which was meant for another window. */
+export function unlessTyping(action?: (event: KeyboardEvent) => void): (event: KeyboardEvent) => void {
+  return (event) => {
+    if (performance.now() - typedAt > PAUSE_MS) action?.(event)
+  }
+}

@@ -34,8 +34,8 @@ export async function load<Value>(name: string): Promise<Resource<Value>> {
 }
 
 /** Gives the number of tests that it has settled, or made pending again. */
-export function sendReview(review: Review | 'undo'): Promise<Resource<number>> {
-  return ask(review === 'undo' ? '/undo' : '/review', {
+export function sendReview(review: Review | { undo: string }): Promise<Resource<number>> {
+  return ask('undo' in review ? `/undo?id=${encodeURIComponent(review.undo)}` : '/review', {
     method: 'POST',
     headers: { authorization, 'content-type': 'application/json' },
     body: JSON.stringify(review),

@@ -13,8 +13,8 @@ export interface ListedTest {
   goldens: GoldenChange[]
   baselines: BaselineFileChange[]
   pending?: PendingTest
-  /** One of its pending files could not be read, so nothing is known of what it changes. */
-  isUnread?: boolean
+  /** Why one of its pending files could not be read. Nothing is then known of what it changes. */
+  unread?: string
 }
 
 export function sidesOf({ change, run }: ListedTest): BeforeAndAfter {
@@ -45,9 +45,9 @@ export function entriesOf({ changes, run }: View): Map<string, ListedTest> {
     const known = [entries, owners].flatMap((map) => pending.files.flatMap((file) => map.get(file) ?? []))
     const entry = known.find((each) => !each.pending) ?? entryFor(pending.files[0] ?? '', pending.title)
     entry.pending = pending
-    entry.isUnread = changes?.problems.some(({ file }) =>
+    entry.unread = changes?.problems.find(({ file }) =>
       pending.files.some((each) => file?.startsWith(each)),
-    )
+    )?.message
     for (const file of pending.files) owners.set(file, entry)
   }
   for (const golden of changes?.goldens ?? [])

@@ -20,7 +20,7 @@ type Kind = [id: string, title: string, fits: (entry: ListedTest) => unknown]
 
 const KINDS: Record<TestsTab, Kind[]> = {
   changes: [
-    ['unread', 'Could not be read', ({ isUnread }) => isUnread],
+    ['unread', 'Could not be read', ({ unread }) => unread],
     ['replies', 'Same requests, other replies', ({ change }) => change?.status === 'changed'],
     ['added', 'Added', ({ change }) => change?.status === 'added'],
     ['removed', 'Removed', ({ change }) => change?.status === 'removed'],
@@ -76,6 +76,7 @@ export function searchGroups(
     entry.file,
     labelOf(entry),
     entry.pending && 'pending',
+    entry.pending?.failure && 'test failed',
     ...(entry.change?.changes ?? []).flatMap(({ summary, before, after }) => [summary, before, after]),
   ])
   for (const { group, entry } of hits) if (!found.get(group)?.push(entry)) found.set(group, [entry])

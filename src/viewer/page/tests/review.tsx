@@ -3,7 +3,7 @@ import { useContext, useState, useMemo } from 'preact/hooks'
 import type { PendingTest } from '../../../project/review/review.ts'
 import type { Review, View } from '../../model.ts'
 import { count } from '../format.ts'
-import { useKeys } from '../keys.ts'
+import { useKeys, unlessTyping } from '../keys.ts'
 import { Dialog } from '../parts/dialog.tsx'
 import { Notice } from '../parts/notice.tsx'
 import { Line } from '../parts/text.tsx'
@@ -43,7 +43,7 @@ export function ReviewProvider({ reload, undo, children }: Props): JSX.Element {
   const [outcome, setOutcome] = useState<{ done?: string; error?: string }>({})
   const [isBusy, setBusy] = useState(false)
 
-  async function send(review: Review | 'undo', onDone?: () => void): Promise<void> {
+  async function send(review: Review | { undo: string }, onDone?: () => void): Promise<void> {
     setAsked(undefined)
     setBusy(true)
     setOutcome({})
@@ -51,7 +51,7 @@ export function ReviewProvider({ reload, undo, children }: Props): JSX.Element {
     await reload()
     if ('value' in reply) onDone?.()
     const tests = 'value' in reply && count(reply.value, 'test')
-    const done = review === 'undo' ? `Pending again: ${tests}.` : `${VERBS[review.decision]}ed ${tests}.`
+    const done = 'undo' in review ? `Pending again: ${tests}.` : `${VERBS[review.decision]}ed ${tests}.`
     setOutcome('error' in reply ? reply : { done })
     setBusy(false)
   }
@@ -70,9 +70,9 @@ export function ReviewProvider({ reload, undo, children }: Props): JSX.Element {
         verb: 'undo',
         titles: undo.titles,
         effect: `What was last ${undo.decision}ed is pending again.`,
-        onYes: () => void send('undo'),
+        onYes: () => void send({ undo: undo.id }),
       }))
-  useKeys({ u: askUndo })
+  useKeys({ u: unlessTyping(askUndo) })
   return (
     <Deciding.Provider value={{ decide, isBusy, askUndo }}>
       {children}
@@ -148,7 +148,7 @@ export function ReviewButtons({
     const isSure = isSeen && decision === 'accept' && event.detail === 1 && tests[0]!.failure === undefined
     decide({ decision, tests }, isSure, onDone)
   }
-  useKeys({ a: act('accept'), r: act('reject') })
+  useKeys({ a: unlessTyping(act('accept')), r: unlessTyping(act('reject')) })
   if (tests.length === 0) return null
   if (!isAble) return <p class="muted hint">To accept or reject, run npx llmh view.</p>
   return (

@@ -101,6 +101,9 @@ export function TestScreen(props: Props): JSX.Element {
           text={`The test failed in its own code, and will fail in replay too if you accept this:\n${pending.failure}`}
         />
       )}
+      {entry.unread !== undefined && (
+        <Notice tone="bad" text={`It cannot be accepted. Reject it, and record again.\n${entry.unread}`} />
+      )}
       {pending?.isUnfinished && (
         <Notice tone="warn" text="This run of the test did not finish, so its later calls may be missing." />
       )}

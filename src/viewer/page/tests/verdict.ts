@@ -33,12 +33,9 @@ const VERDICTS: Record<Behaviour | Status | RunTest['outcome'], [Tone, string]> 
   skipped: ['quiet', 'skipped'],
 }
 
-export function verdictOf(
-  { change, run, goldens, baselines, isUnread }: ListedTest,
-  tab: TestsTab,
-): TestLabel {
+export function verdictOf({ change, run, goldens, baselines, unread }: ListedTest, tab: TestsTab): TestLabel {
   const outcome = tab === 'run' ? run?.outcome : undefined
-  if (!outcome && isUnread) return { tone: 'bad', label: 'unreadable' }
+  if (!outcome && unread) return { tone: 'bad', label: 'unreadable' }
   const isQuiet = change === undefined || change.behaviour === 'same'
   const isGrave = change?.behaviour !== undefined && VERDICTS[change.behaviour][0] === 'bad'
   if (!outcome && !isGrave && baselines.some(({ comparison }) => comparison.hasRegression))
