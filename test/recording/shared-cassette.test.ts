@@ -2,7 +2,8 @@ import assert from 'node:assert/strict'
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { decidePending, pendingTests } from '../../src/project/review/review.ts'
+import { decidePending } from '../../src/project/review/decide.ts'
+import { pendingTests } from '../../src/project/review/review.ts'
 import { afterKill, answersIn, beginTest, settingsIn, temporaryRoot } from '../support/scopes.ts'
 
 /** Test files `a`, `b` and `c`, which all use the cassette `common`. */

@@ -117,7 +117,7 @@ test('a title, a prompt and a reply stay text in every message, and the suggeste
   }
   const [command] = /LLMH_MODE=hybrid node .*/.exec(missed)
   const script = `process.exitCode = require('node:child_process').spawnSync('bash', ['-c', process.argv[1]]).status`
-  await project.node([CLI, 'review', '--reject'])
+  project.remove('cassettes')
   const { length } = upstream.requests
   expectExit(await project.node(['-e', script, command], { ROUND: 'one' }), 0)
   assert.equal(upstream.requests.length, length + 1)

@@ -119,3 +119,13 @@ export function mapStrings(value: Json, change: (text: string) => string): Json 
   if (Array.isArray(value)) return value.map((each) => mapStrings(each, change))
   return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, mapStrings(each, change)]))
 }
+
+/** A text as it is, and any other value as JSON. */
+export function asText(value: unknown): string | undefined {
+  try {
+    return typeof value === 'string' || value === undefined ? value : stringifyJson(value)
+  } catch {
+    // Such as an object that holds itself.
+    return undefined
+  }
+}

@@ -1,5 +1,5 @@
 import { LlmhError } from '../../base/errors.ts'
-import { stringifyJson } from '../../base/json/json.ts'
+import { asText } from '../../base/json/json.ts'
 import { counted } from '../../base/terminal/printable.ts'
 import { wilson } from '../../compare/stats/intervals.ts'
 import type { Usage } from '../../models/usage.ts'
@@ -68,15 +68,6 @@ export function checkScored(where: string, { errors = [], hasTooManyErrors }: Pa
       'LLMH_CASE_FAILED',
       `${where}: ${counted(errors.length, 'run')} could not be scored. Mend that, or allow it with maxErrors. The first:\n${errors[0]}`,
     )
-}
-
-export function asText(value: unknown): string | undefined {
-  try {
-    return typeof value === 'string' || value === undefined ? value : stringifyJson(value)
-  } catch {
-    // A case may hold anything, such as an object that holds itself.
-    return undefined
-  }
 }
 
 /** Each metric's scores over several runs, by name. */
