@@ -56,13 +56,17 @@ function withFaults(fails, work) {
   return disk.step
 }
 
+/** It reads as a golden and as a baseline, since a damaged file is not accepted. */
+const fileOf = (round) => `${JSON.stringify({ version: 2, value: round, scores: [] }, null, 2)}\n`
+const roundIn = (text) => /"value": "(.*)"/.exec(text)?.[1] ?? text
+
 /** A run of the test up to its end. Each of its files names the round. */
 async function run(root, round, { calls = 1, goldens = GOLDENS, image = false, update = true } = {}) {
   const begun = await beginTest(settingsIn(root, 'record', update))
   const more = image ? { image: Buffer.alloc(20_000, round).toString('base64') } : {}
   for (let call = 0; call < calls; call++) await begun.ask(`${round} ${call}`, round, more)
   for (const file of goldens)
-    runInScope(begun.scope, () => propose(begun.scope.settings, join(root, file), round, update))
+    runInScope(begun.scope, () => propose(begun.scope.settings, join(root, file), fileOf(round), update))
   return begun
 }
 
@@ -75,7 +79,7 @@ function seenNext(root) {
       .filter((path) => !path.includes('blobs'))
       .map((path) => [
         relative(root, path),
-        path.includes('.yaml') ? answersIn(path).join() : fs.readFileSync(path, 'utf8'),
+        path.includes('.yaml') ? answersIn(path).join() : roundIn(fs.readFileSync(path, 'utf8')),
       ]),
   )
 }
@@ -172,7 +176,7 @@ async function halfAccepted(root) {
   ;(await run(root, 'new')).end('failed')
   const settings = settingsIn(root)
   const shown = pendingTests(settings)
-  const isHalfWay = () => real.readFileSync(join(root, GOLDENS[0]), 'utf8') === 'new'
+  const isHalfWay = () => roundIn(real.readFileSync(join(root, GOLDENS[0]), 'utf8')) === 'new'
   withFaults(isHalfWay, () => decidePending(settings, shown, 'accept'))
   assert.deepEqual(answersIn(join(root, CASSETTE)), ['new'])
 }
@@ -278,7 +282,9 @@ test('a run that agreed with a file which another run has since replaced waits a
     async golden(root) {
       const begun = await beginTest(settingsIn(root, 'replay', true))
       await begun.ask('old 0')
-      runInScope(begun.scope, () => propose(begun.scope.settings, join(root, goldens[0]), 'left', true))
+      runInScope(begun.scope, () =>
+        propose(begun.scope.settings, join(root, goldens[0]), fileOf('left'), true),
+      )
       return [begun, { [CASSETTE]: 'old', [goldens[0]]: 'left' }]
     },
   }
