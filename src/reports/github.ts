@@ -11,8 +11,8 @@ import { toMarkdown } from './markdown.ts'
 import { outlineRun } from './run-outline.ts'
 import { withoutCiCommands } from './terminal.ts'
 
-/** GitHub shows no more for a job. */
-const MOST_ANNOTATIONS = 50
+/** GitHub shows no more errors for a step. */
+const MOST_ANNOTATIONS = 10
 const LONGEST_MESSAGE = 2000
 
 const escapeData = (text: string): string => printable(text).replace(/[%\n]/g, encodeURIComponent)
@@ -69,8 +69,11 @@ export function tellGitHub(run: LastRun, root: string): string[] {
     run.problems.push({ file: displayPath(summary!), message: writeError('write', summary!, error).message })
   }
   const causes = new Map(run.causes.map((cause) => [cause.id, cause]))
-  return run.tests
-    .filter(({ outcome }) => outcome === 'failed')
-    .slice(0, MOST_ANNOTATIONS)
-    .map((test) => annotationOf(test, causes, root))
+  const failed = run.tests.filter(({ outcome }) => outcome === 'failed')
+  const shown = failed.length > MOST_ANNOTATIONS ? failed.slice(0, MOST_ANNOTATIONS - 1) : failed
+  const rest = failed.length - shown.length
+  return [
+    ...shown.map((test) => annotationOf(test, causes, root)),
+    ...(rest > 0 ? [`::error title=llmh::${rest} more tests failed. The job's summary has the report.`] : []),
+  ]
 }
