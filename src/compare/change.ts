@@ -33,6 +33,9 @@ export interface Change {
   after?: string
 }
 
+/** So many runs that agree show a habit, and are no accident. */
+export const AGREEING_RUNS = 3
+
 export function worstFirst(changes: readonly Change[]): Change[] {
   return changes.toSorted((a, b) => CHANGE_KINDS.indexOf(a.kind) - CHANGE_KINDS.indexOf(b.kind))
 }

@@ -3,7 +3,7 @@
 import type { Json } from '../base/json/json.ts'
 import { counted } from '../base/terminal/printable.ts'
 import { embeddedJson, type Format, formatOf, type Trouble, troubleOf } from './answer-form.ts'
-import { type Change, shiftOf, standsOut, worstFirst } from './change.ts'
+import { AGREEING_RUNS, type Change, shiftOf, standsOut, worstFirst } from './change.ts'
 import { compareFields } from './fields.ts'
 import { type Case, describeReply, describeToolCall, isAnswer, type Reply, type Run } from './run.ts'
 import { textChanges } from './text-changes.ts'
@@ -172,12 +172,9 @@ function rewording({ before, after }: Case): Change[] {
   const [old, fresh] = [before[0]!, after[0]!].map(({ replies }) =>
     linesOf(replies.map((reply) => (reply.error === undefined ? describeReply(reply) : '(an error)'))),
   )
-  const summary = before.length > 1 ? 'It differs only as the earlier runs do' : 'It is put in other words'
+  const summary = before.length > 1 ? 'It keeps what the earlier runs agree on' : 'It is put in other words'
   return old === fresh ? [] : [{ kind: 'reworded', summary, before: old, after: fresh }]
 }
-
-/** So many samples that agree are no accident. */
-const AGREEING_SAMPLES = 3
 
 const changesIn = (each: Case): Change[] => [...toolChanges(each), ...answerChanges(each)]
 const inPart = ({ part }: Case, changes: Change[]): Change[] =>
@@ -186,9 +183,7 @@ const plainChanges = (each: Case): Change[] => changesIn(each).filter((change) =
 
 /** For cases from a recording to its samples: what all of those plainly do otherwise. */
 export function departures(cases: readonly Case[]): Change[] {
-  return cases.flatMap((each) =>
-    each.after.length < AGREEING_SAMPLES ? [] : inPart(each, plainChanges(each)),
-  )
+  return cases.flatMap((each) => (each.after.length < AGREEING_RUNS ? [] : inPart(each, plainChanges(each))))
 }
 
 /**

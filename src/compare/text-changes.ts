@@ -1,9 +1,10 @@
 // Whether texts say something else, by rules that need no model.
+import { truncate } from '../base/terminal/text.ts'
 import { type Guard, GUARDS } from '../text/guard-names.ts'
 import { meaningChanges } from '../text/meaning-guards.ts'
 import { sentencesOf } from '../text/sentences.ts'
 import { countWords, tokenF1, wordsOf } from '../text/words.ts'
-import { type Change, shiftOf } from './change.ts'
+import { AGREEING_RUNS, type Change, shiftOf } from './change.ts'
 import { decisionOf, type Fact, listFacts, type Statement, statementOf } from './facts.ts'
 
 type TextChange = Pick<Change, 'summary' | 'slight' | 'isProse'>
@@ -112,6 +113,32 @@ function otherSubject(question: string, before: string, after: string): TextChan
     : { summary: 'The answer has few words in common with the old one', isProse: true }
 }
 
+/** The same sentence in other words has about this share of them in common. */
+const REWORDED_OVERLAP = 0.5
+// Among more sentences, an equal count is an accident of the form, as in a list of ten.
+const MOST_COUNTED_SENTENCES = 6
+
+/** A sentence that each of `longer` has in some wording, and none of `shorter`. */
+function extraSentence(longer: string[][], shorter: string[][]): string | undefined {
+  const has = (sentence: string) => (own: string[]) =>
+    own.some((each) => tokenF1(each, sentence) >= REWORDED_OVERLAP)
+  return longer[0]!.find((each) => !shorter.some(has(each)) && longer.every(has(each)))
+}
+
+/** Earlier runs may differ in their wording, and still agree on how many sentences they have. */
+function changedSentences(before: readonly string[], after: readonly string[]): TextChange | undefined {
+  if (before.length < AGREEING_RUNS) return undefined
+  const [old, fresh] = [before.map(sentencesOf), after.map(sentencesOf)]
+  const count = old[0]!.length
+  if (count > MOST_COUNTED_SENTENCES || old.some(({ length }) => length !== count)) return undefined
+  const added = fresh.every(({ length }) => length > count) && extraSentence(fresh, old)
+  const dropped = fresh.every(({ length }) => length < count) && extraSentence(old, fresh)
+  const sentence = added || dropped
+  if (!sentence) return undefined
+  const summary = `In the answer, a sentence was ${added ? 'added' : 'dropped'}: "${truncate(sentence, 100)}"`
+  return { summary, isProse: true }
+}
+
 /** What `differ` finds between every text before and every text after, and between no two of one side. */
 function between(
   before: readonly string[],
@@ -137,6 +164,7 @@ export function textChanges(
   if (found.some(({ slight }) => !slight)) return found
   const other =
     between(before, after, clashOf) ??
+    changedSentences(before, after) ??
     between(before, after, (old, fresh) => otherSubject(question, old, fresh))
   return other === undefined ? found : [other, ...found]
 }

@@ -1,5 +1,5 @@
 // From the runs so far to each test's verdict, and to the runs that it still needs. docs/chance.md has the method.
-import { type Change, standsOut, worstFirst } from '../compare/change.ts'
+import { AGREEING_RUNS, type Change, standsOut, worstFirst } from '../compare/change.ts'
 import { changesOf } from '../compare/changes.ts'
 import { casesOf, type Run } from '../compare/run.ts'
 import { chanceOfAtLeast, chanceOfFewer, chanceOfSplit, type Tally } from '../compare/stats/exact.ts'
@@ -47,8 +47,6 @@ const levelFor = (tests: number, unsteady: number): number => 0.01 * Math.min(1,
 const SUSPICIOUS = 0.05
 /** The chance at which changes that last count, over the whole suite, and that at which more runs are not worth their price. */
 const [CHANGE_LEVEL, PLAIN_LEVEL] = [0.05, 0.001]
-/** So many runs show a habit, such as the form of a provider's reply, which no model chooses. */
-const ENOUGH_RUNS = 3
 
 const tallyOf = (runs: readonly Run[]): Tally => ({
   passed: runs.filter(({ passed }) => passed).length,
@@ -120,7 +118,7 @@ function byPassing(test: Evidence, rules: Rules, suiteLevel: number): Omit<Decis
     (side) => isOpen && canTry(test[side], most, rules),
   )
   if (failsOnBoth && !isOnlyStopped)
-    return { verdict: old.runs < ENOUGH_RUNS ? 'undecided' : 'flaky', doubt: 'fails-on-both', wants }
+    return { verdict: old.runs < AGREEING_RUNS ? 'undecided' : 'flaky', doubt: 'fails-on-both', wants }
   // With no other model named, the live runs are themselves the recorded model's.
   const isFlaky = fresh.passed > 0 && chance > SUSPICIOUS && (!isClean || !rules.isSwapped)
   return isFlaky ? { verdict: 'flaky', wants } : undecided(isOnlyStopped ? 'frozen' : 'too-few-runs', wants)
@@ -168,7 +166,7 @@ function providerChanges(
     )
     return {
       changes,
-      isSure: changes.some(({ summary, slight }) => !slight && counts.get(summary)! >= ENOUGH_RUNS),
+      isSure: changes.some(({ summary, slight }) => !slight && counts.get(summary)! >= AGREEING_RUNS),
     }
   }
 }
@@ -191,11 +189,11 @@ export function decideAll(evidence: readonly Evidence[], rules: Rules): Map<Evid
   const chancesOf = (some: Evidence[]): Map<Evidence, number> =>
     new Map(some.map((test) => [test, chanceOfSplit(...sizesOf(test))]))
   // An answer has many facts, and after a run or two some of them differ by chance.
-  const isWellRun = (test: Evidence): boolean => Math.min(...sizesOf(test)) >= ENOUGH_RUNS
+  const isWellRun = (test: Evidence): boolean => Math.min(...sizesOf(test)) >= AGREEING_RUNS
   // Against another model, a recording with no control beside it may be the odd one out.
   const isRunOut = (test: Evidence): boolean =>
     (!isSwapped || sizesOf(test)[0] > 1) &&
-    sizesOf(test)[1] >= (fixed === undefined ? MOST_RUNS : Math.max(fixed, ENOUGH_RUNS))
+    sizesOf(test)[1] >= (fixed === undefined ? MOST_RUNS : Math.max(fixed, AGREEING_RUNS))
   const sure = new Set([
     ...beyondChance(chancesOf(changed.filter(isWellRun)), tests, PLAIN_LEVEL),
     ...beyondChance(chancesOf(changed.filter(isRunOut)), tests, CHANGE_LEVEL),
@@ -210,7 +208,7 @@ export function decideAll(evidence: readonly Evidence[], rules: Rules): Map<Evid
       return {
         verdict: 'undecided',
         doubt: 'too-few-runs',
-        wants: canTry(test.live, ENOUGH_RUNS, rules) ? ['live'] : [],
+        wants: canTry(test.live, AGREEING_RUNS, rules) ? ['live'] : [],
       }
     }
     const needsControl = isSwapped && test.samples === undefined

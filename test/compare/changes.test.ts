@@ -148,3 +148,15 @@ test('a run that the other side has had too is never a change', () => {
   const check = (shared, before, after) => assert.deepEqual(told([...before, shared], [...after, shared]), [])
   fc.assert(fc.property(run, runs, runs, check), { seed: 1, numRuns: 300 })
 })
+
+test('a sentence that comes or goes shows, where the earlier runs differ only in their wording', () => {
+  const short = ['You can return tea.', 'You may return tea.', 'Tea can go back, so return it.']
+  const long = short.map((text) => `${text} We will also charge your card.`)
+  assert.deepEqual(told(short, [long[1]]), [
+    'In the answer, a sentence was added: "We will also charge your card."',
+  ])
+  assert.deepEqual(told(long, [short[1]]), [
+    'In the answer, a sentence was dropped: "We will also charge your card."',
+  ])
+  assert.deepEqual(told([...short, 'You can return tea. Just ask.'], [long[1]]), [])
+})
