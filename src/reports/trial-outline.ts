@@ -67,12 +67,10 @@ function testTable(tests: readonly TriedTest[], report: TrialReport): Detail[] {
 
 function failedWith(message: string, all: boolean): Detail {
   const lines = message.split('\n').filter((each) => each.trim() !== '')
-  const shown = all
-    ? lines
-    : [
-        ...lines.slice(0, LINES_SHOWN).map((each) => truncate(each, 300)),
-        ...(lines.length > LINES_SHOWN ? ['…'] : []),
-      ]
+  const rest = lines.length - LINES_SHOWN
+  const first =
+    rest > 1 ? [...lines.slice(0, LINES_SHOWN), `… and ${rest} more lines, which --all shows`] : lines
+  const shown = all ? lines : first.map((each) => truncate(each, 300))
   return { text: shown.join('\n').replace(/^/gm, '  ') }
 }
 

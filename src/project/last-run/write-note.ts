@@ -25,6 +25,7 @@ import { fileFolder, fileOfFolder, TOP_LEVEL } from '../../scope/scope-name.ts'
 import { type Outcome, type Scope, topOf } from '../../scope/scope.ts'
 import { type CheckNote, checkNotes, type MissNote, missNoteOf } from '../../scope/test-notes.ts'
 import { applyScrubbers } from '../../secrets/hiding.ts'
+import { appendEntry } from '../../trial/command/journal.ts'
 import type { BaselineCheck, Check, DatasetCheck, EvaluationCheck } from './model.ts'
 import { journalOfRun, notesFolder, type RunEntry, type TestNote, type UsageNote } from './run-note.ts'
 import { runnerProcess } from './runner-process.ts'
@@ -207,6 +208,8 @@ export function noteUnfinished(settings: Settings, testFile: string, why: string
   const { root, cassettesDir, trial } = settings
   const top = `${fileFolder(root, testFile)}/${TOP_LEVEL}`
   const journal = journalOfRun(root, top)
+  if (trial?.isLive === false)
+    appendEntry(trial.folder, { kind: 'file', path: testFile, isSkipped: why === false })
   if (trial?.isLive || (why === UNFINISHED && ![notesFolder(root), cassettesDir].some(existsSync))) return
   try {
     if (files.begun.delete(journal.path) || (why && !files.written.has(journal.path))) journal.remove()

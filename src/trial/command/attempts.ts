@@ -54,7 +54,7 @@ export function attemptsIn(entries: readonly (TrialEntry | PricedCall)[]): Comma
   }
   for (const entry of entries) {
     if (entry.kind === 'stop') break
-    if (entry.kind === 'cost' || entry.kind === 'hidden') continue
+    if (entry.kind === 'cost' || entry.kind === 'hidden' || entry.kind === 'file') continue
     const attempt = openFor(entry.test)
     if (entry.kind === 'call')
       attempt.calls.push({ ...entry, reply: hidden.get(`${entry.test} ${entry.at}`) ?? entry.reply })

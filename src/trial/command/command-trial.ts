@@ -8,7 +8,7 @@ import type { Evidence, TrialForm } from '../evidence.ts'
 import { textsOf } from '../judge-trial.ts'
 import { logsShown } from '../trial-files.ts'
 import { cassettesByTest, type CommandOptions, LiveCommand, readRecorded } from './live-command.ts'
-import { evidenceOfCommand, resultOfCommand, resultsOf } from './test-results.ts'
+import { evidenceOfCommand, evidenceOfUnloaded, resultOfCommand, resultsOf } from './test-results.ts'
 
 /** The samples of a test's cassettes as runs of the whole test. `approved` are the hashes of its goldens' values. */
 function joinSamples(files: readonly Samples[], approved: Set<string>): Evidence['samples'] {
@@ -64,7 +64,7 @@ export async function commandTrial(
   return {
     kind: 'tests',
     plan,
-    evidence: [...tests.keys(), ...(replay.passed ? [whole] : [])],
+    evidence: [...tests.keys(), ...(replay.passed ? [whole] : command.unloaded.map(evidenceOfUnloaded))],
     unusedSamples: readSamplesOf(tests),
     async run(wanted, side) {
       const isForAll = wanted.includes(whole)

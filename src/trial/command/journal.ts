@@ -59,6 +59,8 @@ export type TrialEntry =
   | { kind: 'refused'; test: string; error?: string }
   /** Dollars that are set aside for a call, or that put its real cost in their place. */
   | { kind: 'cost'; amount: number }
+  /** A test file has begun to load, or has turned out to have nothing to run. */
+  | { kind: 'file'; path: string; isSkipped: boolean }
   /** The user has stopped the run, so a test that ends from here on says nothing. */
   | { kind: 'stop' }
 
@@ -83,6 +85,22 @@ export function appendEntry(folder: string, entry: TrialEntry): void {
 
 export function entriesSoFar(folder: string): TrialEntry[] {
   return journalsOf(folder).all.entries()
+}
+
+/** The test files that began to load, and neither reached a test nor ended well. */
+export function unloadedFiles(entries: readonly TrialEntry[]): string[] {
+  const loaded = new Set(
+    entries.flatMap((entry) =>
+      entry.kind === 'end' && (entry.parent !== undefined || entry.outcome !== 'failed') ? entry.path : [],
+    ),
+  )
+  const asked = new Set(entries.flatMap((entry) => (entry.kind === 'call' ? entry.test : [])))
+  // A script has no tests but its top level, which may fail as a test does.
+  for (const entry of entries) if (entry.kind === 'end' && asked.has(entry.test)) loaded.add(entry.path)
+  const begun = new Map(entries.flatMap((entry) => (entry.kind === 'file' ? [[entry.path, entry]] : [])))
+  return [...begun.values()]
+    .filter(({ path, isSkipped }) => !isSkipped && !loaded.has(path))
+    .map(({ path }) => path)
 }
 
 /** Tells a trial how a scope has ended. `errors` are those that it failed with. */

@@ -1,7 +1,7 @@
 // Runs the tests' command, in replay and then live, and counts what that costs.
 import { dirname } from 'node:path'
 import { LlmhError } from '../../base/errors.ts'
-import { displayPath } from '../../base/files/paths.ts'
+import { displayPath, slashedPath } from '../../base/files/paths.ts'
 import { sum } from '../../base/moments.ts'
 import { shellQuote } from '../../base/terminal/command.ts'
 import { counted, printable } from '../../base/terminal/printable.ts'
@@ -25,9 +25,10 @@ import { cassettesIn, noRecordedAnswer } from '../recorded-cassettes.ts'
 import { type SpendingOptions, unpricedError } from '../spending.ts'
 import { keepLog } from '../trial-files.ts'
 import { attemptsIn, type CommandRun, type PricedCall } from './attempts.ts'
+import { unloadedFiles } from './journal.ts'
 import { costOfCall, isTried, type PlannedCall, planOfSwap, type RunPlan } from './run-plan.ts'
 import { type RawRun, runTests } from './run-tests.ts'
-import { evidenceOf, isProviderFault } from './test-results.ts'
+import { evidenceOf, isProviderFault, UNLOADED } from './test-results.ts'
 import { descendantsOf, lineageOf, nodesOf, type TestNode } from './test-tree.ts'
 
 const LINES_QUOTED = 20
@@ -58,10 +59,9 @@ async function readRun(
 }
 
 function nothingToTry({ entries, passed, output }: RawRun, settings: Settings): LlmhError {
-  const problem =
-    entries.length === 0
-      ? 'The command ran no test under llmh. Give the command that replays your tests, such as: node --test --import llmh/register. A launcher that filters the environment, such as Turborepo, must pass on LLMH_*.'
-      : 'The tests replayed no answer of a model. Record them first, with LLMH_MODE=record.'
+  const problem = entries.every(({ kind }) => kind === 'file')
+    ? 'The command ran no test under llmh. Give the command that replays your tests, such as: node --test --import llmh/register. A launcher that filters the environment, such as Turborepo, must pass on LLMH_*.'
+    : 'The tests replayed no answer of a model. Record them first, with LLMH_MODE=record.'
   return new LlmhError('LLMH_NOTHING_TO_TRY', problem + (passed ? '' : quoteOutput(output, settings)))
 }
 
@@ -153,6 +153,8 @@ export class LiveCommand {
   readonly budget: Budget
   /** Given where the model under trial is another provider's. */
   candidate?: Candidate
+  /** The test files that failed to load in replay, from the root. */
+  unloaded: string[] = []
   readonly #options: CommandOptions
   readonly #settings: Settings
   readonly #runPlan: RunPlan
@@ -206,11 +208,16 @@ export class LiveCommand {
     const failing = [...tests.keys()].filter(({ excuse, isQuiet }) => excuse && !isQuiet).length
     if (failing > 0)
       planned.plan.notes.push(`Failing in replay already, and so not run live: ${counted(failing, 'test')}.`)
-    else if (!run.passed)
+    const unloaded = run.passed
+      ? []
+      : unloadedFiles(raw.entries).map((path) => slashedPath(settings.root, path))
+    if (unloaded.length > 0)
+      planned.plan.notes.push(printable(`No test ran in ${unloaded.join(', ')}. ${UNLOADED}`))
+    else if (failing === 0 && !run.passed)
       planned.plan.notes.push(
         'The command fails in replay though no test does, so its exit code decides nothing.',
       )
-    return Object.assign(new LiveCommand(options, settings, run, tests, planned), { candidate })
+    return Object.assign(new LiveCommand(options, settings, run, tests, planned), { candidate, unloaded })
   }
 
   get spent(): number | undefined {

@@ -109,6 +109,19 @@ export function evidenceOfCommand(command: string): Evidence {
   return { names, isQuiet: true, questions: new Map(), recorded: [runOfAttempt(NO_ATTEMPT)], ...noRuns() }
 }
 
+export const UNLOADED = 'It failed to load, and "npx llmh report" says why.'
+
+/** Stands for the tests of a file that failed to load, so that the trial is not complete without them. */
+export function evidenceOfUnloaded(file: string): Evidence {
+  const excuse = { verdict: 'untried', reason: UNLOADED } as const
+  return {
+    ...evidenceOfCommand(file),
+    names: [{ file, title: 'the file as a whole' }],
+    isQuiet: false,
+    excuse,
+  }
+}
+
 /** A command that fails because a test does has not failed by itself. */
 export function resultOfCommand(nodes: readonly TestNode[], run: CommandRun): TriedRun {
   const hasFailure = (attempt: Attempt): boolean =>
