@@ -323,5 +323,11 @@ export function noteRequestSecrets(url: URL, headers: Headers): void {
 
 /** Hides the credentials in a text that belongs to no test. */
 export function hideSecrets(text: string): string {
-  return outsideTests.noteEnvironment().hideAlone(text)
+  return hiderOfTexts()(text)
+}
+
+/** The same for many texts in a row, with one look at the environment. */
+export function hiderOfTexts(): TextChange {
+  const secrets = outsideTests.noteEnvironment()
+  return (text) => secrets.hideAlone(text)
 }

@@ -1,4 +1,4 @@
-import { hideSecrets } from '../../secrets/secrets.ts'
+import { hiderOfTexts } from '../../secrets/secrets.ts'
 import { defaultDatabase, withDatabase } from './database.ts'
 import { readRunFile } from './run-file.ts'
 import { isRunFile, type Run } from './run.ts'
@@ -9,10 +9,11 @@ export async function loadRun(name: string, db = defaultDatabase()): Promise<Run
   const run = isRunFile(name)
     ? readRunFile(name)
     : await withDatabase(db, 'read', (database) => requireRun(database, name))
+  const hide = hiderOfTexts()
   const answers = run.answers.map((each) => ({
     ...each,
-    prompt: hideSecrets(each.prompt),
-    response: hideSecrets(each.response),
+    prompt: hide(each.prompt),
+    response: hide(each.response),
   }))
   return { ...run, answers }
 }
