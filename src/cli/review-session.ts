@@ -1,4 +1,4 @@
-import { LlmhError } from '../base/errors.ts'
+import { isLlmhError, LlmhError } from '../base/errors.ts'
 import { displayPath } from '../base/files/paths.ts'
 import { counted, printable } from '../base/terminal/printable.ts'
 import { oneLine } from '../base/terminal/text.ts'
@@ -24,8 +24,7 @@ const ANSWERS = new Map<string, Decision>([
   ['s', 'pending'],
 ])
 
-function chosenGroups(settings: Workspace, filters: string[]): PendingGroup[] {
-  const all = findPending(settings)
+function chosenGroups(all: PendingGroup[], filters: string[]): PendingGroup[] {
   const chosen = all.filter(({ title, files }) =>
     filters.some((filter) =>
       [title, ...files.map(displayPath)].some((text) => text.toLowerCase().includes(filter.toLowerCase())),
@@ -82,11 +81,21 @@ export async function review(
       '--undo takes back the last decision whole, so it takes no filter.',
     )
   if (undo) return undoLast(settings, json)
-  const groups = chosenGroups(settings, filters)
+  const all = findPending(settings)
+  const groups = chosenGroups(all, filters)
   const colour = !json && process.stdout.isTTY && process.stdout.hasColors()
   const hashes = groups.map(hashOfGroup)
-  // All are read first, so that a damaged one stops the command before it changes anything.
-  const views = groups.map((group) => (reject ? '' : viewOf(group, settings, colour)))
+  const damaged = new Set<number>()
+  const views = groups.map((group, index) => {
+    try {
+      return reject ? '' : viewOf(group, settings, colour)
+    } catch (error) {
+      // With --accept, a damaged one stops the command before it changes anything.
+      if (accept || json || !isLlmhError(error)) throw error
+      damaged.add(index)
+      return `${error.message}\nUntil then it cannot be accepted.`
+    }
+  })
   const given: Decision = accept ? 'accepted' : reject ? 'rejected' : 'pending'
   const terminal =
     given === 'pending' && !json && groups.length > 0 && process.stdin.isTTY
@@ -106,6 +115,10 @@ export async function review(
         )
       const decision = terminal === undefined ? given : await terminal.ask()
       if (decision === undefined) break
+      if (decision === 'accepted' && damaged.has(index)) {
+        console.log('It stays pending.\n')
+        continue
+      }
       if (terminal !== undefined) decide([index], decision)
       decisions[index] = decision
     }
@@ -114,7 +127,7 @@ export async function review(
   }
   decide([...groups.keys()], given)
   const count = (decision: Decision): number => decisions.filter((each) => each === decision).length
-  if (count('pending') > 0) process.exitCode = 1
+  if (count('pending') > 0) process.exitCode = [...damaged].some((at) => decisions[at] === 'pending') ? 2 : 1
   if (json) {
     const tests = groups.map(({ title, files }, index) => ({
       title,
@@ -127,7 +140,11 @@ export async function review(
   console.log(
     `${counted(groups.length, 'test')}: ${count('accepted')} accepted, ${count('rejected')} rejected, ${count('pending')} pending.`,
   )
+  const others = all.length - groups.length
+  if (others > 0) console.log(`${counted(others, 'other test is', 'other tests are')} pending too.`)
   if (count('pending') < groups.length) console.log('"npx llmh review --undo" takes the last decision back.')
   if (terminal === undefined && given === 'pending')
-    console.log('Run it in a terminal to choose, or add --accept or --reject.')
+    console.log(
+      'Run it in a terminal to choose, or add --accept or --reject, with a title to decide on just that test.',
+    )
 }

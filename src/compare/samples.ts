@@ -103,7 +103,7 @@ const FILE = having({
 
 function damaged(path: string, problem: string, line?: number): LlmhError {
   return new LlmhError('LLMH_BAD_SAMPLES', printable(`${displayPlace(path, line)} is damaged: ${problem}.`), {
-    fix: ' Restore it from git, or take the samples again, with your own test command if it is another:\n  npx llmh sample -- npm test',
+    fix: ' Restore it from git, or take the samples again with "npx llmh sample -- COMMAND", where COMMAND runs its test.',
   })
 }
 
@@ -136,6 +136,7 @@ export function samplesFor(
   calls: readonly ReadCall[],
   rules: SampleRules,
   read: () => Samples | undefined = () => readSamples(path),
+  advice = 'Take the samples again with "npx llmh sample -- COMMAND".',
 ): { samples?: Samples; unused?: UnusedSamples } {
   let samples: Samples | undefined
   try {
@@ -150,9 +151,7 @@ export function samplesFor(
     unused: {
       path: displayPath(path),
       why,
-      message: printable(
-        `${displayPath(path)} ${cause}. Take the samples again with "npx llmh sample -- COMMAND".`,
-      ),
+      message: printable(`${displayPath(path)} ${cause}. ${advice}`),
     },
   })
   if (calls.length > 0 && samples.models.join() !== models.join())

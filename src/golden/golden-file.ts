@@ -1,7 +1,7 @@
 import { types } from 'node:util'
 import { now, RealDate } from '../base/clock.ts'
 import { LlmhError, messageOf } from '../base/errors.ts'
-import { displayPlace } from '../base/files/paths.ts'
+import { displayPlace, mendingOf } from '../base/files/paths.ts'
 import { readJsonFile } from '../base/json/json-file.ts'
 import {
   canonicalJson,
@@ -128,7 +128,9 @@ function damaged(path: string, problem: string, line?: number): LlmhError {
   return new LlmhError(
     'LLMH_BAD_GOLDEN',
     `The golden ${displayPlace(path, line)} is damaged: ${printable(problem)}.`,
-    { fix: ' Mend it, restore it from git, or delete it and approve it again with LLMH_UPDATE=1.' },
+    {
+      fix: ` ${mendingOf(path, 'Mend it, restore it from git, or delete it and approve it again with LLMH_UPDATE=1.')}`,
+    },
   )
 }
 

@@ -5,7 +5,17 @@ import { comparisonItems, rankingItems } from './comparison-items.ts'
 import { costAndTime, type Detail, type Item, type Line, line, type Outline } from './outline.ts'
 import { causeItem, MOST_ROWS, pendingSection, testLine, testsDetail } from './shared-sections.ts'
 
-function openingOf({ tests, runs, replayed, live, startedAt }: LastRun): Line {
+function sinceThen({ editedSince: [first, ...others], isDecidedSince, tests }: LastRun): Line {
+  const again = 'since this run, so run the tests again.'
+  const verb = others.length > 0 ? `and ${counted(others.length, 'other test file')} have` : 'has'
+  if (first !== undefined) return line` ${first} ${[verb]} changed ${[again]}`
+  return isDecidedSince && tests.some(({ outcome }) => outcome === 'failed')
+    ? [` Pending files have been accepted or rejected ${again}`]
+    : []
+}
+
+function openingOf(run: LastRun): Line {
+  const { tests, runs, replayed, live, startedAt } = run
   if (startedAt === undefined) return ['There is no run to report on.']
   const counts = ['passed', 'failed', 'skipped'].flatMap((outcome) => {
     const { length } = tests.filter((test) => test.outcome === outcome)
@@ -17,7 +27,7 @@ function openingOf({ tests, runs, replayed, live, startedAt }: LastRun): Line {
       `${counted(replayed.calls, 'call')} replayed, which saved ${costAndTime(replayed)}.`,
     live.calls > 0 && `${counted(live.calls, 'call')} went to a provider, and took ${costAndTime(live)}.`,
   ]
-  return [sentences.filter(Boolean).join(' ')]
+  return [sentences.filter(Boolean).join(' '), ...sinceThen(run)]
 }
 
 function missItem(cause: MissCause, byId: Map<string, RunTest>, all: boolean): Item {

@@ -71,7 +71,9 @@ export function pendingSection(pending: PendingTest[]): Section {
   const failed = pending.flatMap(({ title, failure }) =>
     failure === undefined
       ? []
-      : { line: line`${title} failed in its own code: ${failure.split('\n', 1)[0]!}` },
+      : {
+          line: line`${title} failed in its own code: ${truncate(failure.replace(/\s+/g, ' '), LONGEST_SIDE)}`,
+        },
   )
   return { heading: 'Pending', items: failed, ending }
 }

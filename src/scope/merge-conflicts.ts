@@ -47,7 +47,7 @@ export function withMergeCommand(scope: Scope | undefined, error: unknown): unkn
     ...own,
     files: others && [...new Set([...own.files!, ...others])].sort(),
   }
-  const fix = ` This mends every such file, and pays only for calls that neither side has:\n  ${commandLine(command)}`
+  const fix = ` This mends every such file of this runner's tests, and pays only for calls that neither side has:\n  ${commandLine(command)}`
   const summary = 'A file has a merge conflict'
   return withMissNote(new LlmhError(error.code as `LLMH_${string}`, error.problem, { fix }), {
     reasons: [{ id: 'merge-conflict', summary }],

@@ -2,13 +2,11 @@
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { FileChanges } from '../base/files/change-together.ts'
-import { slashedPath } from '../base/files/paths.ts'
+import { PENDING_ENDING, slashedPath } from '../base/files/paths.ts'
 import { tryParseJson } from '../base/json/json.ts'
 import { sha256 } from '../base/sha256.ts'
 import { releasedProposals } from '../cassette/legacy/pending-notes.ts'
 import { noteInProject, projectEntries, type ProposalEntry } from './project-journal.ts'
-
-export const PENDING_ENDING = '.new'
 
 /** Stands for a test. It locks all of the test's files while they change. */
 export interface TestKey {

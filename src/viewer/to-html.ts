@@ -13,13 +13,11 @@ export async function toHtml(view: View, settings?: Workspace, most = MOST_CHARA
   const resources = settings && new Resources(settings)
   resources?.allow(view)
   let room = most
-  for (const kind of ['conversation', 'image', 'exchanges'] as const) {
-    for (const name of resources?.names(kind) ?? []) {
-      const element = dataElement(name, stringifyJson(await resources?.read(name)))
-      if (element.length > room) continue
-      room -= element.length
-      data.push(element)
-    }
+  for await (const [name, resource] of resources?.readAll() ?? []) {
+    const element = dataElement(name, stringifyJson(resource))
+    if (element.length > room) continue
+    room -= element.length
+    data.push(element)
   }
   return pageDocument(view.title, data)
 }

@@ -170,3 +170,15 @@ test("a test file that has not taken llmh's test fails, and its calls are not ta
   assert.deepEqual(failed, [])
   assert.match(output, /belongs to no test[^]*import test from 'llmh\/playwright'/)
 })
+
+test('a file that crashes as it loads is no pass in the report', async (t) => {
+  const app = await applicationOf(t, 'pages.js')
+  app.project.write(
+    'a.spec.js',
+    `import { test } from 'llmh/playwright'\ntest('asks', ({ request }) => request.get('/ask?q=hello'))`,
+  )
+  await app.record()
+  app.project.edit('a.spec.js', "test('asks'", "throw new Error('It broke.')\ntest('asks'")
+  await app.replay(1)
+  assert.match((await app.cli(['report'])).stdout, /1 failed[^]*Playwright/)
+})

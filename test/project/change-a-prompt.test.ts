@@ -180,3 +180,18 @@ test('a judge’s miss that follows from a swallowed one is no cause, and its ve
   await run(1, { PROMPT, MORE: ' Or not.' })
   assert.match(expectExit(await project.cli(['amend', '--accept']), 1).stdout, /cannot keep a reply/)
 })
+
+test('more failures than GitHub shows give nine annotations and a count', async () => {
+  const project = createProject({
+    'a.test.js': `import { test } from 'node:test'
+      for (let at = 0; at < process.env.TESTS; at++) test('case ' + at, (t) => t.snapshotLLM('No golden.'))`,
+  })
+  async function annotations(TESTS) {
+    expectExit(await project.node(['--import', 'llmh/register', 'a.test.js'], { TESTS, CI: '1' }), 1)
+    return (await project.cli(['report'], { GITHUB_ACTIONS: 'true' })).stdout.match(/^::error.*/gm)
+  }
+  const [ten, twelve] = [await annotations('10'), await annotations('12')]
+  assert.deepEqual([ten.length, twelve.length], [10, 10])
+  assert.match(ten[9], /title=case 9::/)
+  assert.match(twelve[9], /::3 more tests failed/)
+})

@@ -8,7 +8,12 @@ import { basisOf, writeSamples } from '../../src/compare/samples.ts'
 import { resolveSettings } from '../../src/config/settings.ts'
 import { formatBaseline } from '../../src/eval/baseline/file.ts'
 import { formatGolden } from '../../src/golden/golden-file.ts'
-import { readConversation, readExchanges, readImage } from '../../src/project/changes/conversation.ts'
+import {
+  openCassettes,
+  readConversation,
+  readExchanges,
+  readImage,
+} from '../../src/project/changes/conversation.ts'
 import { findChanges } from '../../src/project/changes/find-changes.ts'
 import { decidePending } from '../../src/project/review/decide.ts'
 import { pendingTests } from '../../src/project/review/review.ts'
@@ -107,7 +112,8 @@ test('a conversation has each message once, with its images, in a project below 
   record('one', [...lookUp(), look(png(10))])
   const { tests, causes } = await findChanges(settings)
   assert.match(causes[0].edit.before, /^<40\d+ characters of base64, \w{8}>$/)
-  const { rows } = await readConversation(settings, tests[0])
+  const cassettes = openCassettes(settings.root, [tests[0].before, tests[0].after])
+  const { rows } = await readConversation(cassettes, settings, tests[0])
   assert.deepEqual(
     rows.map(({ differs }) => differs),
     [false, false, true],
@@ -122,9 +128,10 @@ test('a conversation has each message once, with its images, in a project below 
     ['after', 10],
   ]) {
     const [{ blob }] = rows[2][side].messages[0].media
-    assert.deepEqual(readImage(settings, tests[0][side], blob), { type: 'image/png', bytes: png(size) })
+    assert.deepEqual(readImage(cassettes, tests[0][side], blob), { type: 'image/png', bytes: png(size) })
   }
-  assert.equal(readExchanges(settings, tests[0].before)[1].request.json.messages.length, 4)
+  assert.equal(readExchanges(cassettes, tests[0].before)[1].request.json.messages.length, 4)
+  cassettes.close()
 })
 
 test('without git, a ref or a whole file, the cause and the fix are given and the rest is shown', async (t) => {

@@ -118,8 +118,8 @@ test('scripts suit the package manager, and replace none', () => {
   assert.deepEqual(init({ 'package.json': JSON.stringify({ scripts }) }).scripts, {
     ...scripts,
     unit: 'tsc && node --test-reporter=dot --test --import llmh/register dist',
-    'llmh:record': 'LLMH_MODE=hybrid npm run unit',
-    'llmh:rerecord': 'LLMH_MODE=record npm run unit',
+    'llmh:record': 'LLMH_MODE=hybrid npm run unit --',
+    'llmh:rerecord': 'LLMH_MODE=record npm run unit --',
   })
 })
 
@@ -223,6 +223,17 @@ test('beside unit tests, Playwright is set up on request, with scripts of its ow
   )
 })
 
+test('a second runner gets recording scripts of its own', () => {
+  const scripts = {
+    test: 'node --test --import llmh/register',
+    'test:record': 'LLMH_MODE=hybrid npm test',
+    unit: 'vitest run',
+  }
+  const project = init({ 'package.json': JSON.stringify({ scripts }) }, 'vitest')
+  assert.equal(project.scripts['test:record'], scripts['test:record'])
+  assert.match(project.scripts['unit:record'], /^LLMH_MODE=hybrid npm run unit/)
+})
+
 test('the recording scripts keep a longer time limit, and run only the tests that load llmh', () => {
   const record = (scripts, files) =>
     init({ 'package.json': JSON.stringify({ scripts }), ...files }).scripts['test:record']
@@ -231,7 +242,7 @@ test('the recording scripts keep a longer time limit, and run only the tests tha
       { test: 'vitest run' },
       { 'vitest.config.js': 'export default { test: { testTimeout: 120_000 } }' },
     ),
-    'LLMH_MODE=hybrid npm test',
+    'LLMH_MODE=hybrid npm test --',
   )
   assert.equal(
     record({ test: 'tsc && vitest run && playwright test' }, {}),

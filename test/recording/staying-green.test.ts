@@ -181,7 +181,13 @@ test('after a merge, one command mends every file and pays only for what neither
   await commit('brief', 'thorough')
   assert.throws(() => git('merge other'))
 
+  // Another runner's file cannot go into this runner's command.
+  const browsers = ['b.spec.js', 'cassettes/b.spec.js.d/chats.yaml']
+  project.write(browsers[0], `import { test } from 'llmh/playwright'`)
+  project.write(browsers[1], project.read('cassettes/a.test.js.d/both-edits.yaml'))
   const { said } = await suite.run(1)
+  assert.doesNotMatch(said, /b\.spec\.js/)
+  for (const path of browsers) project.remove(path)
   assert.match(said, /both-edits.yaml:\d+: this cassette holds merge-conflict markers/)
   const { length } = upstream.requests
   await suite.paste(said)
@@ -209,7 +215,7 @@ test('after a merge, one command mends every file and pays only for what neither
 })
 
 test('the sides of a conflict leave out its base, and a marker out of place gives its line', () => {
-  assert.deepEqual(sidesOf('a\n<<<<<<< x\nb\n||||||| base\nc\n=======\nd\n>>>>>>> y\ne'), [
+  assert.deepEqual(sidesOf('a\n<<<<<<< x\nb\n||||||| base\nc\n======= \nd\n>>>>>>> y\ne'), [
     'a\nb\ne',
     'a\nd\ne',
   ])

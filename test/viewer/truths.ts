@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { pathToFileURL } from 'node:url'
+import { runCorpus } from '../../src/drift/run/run-corpus.ts'
 import { createProject, expectExit } from '../support/project.ts'
 import { RECORD, sendJson, startUpstream } from '../support/upstream.ts'
 import { assertFits, eventually, shows } from './browser.ts'
@@ -12,9 +13,10 @@ const DOT = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwA
 const TESTS = ['--import', 'llmh/register', 'a.test.js']
 
 export async function truths(t, page) {
-  let isLimited = false
+  let [isLimited, score] = [false, 1]
   const upstream = await startUpstream(t, ({ json: { model, messages } }, out) => {
     const asked = typeof messages[0].content === 'string' ? messages[0].content : 'a picture'
+    if (asked.includes('Is polite')) return JSON.stringify({ reason: 'So it seems.', score })
     if (isLimited && asked === 'Limit')
       return sendJson(out, 429, { error: { message: 'Rate limit reached' } })
     return model === 'other' && /twin|Then Re: Case y/.test(asked) ? `Not ${asked}` : `Re: ${asked}`
@@ -67,29 +69,39 @@ export async function truths(t, page) {
     },
   )
 
-  await t.test('a trial sets each case’s replies side by side, and keeps equal titles apart', async () => {
-    const trial = [
-      'try-model',
-      'other',
-      '--samples',
-      '1',
-      '--out',
-      'trial.html',
-      '--',
-      process.execPath,
-      ...TESTS,
-    ]
-    expectExit(await project.cli(trial), 3)
-    await page.open(pathToFileURL(project.path('trial.html')).href)
-    await page.getByRole('region', { name: 'Tests' }).getByRole('link', { name: 'twin' }).nth(1).click()
-    await shows(screen, /^(?![^]*First twin)[^]*Not Second twin/)
-    await page.getByRole('region', { name: 'Tests' }).getByRole('link', { name: 'two calls a case' }).click()
-    await shows(
-      page.getByRole('article'),
-      /y #1\nrecorded\nCall 1: Re: Case y\nCall 2: Re: Then[^]*live\nCall 1: Re: Case y\nCall 2: Not Then[^]*1 case got the recorded/i,
-    )
-    project.remove('trial.html')
-  })
+  await t.test(
+    'a trial sets each case’s replies side by side, keeps equal titles apart, and names a judge that wavers',
+    async () => {
+      const trial = [
+        'try-model',
+        'other',
+        '--samples',
+        '1',
+        '--out',
+        'trial.html',
+        '--',
+        process.execPath,
+        ...TESTS,
+      ]
+      score = 0
+      expectExit(await project.cli(trial), 3)
+      score = 1
+      await page.open(pathToFileURL(project.path('trial.html')).href)
+      await page.getByRole('region', { name: 'Tests' }).getByRole('link', { name: 'twin' }).nth(1).click()
+      await shows(screen, /^(?![^]*First twin)[^]*Not Second twin/)
+      await page
+        .getByRole('region', { name: 'Tests' })
+        .getByRole('link', { name: 'two calls a case' })
+        .click()
+      await shows(
+        page.getByRole('article'),
+        /y #1\nrecorded\nCall 1: Re: Case y\nCall 2: Re: Then[^]*live\nCall 1: Re: Case y\nCall 2: Not Then[^]*1 case got the recorded/i,
+      )
+      await page.getByRole('region', { name: 'Tests' }).getByRole('link', { name: 'judged' }).click()
+      await shows(screen, /The answers are the same, and their verdict is not[^]*a judge/)
+      project.remove('trial.html')
+    },
+  )
 
   isLimited = true
   await run(1, { ...RECORD, ROUND: '2' })
@@ -149,9 +161,12 @@ export async function truths(t, page) {
       const whole = project.read('golden/motto.json.new')
       project.write('golden/motto.json.new', '{ "version": 2 }')
       await open(named)
-      await page.keyboard.press('a')
-      await page.keyboard.press('Enter')
-      await shows(dialog, /motto.json.new.* is damaged/)
+      await shows(screen, /motto.json.new.* is damaged.*reject its test/)
+      assert.ok(await page.getByRole('button', { name: 'Accept' }).isDisabled())
+      assert.match(
+        expectExit(await project.cli(['review']), 2).stdout,
+        /own assertion[^]*motto.json.new.* is damaged|motto.json.new.* is damaged[^]*own assertion/,
+      )
       expectExit(await project.cli(['review', '--accept', 'named']), 2)
       assert.match(
         project.read('golden/motto.json') + project.read(`${FOLDER}/named.yaml`),
@@ -199,6 +214,7 @@ export async function truths(t, page) {
       expectExit(await project.cli(['review', '--accept', 'named']), 0)
       await page.getByRole('region', { name: 'Tests' }).getByRole('link', { name: 'named' }).click()
       await shows(screen, /^(?![^]*pending)[^]*replaced since the last run[^]*Re: Motto 2/)
+      assert.match((await project.cli(['report'])).stdout, /accepted or rejected since this run/)
       await run(1, RECORD)
       await open(named)
       await shows(screen, /the present files, which Accept replaces[^]*Motto 2[^]*Motto 1/)
@@ -216,6 +232,21 @@ export async function truths(t, page) {
       [],
     )
     assert.doesNotMatch(project.read('golden/motto.json'), /pendingFor|Motto 2/)
+  })
+
+  await t.test('drift follows a run that is overwritten', async (t) => {
+    const db = project.path('runs.db')
+    const ask = (version, answer) =>
+      runCorpus({ version, db, quick: true, samples: 3, overwrite: true, caller: () => answer })
+    const answer = 'The harbour opens at dawn, and the ferry leaves from the northern pier.'
+    await ask('old', answer)
+    await ask('new', answer)
+    const drift = await serve(t, project, ['--db', db, '--compare', 'old', 'new'])
+    await page.open(`${drift.url}#tab=drift`)
+    await shows(page.getByRole('heading', { level: 1 }), /^No change/)
+    await ask('new', 'No.')
+    await page.reload()
+    await shows(page.getByRole('heading', { level: 1 }), /^Regression/)
   })
 
   await t.test('one error of many tests is one card, and a crash is no pass', async () => {

@@ -13,6 +13,15 @@ export function displayPlace(path: string, line: number | undefined): string {
   return line === undefined ? displayPath(path) : `${displayPath(path)}:${line}`
 }
 
+export const PENDING_ENDING = '.new'
+
+/** How to mend a damaged file. git holds no copy of a pending one, so the `usual` way does not fit those. */
+export function mendingOf(path: string, usual: string): string {
+  return path.endsWith(PENDING_ENDING)
+    ? 'Mend it, or reject its test with "npx llmh review" and run the test again.'
+    : usual
+}
+
 /** The path from `folder`, written alike on every system. */
 export function slashedPath(folder: string, path: string): string {
   return relative(folder, path).replaceAll(sep, '/')

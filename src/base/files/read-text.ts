@@ -55,7 +55,7 @@ export function lineAt(text: string, offset: number): number {
 
 /** The line of the first marker that git leaves in a file with a merge conflict. */
 export function conflictLine(text: string): number | undefined {
-  const marker = /^(?:<{7}|>{7})(?: |$)|^={7}$/m.exec(text)
+  const marker = /^(?:<{7}|>{7})(?: |$)|^={7} *$/m.exec(text)
   return marker === null ? undefined : lineAt(text, marker.index)
 }
 

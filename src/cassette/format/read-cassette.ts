@@ -1,7 +1,7 @@
 import { dirname } from 'node:path'
 import { codeOf, LlmhError } from '../../base/errors.ts'
 import { asConflict, sidesInGit, sidesOf } from '../../base/files/conflict.ts'
-import { displayPath } from '../../base/files/paths.ts'
+import { displayPath, mendingOf } from '../../base/files/paths.ts'
 import { conflictLine, lineAt, readText } from '../../base/files/read-text.ts'
 import { YamlError } from '../../base/files/yaml.ts'
 import { formatPath, type Path } from '../../base/json/json-path.ts'
@@ -27,13 +27,12 @@ export interface Cassette {
 
 // A parser's complaint may quote the rest of the file.
 const LONGEST_CAUSE = 400
-const MEND = 'Mend it or restore it from git, or delete it and record again.'
 
 function damaged(
   path: string,
   line: number,
   cause: string,
-  fix = MEND,
+  fix = mendingOf(path, 'Mend it or restore it from git, or delete it and record again.'),
   code: `LLMH_${string}` = 'LLMH_BAD_CASSETTE',
 ): LlmhError {
   const sentence = printable(hideSecrets(cause))
@@ -53,7 +52,7 @@ function parse(path: string, text: string): Record<string, unknown> {
     file = fromYaml(text)
   } catch (error) {
     if (!(error instanceof YamlError)) throw error
-    throw damaged(path, error.line, error.message, MEND, error.isLimit ? 'LLMH_TOO_LARGE' : undefined)
+    throw damaged(path, error.line, error.message, undefined, error.isLimit ? 'LLMH_TOO_LARGE' : undefined)
   }
   if (!isObject(file))
     throw damaged(path, 1, file === null ? 'this cassette is empty' : 'this is not a cassette')
@@ -108,7 +107,13 @@ function wholeCalls(path: string, text: string, file: Record<string, unknown>): 
   } catch (error) {
     if (!(error instanceof MarkError)) throw error
     const cause = `${formatPath(error.path)} ${error.message}`
-    throw damaged(path, lineOf(text, error.path), cause, MEND, error.isLimit ? 'LLMH_TOO_LARGE' : undefined)
+    throw damaged(
+      path,
+      lineOf(text, error.path),
+      cause,
+      undefined,
+      error.isLimit ? 'LLMH_TOO_LARGE' : undefined,
+    )
   }
 }
 

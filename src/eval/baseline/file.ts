@@ -1,5 +1,5 @@
 import { LlmhError } from '../../base/errors.ts'
-import { displayPlace } from '../../base/files/paths.ts'
+import { displayPlace, mendingOf } from '../../base/files/paths.ts'
 import { readText } from '../../base/files/read-text.ts'
 import { readJsonFile } from '../../base/json/json-file.ts'
 import { isObject } from '../../base/json/json.ts'
@@ -36,7 +36,7 @@ export function isBaseline(path: string): boolean {
 
 function damaged(path: string, problem: string, line?: number): LlmhError {
   return new LlmhError('LLMH_BAD_BASELINE', printable(`${displayPlace(path, line)}: ${problem}.`), {
-    fix: ' Mend the file, restore it from version control, or delete it and run with LLMH_UPDATE=1.',
+    fix: ` ${mendingOf(path, 'Mend the file, restore it from version control, or delete it and run with LLMH_UPDATE=1.')}`,
   })
 }
 

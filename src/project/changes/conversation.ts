@@ -2,8 +2,7 @@ import { posix } from 'node:path'
 import { isObject } from '../../base/json/json.ts'
 import type { ReadCall } from '../../cassette/changes/pair-calls.ts'
 import { withoutMedia } from '../../cassette/changes/request-edit.ts'
-import { BLOB_FOLDER } from '../../cassette/format/blobs.ts'
-import type { Settings } from '../../config/settings.ts'
+import type { MatchRules } from '../../config/config.ts'
 import { checkOut, listCommit, type Listing } from './commit-files.ts'
 import { compareRecordings } from './compare-recordings.ts'
 import { imagesIn } from './images.ts'
@@ -11,28 +10,38 @@ import type { Conversation, Exchange, FileVersion } from './model.ts'
 import { readRecording } from './read-recording.ts'
 import { plainJson, stepOf } from './steps.ts'
 
-function callsAt({ root }: Settings, file: FileVersion | undefined, isRaw = false): ReadCall[] {
-  if (file === undefined) return []
-  const { path, commit } = file
-  const blobs = posix.join(posix.dirname(path), BLOB_FOLDER)
-  const listed: Listing = commit === undefined ? new Map() : listCommit(root, commit, [path, blobs])
-  if (commit !== undefined && !listed.has(path)) return []
-  const { read, remove } = checkOut(root, listed, commit === undefined ? [] : [path])
-  try {
-    return read(file, (copy) => readRecording(copy, isRaw)).calls
-  } finally {
-    remove()
+/** Some versions of cassettes, ready to be read. */
+export interface OpenCassettes {
+  callsAt: (file: FileVersion | undefined, isRaw?: boolean) => ReadCall[]
+  close: () => void
+}
+
+/** Those of a commit are checked out together, since git takes longer to start than a cassette to read. */
+export function openCassettes(root: string, files: readonly FileVersion[]): OpenCassettes {
+  const committed = files.filter(({ commit }) => commit !== undefined)
+  const folders = new Set(committed.map(({ path }) => posix.dirname(path)))
+  const commit = committed[0]?.commit
+  const listed: Listing = commit === undefined ? new Map() : listCommit(root, commit, [...folders])
+  const wanted = new Set(committed.map(({ path }) => path).filter((path) => listed.has(path)))
+  const { read, remove } = checkOut(root, listed, [...wanted])
+  return {
+    callsAt: (file, isRaw = false) =>
+      file === undefined || (file.commit !== undefined && !wanted.has(file.path))
+        ? []
+        : read(file, (copy) => readRecording(copy, isRaw)).calls,
+    close: remove,
   }
 }
 
 /** It throws where a cassette is damaged. */
 export async function readConversation(
-  settings: Settings,
+  { callsAt }: OpenCassettes,
+  rules: MatchRules,
   sides: { before?: FileVersion; after?: FileVersion },
 ): Promise<Conversation> {
-  const [old, fresh] = [callsAt(settings, sides.before), callsAt(settings, sides.after)]
+  const [old, fresh] = [callsAt(sides.before), callsAt(sides.after)]
   const rows: Conversation['rows'] = []
-  for (const { pair, edits, differs: hasOtherOutcome } of compareRecordings(old, fresh, settings)) {
+  for (const { pair, edits, differs: hasOtherOutcome } of compareRecordings(old, fresh, rules)) {
     const [before, after] = await Promise.all(pair.map(async (call) => call && stepOf(call)))
     const differs = old.length > 0 && fresh.length > 0 && (edits.length > 0 || hasOtherOutcome)
     rows.push({ ...(before && { before }), ...(after && { after }), differs })
@@ -48,8 +57,8 @@ function withoutBytes(value: unknown): unknown {
 }
 
 /** Every call of a cassette as it was stored. A step's is at `number - 1`. */
-export function readExchanges(settings: Settings, cassette: FileVersion): Exchange[] {
-  return callsAt(settings, cassette, true).map(
+export function readExchanges({ callsAt }: OpenCassettes, cassette: FileVersion): Exchange[] {
+  return callsAt(cassette, true).map(
     ({ request, response, metadata }) =>
       withoutMedia(plainJson(withoutBytes({ request, response, metadata }))) as unknown as Exchange,
   )
@@ -57,11 +66,11 @@ export function readExchanges(settings: Settings, cassette: FileVersion): Exchan
 
 /** The image that a message of this cassette names as `blob`. */
 export function readImage(
-  settings: Settings,
+  { callsAt }: OpenCassettes,
   cassette: FileVersion,
   blob: string,
 ): { type: string; bytes: Uint8Array } | undefined {
-  for (const { request } of callsAt(settings, cassette).reverse()) {
+  for (const { request } of callsAt(cassette).reverse()) {
     const image = imagesIn(request.json).find(({ name }) => name === blob)
     if (image !== undefined) return { type: image.type, bytes: image.bytes }
   }

@@ -67,8 +67,12 @@ function samplesAt(
   const { settings, read, listed, unusedSamples } = context
   const path = samplesPathOf(before.path)
   const commit = listed.has(path) ? before.commit : undefined
-  const { samples, unused } = samplesFor(resolve(settings.root, path), old, settings, () =>
-    read({ path, commit }, readSamples),
+  const { samples, unused } = samplesFor(
+    resolve(settings.root, path),
+    old,
+    settings,
+    () => read({ path, commit }, readSamples),
+    commit && 'This is the file as that commit has it, so new samples serve only the next change.',
   )
   if (commit !== undefined && unused !== undefined) unusedSamples.push(unused)
   if (commit !== undefined) return samples

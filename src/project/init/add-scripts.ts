@@ -85,15 +85,16 @@ function recordingCommand(
   if (at === steps.length - 1 && before.length === at)
     return withVariable(
       `LLMH_MODE=${mode}`,
-      runScript(project, script, command.includes('|') ? [] : flags),
+      command.includes('|') ? runScript(project, script) : runScript(project, script, flags),
       project,
     )
   return [...before, withVariable(`LLMH_MODE=${mode}`, [steps[at], ...flags].join(' '), project)].join(' && ')
 }
 
-export function runScript({ packageManager }: Project, name: string, flags: string[] = []): string {
+/** With `flags`, even none, those that a user adds reach the script too. npm would drop a filter, and record every test. */
+export function runScript({ packageManager }: Project, name: string, flags?: string[]): string {
   const start = name === 'test' && packageManager !== 'bun' ? packageManager : `${packageManager} run`
-  return [start, name, ...(packageManager === 'npm' && flags.length > 0 ? ['--'] : []), ...flags].join(' ')
+  return [start, name, ...(packageManager === 'npm' && flags ? ['--'] : []), ...(flags ?? [])].join(' ')
 }
 
 /** Adds scripts that run the tests, record what is missing, and record anew. None that is there is replaced. */

@@ -86,6 +86,10 @@ export interface LastRun {
   startedAt?: string
   /** How many runs or shards were merged. */
   runs: number
+  /** The test files that have been edited since. */
+  editedSince: string[]
+  /** Pending files have been accepted or rejected since. */
+  isDecidedSince: boolean
   /** Those that failed first. */
   tests: RunTest[]
   /** The one with most tests first. */

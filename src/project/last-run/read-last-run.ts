@@ -8,6 +8,7 @@ import { pendingPath } from '../../scope/pending.ts'
 import type { Problem } from '../changes/model.ts'
 import { attempt } from '../changes/problems.ts'
 import { totalUsage, type Usage, usageOf } from '../../models/usage.ts'
+import { lastDecidedAt } from '../review/decide.ts'
 import { pendingTests } from '../review/review.ts'
 import type { Workspace } from '../workspace.ts'
 import { missCauses, type NotedTest, testsIn } from './miss-causes.ts'
@@ -27,11 +28,13 @@ async function replayedBy({ id, tally }: NotedTest, root: string, problems: Prob
   return usageOf(used.map((call) => chargeOf(call)))
 }
 
+const isNewer = (path: string, than: number): boolean =>
+  (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) > than
+
 function asItStands(check: Check, root: string, endedAt: number): Check {
   if (check.kind !== 'golden' || check.pass) return check
   const path = resolve(root, check.path)
-  const isNewer = (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) > endedAt
-  return isNewer && !existsSync(pendingPath(path)) ? { ...check, isOutdated: true } : check
+  return isNewer(path, endedAt) && !existsSync(pendingPath(path)) ? { ...check, isOutdated: true } : check
 }
 
 /** A failure that a check or a miss explains is not said again. */
@@ -81,12 +84,23 @@ export async function readLastRun(settings: Workspace, folders?: Selection): Pro
   const tests: RunTest[] = []
   for (const uses of noted) tests.push(await runTest(uses, settings.root, problems))
   const startedAt = notes.reduce((first, note) => Math.min(first, note.startedAt), Infinity)
+  const decidedAt = lastDecidedAt(settings)
   const causes = missCauses(noted)
   const records = notes.flatMap(({ command }) => command ?? [])
+  // The times of a shard's notes say nothing of the files in this checkout.
+  const own = Array.isArray(folders) && folders.length > 0 ? [] : notes
   return {
     version: 1,
     ...(notes.length > 0 && { startedAt: new Date(startedAt).toISOString() }),
     runs: new Set(notes.map(({ run }) => run)).size,
+    editedSince: [
+      ...new Set(
+        own.flatMap(({ file, endedAt }) =>
+          file !== undefined && isNewer(resolve(settings.root, file), endedAt) ? file : [],
+        ),
+      ),
+    ],
+    isDecidedSince: own.length > 0 && own.every(({ endedAt }) => endedAt < decidedAt),
     tests: tests.sort((a, b) => OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome)),
     causes,
     errors: errorsIn(tests),

@@ -164,6 +164,11 @@ const summaryOf = (path: string, { decision, tests }: KeptDecision): Decided => 
   titles: tests.map(({ title }) => title),
 })
 
+/** In milliseconds, and 0 where no decision is kept. */
+export function lastDecidedAt(workspace: Workspace): number {
+  return Number.parseInt(basename(keptIn(workspace).at(-1) ?? '0'))
+}
+
 /** The decision that `undoDecision` would take back. */
 export function lastDecision(workspace: Workspace): Decided | undefined {
   const path = keptIn(workspace).at(-1)

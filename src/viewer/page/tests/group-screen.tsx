@@ -24,7 +24,10 @@ export function GroupScreen({ group, tab }: { group: Group; tab: TestsTab }): JS
           <h1>{printable(title)}</h1>
           <Tally group={group} tab={tab} />
         </div>
-        <ReviewButtons tests={entries.flatMap(({ pending }) => pending ?? [])} />
+        <ReviewButtons
+          tests={entries.flatMap(({ pending }) => pending ?? [])}
+          isDamaged={entries.some(({ unread }) => unread)}
+        />
       </div>
       <CauseDetails group={group} />
       {route().test !== undefined && <Gone />}

@@ -133,17 +133,21 @@ export function UndoButton(): JSX.Element | null {
 /** The buttons and keys for some pending tests. Only a click on Accept, on the test's own screen, asks no question. */
 export function ReviewButtons({
   tests,
+  isDamaged,
   onDone,
 }: {
   tests: PendingTest[]
+  /** One of them cannot be read, and so none can be accepted. */
+  isDamaged: boolean
   onDone?: () => void
 }): JSX.Element | null {
   const { decide, isBusy } = useContext(Deciding)
   const shownAt = useMemo(() => performance.now(), [tests[0]?.hash])
   const isAble = !isFile && tests.length > 0
+  const isBarred = (decision: Review['decision']): boolean => isBusy || (isDamaged && decision === 'accept')
   const act = (decision: Review['decision']) => (event: UIEvent) => {
     // A key that is held down, or a double click, must not run on through the tests that follow.
-    if (!isAble || isBusy || (event as KeyboardEvent).repeat || event.detail > 1) return
+    if (!isAble || isBarred(decision) || (event as KeyboardEvent).repeat || event.detail > 1) return
     const isSeen = onDone !== undefined && performance.now() - shownAt > TIME_TO_SEE_MS
     const isSure = isSeen && decision === 'accept' && event.detail === 1 && tests[0]!.failure === undefined
     decide({ decision, tests }, isSure, onDone)
@@ -154,7 +158,12 @@ export function ReviewButtons({
   return (
     <div class="actions">
       {(['accept', 'reject'] as const).map((decision) => (
-        <button class={decision} disabled={isBusy} aria-keyshortcuts={decision[0]} onClick={act(decision)}>
+        <button
+          class={decision}
+          disabled={isBarred(decision)}
+          aria-keyshortcuts={decision[0]}
+          onClick={act(decision)}
+        >
           {VERBS[decision]}
           {tests.length > 1 && ` all ${tests.length}`} <kbd aria-hidden="true">{decision[0]}</kbd>
         </button>

@@ -38,7 +38,11 @@ function Titles({ entry, tab, onDecided }: Props): JSX.Element {
           {change?.renamedFrom && <Line text={`was “${change.renamedFrom}”`} class="muted" />}
         </span>
       </div>
-      <ReviewButtons tests={pending ? [pending] : []} onDone={onDecided} />
+      <ReviewButtons
+        tests={pending ? [pending] : []}
+        isDamaged={entry.unread !== undefined}
+        onDone={onDecided}
+      />
     </div>
   )
 }
