@@ -1,4 +1,4 @@
-// Times `llmh diff` over cassettes that have all changed. Usage: npm run build && npx tsx bench/diff.ts
+// Times `llmh diff` and `llmh view --out` over cassettes that have all changed. Usage: npm run build && npx tsx bench/diff.ts
 import { execFileSync } from 'node:child_process'
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { cpus, tmpdir } from 'node:os'
@@ -99,7 +99,10 @@ function measure(size: number): string {
       throw new Error(`llmh diff said:\n${said}`)
     const used = JSON.parse(readFileSync(join(cwd, 'usage.json'), 'utf8')) as NodeJS.ResourceUsage
     const processor = (used.userCPUTime + used.systemCPUTime) / 1e6
-    return `| ${size} | ${seconds.toFixed(1)} s | ${processor.toFixed(1)} s | ${Math.round(used.maxRSS / 1000)} MB |`
+    const drawn = performance.now()
+    execFileSync(process.execPath, [cli, 'view', '--out', 'view.html'], { cwd })
+    const page = (performance.now() - drawn) / 1000
+    return `| ${size} | ${seconds.toFixed(1)} s | ${processor.toFixed(1)} s | ${Math.round(used.maxRSS / 1000)} MB | ${page.toFixed(1)} s |`
   } finally {
     rmSync(cwd, { recursive: true, force: true })
   }
@@ -107,7 +110,7 @@ function measure(size: number): string {
 
 console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}\n`)
 console.log(
-  '| Changed cassettes | Time | Processor time, without git | Peak memory |\n| --- | --- | --- | --- |',
+  '| Changed cassettes | Time | Processor time, without git | Peak memory | view --out |\n| --- | --- | --- | --- | --- |',
 )
 const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : SIZES
 for (const size of sizes) console.log(measure(size))

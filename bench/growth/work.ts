@@ -18,6 +18,7 @@ import { writeCassette } from '../../src/cassette/format/write-cassette.ts'
 import { decodeBody, encodeBody } from '../../src/wire/body.ts'
 import { resolveSettings } from '../../src/config/settings.ts'
 import { findRenamed } from '../../src/recording/find-in-other-tests.ts'
+import { openScope } from '../../src/recording/open-scope.ts'
 import { compare } from '../../src/golden/compare.ts'
 import { hideAccountIds } from '../../src/providers/account-ids.ts'
 
@@ -148,11 +149,17 @@ export const WORK: Record<string, Work> = {
       join(root, `cassettes/a.test.js.d/${suite}--test-${at}.yaml`)
     const calls = Array.from({ length: 300 * scale }, (_, at) => callOf(`Question ${at}`))
     for (const [at, call] of calls.entries()) writeCassette(pathOf('old', at), { calls: [call] })
-    const trace = ({ request }: Interaction, at: number): void =>
-      assert.equal(
-        findRenamed({ settings, cassettePath: pathOf('new', at), isTaken: () => false }, request),
-        pathOf('old', at),
-      )
+    function trace({ request }: Interaction, at: number): void {
+      const name = `a.test.js.d/new--test-${at}`
+      const scope = openScope({
+        settings,
+        name,
+        title: name,
+        command: () => assert.fail(),
+        isTaken: () => false,
+      })
+      assert.equal(findRenamed(scope, request), pathOf('old', at))
+    }
     return { prose: () => calls.forEach(trace) }
   },
   'Report a miss among its 1,000 calls': (scale) => {

@@ -5,6 +5,7 @@ import { casesOf, isAnswer, type Reply, type Run } from '../../src/compare/run.t
 import { type SampledRun, soundRuns } from '../../src/compare/samples.ts'
 import { Suite } from '../../src/compare/suite.ts'
 import { stableChanges } from '../../src/golden/compare-stable.ts'
+import { Budget } from '../../src/models/budget.ts'
 import { buildReport } from '../../src/trial/build-report.ts'
 import { type Evidence, noRuns, type TrialForm, type TriedRun } from '../../src/trial/evidence.ts'
 import { gather } from '../../src/trial/trial.ts'
@@ -105,6 +106,8 @@ export async function inProcess(dealer: Dealer): Promise<Project> {
         return undefined
       },
       spent: () => undefined,
+      budget: new Budget(),
+      answers: () => [],
       finish: (report) => report,
     }
     const rules = { kind: form.kind, isSwapped: model !== undefined }
