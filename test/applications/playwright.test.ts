@@ -178,7 +178,17 @@ test('a file that crashes as it loads is no pass in the report', async (t) => {
     `import { test } from 'llmh/playwright'\ntest('asks', ({ request }) => request.get('/ask?q=hello'))`,
   )
   await app.record()
-  app.project.edit('a.spec.js', "test('asks'", "throw new Error('It broke.')\ntest('asks'")
-  await app.replay(1)
-  assert.match((await app.cli(['report'])).stdout, /1 failed[^]*Playwright/)
+  const whole = app.project.read('a.spec.js')
+  const report = async () => (await app.cli(['report'])).stdout
+  // With the second, Playwright never loads llmh.
+  for (const line of ["throw new Error('It broke.')", "import './missing.js'"]) {
+    app.project.write('a.spec.js', `${line}\n${whole}`)
+    await app.replay(1)
+    assert.match(await report(), /^1 test used llmh: 1 failed[^]*output of Playwright says why/)
+    const trial = await app.cli(['try-model', 'large', '--', process.execPath, ...app.command])
+    assert.match(expectExit(trial, 2).stderr, /ended with:[^]*a\.spec\.js/)
+    app.project.write('a.spec.js', whole)
+    await app.replay(0)
+    assert.match(await report(), /^1 test used llmh: 1 passed/)
+  }
 })

@@ -18,6 +18,7 @@ import { attempt } from '../changes/problems.ts'
 import { projectsOf, type Workspace } from '../workspace.ts'
 import type { Check } from './model.ts'
 import { keyOfFile, notesFolder, type RunEntry, type RunNote, type UsageNote } from './run-note.ts'
+import { unseenRun } from './unseen-run.ts'
 
 const time = is('a time', (value) => typeof value === 'number' && Math.abs(value) < 8e15)
 const maybe = (schema: Schema): Schema => v.optional(schema)
@@ -224,6 +225,8 @@ async function notesOf(
       ])
     }
   }
+  const unseen = given.length === 0 && (await attempt(problems, undefined, () => unseenRun(root)))
+  if (unseen) all.push([unseen.run, unseen])
   all.sort(([, a], [, b]) => a.endedAt - b.endedAt)
   const last = all.at(-1)?.[1]
   const isWanted = ({ run, job, endedAt }: RunNote): boolean =>

@@ -66,6 +66,14 @@ export type RunEntry =
   | ({ kind: 'test' } & TestNote)
   | ({ kind: 'usage' } & UsageNote)
 
+/** Stands for the tests of a file that did not run to its end. */
+export function failedFile(id: string, file: string, failure: string): TestNote {
+  return { id, title: `${file} (top level)`, outcome: 'failed', failure, errors: [], checks: [], misses: [] }
+}
+
+export const failedAtStart = (runner: string): string =>
+  `The run failed before any test had used llmh. The output of ${runner} says why.`
+
 const FOLDER = 'last-run'
 
 export function notesFolder(root: string): string {

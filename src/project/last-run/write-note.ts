@@ -27,7 +27,15 @@ import { type CheckNote, checkNotes, type MissNote, missNoteOf } from '../../sco
 import { applyScrubbers } from '../../secrets/hiding.ts'
 import { appendEntry } from '../../trial/command/journal.ts'
 import type { BaselineCheck, Check, DatasetCheck, EvaluationCheck } from './model.ts'
-import { journalOfRun, notesFolder, type RunEntry, type TestNote, type UsageNote } from './run-note.ts'
+import {
+  failedAtStart,
+  failedFile,
+  journalOfRun,
+  notesFolder,
+  type RunEntry,
+  type TestNote,
+  type UsageNote,
+} from './run-note.ts'
 import { runnerProcess } from './runner-process.ts'
 
 /** Of one test. One that evaluates in a loop must not pay for a note of each pass. */
@@ -216,11 +224,7 @@ export function noteUnfinished(settings: Settings, testFile: string, why: string
     if (why === false) return
     const file = fileEntry(root, top, now())
     const id = slashedPath(root, join(cassettesDir, `${top}.yaml`))
-    const test = { id, title: `${file.file} (top level)`, outcome: 'failed' as const, failure: why }
-    journal.append([
-      ...(journal.exists ? [] : [file]),
-      { kind: 'test', ...test, errors: [], checks: [], misses: [] },
-    ])
+    journal.append([...(journal.exists ? [] : [file]), { kind: 'test', ...failedFile(id, file.file!, why) }])
     if (why === UNFINISHED && !files.written.has(journal.path)) files.begun.add(journal.path)
   } catch {
     // A read-only checkout must still run its tests.
@@ -231,8 +235,7 @@ export function noteUnfinished(settings: Settings, testFile: string, why: string
 export function noteFailedStart(settings: Settings, runner: string, since: number): void {
   const isNew = (path: string): boolean => statSync(path).mtimeMs >= since
   if (journalsIn(notesFolder(settings.root)).some(isNew)) return
-  const why = `The run failed before any test had used llmh. The output of ${runner} says why.`
-  noteUnfinished(settings, join(settings.root, runner), why)
+  noteUnfinished(settings, join(settings.root, runner), failedAtStart(runner))
 }
 
 function writeNote(top: Scope): void {

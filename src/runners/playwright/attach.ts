@@ -12,6 +12,7 @@ import { settingsFor } from '../../config/settings.ts'
 import { snapshot } from '../../golden/snapshot.ts'
 import { applications, hasLlmh, takeFailures } from '../../network/local-servers.ts'
 import { supplyPlaceholders } from '../../network/placeholders/placeholders.ts'
+import { markSeen } from '../../project/last-run/unseen-run.ts'
 import { noteFailedStart } from '../../project/last-run/write-note.ts'
 import { setScopeOutsideTests, withoutScope } from '../../scope/current-scope.ts'
 import { combineFailures, failProcess, sendLateFailuresTo, warn } from '../../scope/failures.ts'
@@ -65,6 +66,7 @@ async function runTest(
   const [scope, earlierErrors] = [scopeOfTest(info), info.errors.length]
   if (webServersOf(info).length > 0) expectFreshServers()
   supplyPlaceholders(scope.settings)
+  markSeen(scope.settings.root, info.project.outputDir)
   running = scope
   proxy.handOver(scope)
   try {
