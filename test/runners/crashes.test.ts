@@ -41,3 +41,19 @@ for (const runner of ['node', 'vitest', 'jest'])
     )
     assert.match((await suite.project.cli(['report'])).stdout, /b.test.js[^]*(?:It broke|failed to load)/)
   })
+
+test('mocha: a file that fails to load stops the run, and so a trial before it pays', async (t) => {
+  const suite = await createRunnerSuite(t, 'mocha', {
+    'a.test.js': `test('asks', () => ask('Hello'))`,
+    'b.test.js': `test('asks too', () => ask('Hello again'))`,
+  })
+  await suite.run(0, RECORD)
+  suite.project.edit('b.test.js', "test('asks too'", "throw new Error('It broke.')\ntest('asks too'")
+  const { bin, env } = ALL_RUNNERS.mocha
+  const { stderr } = await trialOf(suite.project, 2, ['large'], env, [process.execPath, bin])
+  assert.match(stderr, /The command failed[^]*It broke[^]*b.test.js/)
+  assert.match(
+    (await suite.project.cli(['report'])).stdout,
+    /^2 tests used llmh: 2 failed[^]*b.test.js \(top level\)\n +It broke/,
+  )
+})

@@ -37,7 +37,12 @@ function* loadEach<Result>(mocha: MochaInstance, load: () => Result): Generator<
     for (const path of paths) {
       const file = run.open(path)
       mocha.files = [path]
-      yield runInScope(file.topLevel, load)
+      try {
+        yield runInScope(file.topLevel, load)
+      } catch (error) {
+        file.endUnrun(error)
+        throw error
+      }
       run.claimRootHooks(file)
       run.noteOnly()
     }
@@ -53,7 +58,8 @@ function followLoading({ prototype }: Mocha): void {
     (load) =>
       async function (...args) {
         if (this.files.length === 0) return load.apply(this, args)
-        for (const loading of loadEach(this, () => load.apply(this, args))) await loading
+        const each = loadEach(this, () => load.apply(this, args))
+        for (const loading of each) await loading.catch((error: unknown) => each.throw(error))
       },
   )
   patch<(this: MochaInstance, done?: () => void) => void>(

@@ -32,9 +32,15 @@ import { evidenceOf, isProviderFault, UNLOADED } from './test-results.ts'
 import { descendantsOf, lineageOf, nodesOf, type TestNode } from './test-tree.ts'
 
 const LINES_QUOTED = 20
+const STACK_FRAME = /^\s+at /
 
 function quoteOutput(output: string, { scrubText }: Settings): string {
-  const lines = printable(scrubText(output).replaceAll('\r', '')).trim().split('\n').slice(-LINES_QUOTED)
+  const lines = printable(scrubText(output).replaceAll('\r', ''))
+    .trim()
+    .split('\n')
+    // A deep stack would push its error out of the quote, so only its first frame stays.
+    .filter((line, at, all) => !(STACK_FRAME.test(line) && STACK_FRAME.test(all[at - 1] ?? '')))
+    .slice(-LINES_QUOTED)
   return output.trim() === ''
     ? ''
     : `\n\nThe command ended with:\n${lines.map((line) => `  ${line}`.trimEnd()).join('\n')}`
@@ -61,7 +67,9 @@ async function readRun(
 function nothingToTry({ entries, passed, output }: RawRun, settings: Settings): LlmhError {
   const problem = entries.every(({ kind }) => kind === 'file')
     ? 'The command ran no test under llmh. Give the command that replays your tests, such as: node --test --import llmh/register. A launcher that filters the environment, such as Turborepo, must pass on LLMH_*.'
-    : 'The tests replayed no answer of a model. Record them first, with LLMH_MODE=record.'
+    : passed
+      ? 'The tests replayed no answer of a model. Record them first, with LLMH_MODE=record.'
+      : 'The command failed, and replayed no answer of a model. Make it pass first. Tests that have no recording yet need LLMH_MODE=record.'
   return new LlmhError('LLMH_NOTHING_TO_TRY', problem + (passed ? '' : quoteOutput(output, settings)))
 }
 
