@@ -203,6 +203,7 @@ test('Playwright gets llmh in its servers, its tests and its global set-up', () 
   )
   for (const name of ['e2e/a.spec.ts', 'e2e/b.spec.cjs']) assert.match(project.read(name), /llmh\/playwright/)
   assert.equal(project.scripts['test:record'], 'LLMH_MODE=hybrid npm test -- --timeout=120000')
+  assert.equal(project.plan.next.at(-1)[0], 'npx llmh init --runner node')
 })
 
 test('beside unit tests, Playwright is set up on request, with scripts of its own', () => {

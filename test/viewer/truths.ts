@@ -125,7 +125,7 @@ export async function truths(t, page) {
       await page.getByRole('button', { name: 'Undo' }).click()
       expectExit(await project.cli(['review', '--reject', 'own']), 0)
       await dialog.getByRole('button', { name: 'Undo 1 test' }).click()
-      await shows(dialog, /Another decision is the last one now/)
+      await shows(dialog, /Another decision is the last one now[^]*It rejected "[^"]*own/)
       expectExit(await project.cli(['review', '--undo']), 0)
       await open(named)
       await page.getByRole('button', { name: 'Undo' }).click()

@@ -115,6 +115,8 @@ export function planInit(root: string, chosen?: Runner): InitPlan {
     const browserTests = project.runner === 'playwright' ? undefined : draft.find(FACTS.playwright.configs)
     if (browserTests !== undefined && !draft.read(browserTests)?.includes('llmh'))
       next.push(['npx llmh init --runner playwright', 'sets up the browser tests too'])
+    if (project.runner === 'playwright' && chosen === undefined)
+      next.push(['npx llmh init --runner node', 'sets up node:test too, for tests without a browser'])
     return { project, draft, next }
   } catch (error) {
     throw error instanceof UnsafeEdit ? refusal(error.message, project?.runner ?? chosen) : error

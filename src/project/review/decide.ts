@@ -11,7 +11,7 @@ import { isReadOnly, STATE_FOLDER, stateFolder } from '../../base/files/state-fo
 import { tryParseJson } from '../../base/json/json.ts'
 import { fits, having, listOf, oneOf, text } from '../../base/schema.ts'
 import { sha256 } from '../../base/sha256.ts'
-import { printable } from '../../base/terminal/printable.ts'
+import { counted, printable } from '../../base/terminal/printable.ts'
 import { readCassette } from '../../cassette/format/read-cassette.ts'
 import { isBaseline, readBaseline } from '../../eval/baseline/file.ts'
 import { approvedNow, readGolden } from '../../golden/golden-file.ts'
@@ -175,16 +175,20 @@ export function lastDecision(workspace: Workspace): Decided | undefined {
   return path === undefined ? undefined : summaryOf(path, readKept(path))
 }
 
+function otherDecision({ decision, titles: [first = '', ...others] }: Decided): LlmhError {
+  const more = others.length > 0 ? ` and ${counted(others.length, 'other test')}` : ''
+  return new LlmhError(
+    'LLMH_BAD_ARGUMENT',
+    `Another decision is the last one now, so nothing was undone. It ${decision}ed "${printable(first)}"${more}.`,
+  )
+}
+
 /** Takes back the last decision. It throws, and touches nothing, where one of its files has changed since, or it is not the one `shown`. */
 export function undoDecision(workspace: Workspace, shown?: string): Decided {
   const path = keptIn(workspace).at(-1)
   if (path === undefined) throw new LlmhError('LLMH_BAD_ARGUMENT', 'There is no accept or reject to undo.')
-  if (shown !== undefined && shown !== basename(path, '.json'))
-    throw new LlmhError(
-      'LLMH_BAD_ARGUMENT',
-      'Another decision is the last one now, so nothing was undone. Look at it first.',
-    )
   const kept = readKept(path)
+  if (shown !== undefined && shown !== basename(path, '.json')) throw otherDecision(summaryOf(path, kept))
   const pathOf = (file: string): string => resolve(workspace.root, file)
   const oldOf = ({ oldBase64 }: DecidedFile): Buffer | undefined =>
     oldBase64 === undefined ? undefined : Buffer.from(oldBase64, 'base64')

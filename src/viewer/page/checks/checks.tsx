@@ -1,4 +1,4 @@
-import type { ComponentChildren, JSX } from 'preact'
+import { type ComponentChildren, type JSX, toChildArray } from 'preact'
 import type { EvaluationCheck, GoldenCheck } from '../../../project/last-run/model.ts'
 import { Badge, type Tone } from '../parts/badge.tsx'
 import { Diff, EditView } from '../parts/diff.tsx'
@@ -24,7 +24,7 @@ function CheckCard({ kind, path, tone, label, children }: CardProps): JSX.Elemen
           <Badge tone={tone}>{label}</Badge>
         </span>
       </header>
-      {children && <div class="body">{children}</div>}
+      {toChildArray(children).length > 0 && <div class="body">{children}</div>}
     </article>
   )
 }
