@@ -85,15 +85,13 @@ export async function review(
   const groups = chosenGroups(all, filters)
   const colour = !json && process.stdout.isTTY && process.stdout.hasColors()
   const hashes = groups.map(hashOfGroup)
-  const damaged = new Set<number>()
-  const views = groups.map((group, index) => {
+  const views = groups.map((group): { text: string; isDamaged?: true } => {
     try {
-      return reject ? '' : viewOf(group, settings, colour)
+      return { text: reject ? '' : viewOf(group, settings, colour) }
     } catch (error) {
       // With --accept, a damaged one stops the command before it changes anything.
       if (accept || json || !isLlmhError(error)) throw error
-      damaged.add(index)
-      return `${error.message}\nUntil then it cannot be accepted.`
+      return { text: `${error.message}\nUntil then it cannot be accepted.`, isDamaged: true }
     }
   })
   const given: Decision = accept ? 'accepted' : reject ? 'rejected' : 'pending'
@@ -109,13 +107,12 @@ export async function review(
   }
   try {
     for (const [index, group] of groups.entries()) {
+      const { text, isDamaged } = views[index]!
       if (!json)
-        console.log(
-          `[${index + 1}/${groups.length}] ${printable(group.title)}\n${views[index] && `\n${views[index]}\n`}`,
-        )
+        console.log(`[${index + 1}/${groups.length}] ${printable(group.title)}\n${text && `\n${text}\n`}`)
       const decision = terminal === undefined ? given : await terminal.ask()
       if (decision === undefined) break
-      if (decision === 'accepted' && damaged.has(index)) {
+      if (decision === 'accepted' && isDamaged) {
         console.log('It stays pending.\n')
         continue
       }
@@ -127,7 +124,8 @@ export async function review(
   }
   decide([...groups.keys()], given)
   const count = (decision: Decision): number => decisions.filter((each) => each === decision).length
-  if (count('pending') > 0) process.exitCode = [...damaged].some((at) => decisions[at] === 'pending') ? 2 : 1
+  const left = views.filter((_, index) => decisions[index] === 'pending')
+  if (left.length > 0) process.exitCode = left.some(({ isDamaged }) => isDamaged) ? 2 : 1
   if (json) {
     const tests = groups.map(({ title, files }, index) => ({
       title,

@@ -30,10 +30,10 @@ function showLine(parts: Line): string {
     .trimEnd()
 }
 
-export function firstLines(text: string, all = false): string {
+export function firstLines(text: string, all = false, most = MOST_LINES): string {
   const lines = printable(text).split('\n')
-  const rest = all ? 0 : lines.length - MOST_LINES
-  return (rest > 1 ? [...lines.slice(0, MOST_LINES), `… and ${rest} more lines`] : lines).join('\n')
+  const rest = all ? 0 : lines.length - most
+  return (rest > 1 ? [...lines.slice(0, most), `… and ${rest} more lines`] : lines).join('\n')
 }
 
 function showDetail(detail: Detail, form: Form): string {

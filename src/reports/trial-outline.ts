@@ -18,6 +18,7 @@ import {
 import { judgeHeadline, judgeSection } from './drift/verdicts.ts'
 import { andMore, type Detail, type Item, line, type Line, type Outline, type Section } from './outline.ts'
 import { MOST_ROWS } from './shared-sections.ts'
+import { firstLines } from './terminal.ts'
 
 const LABELS: Record<TestVerdict, string> = {
   broken: 'BROKEN',
@@ -67,11 +68,8 @@ function testTable(tests: readonly TriedTest[], report: TrialReport): Detail[] {
 
 function failedWith(message: string, all: boolean): Detail {
   const lines = message.split('\n').filter((each) => each.trim() !== '')
-  const rest = lines.length - LINES_SHOWN
-  const first =
-    rest > 1 ? [...lines.slice(0, LINES_SHOWN), `… and ${rest} more lines, which --all shows`] : lines
-  const shown = all ? lines : first.map((each) => truncate(each, 300))
-  return { text: shown.join('\n').replace(/^/gm, '  ') }
+  const shown = all ? lines : lines.map((each) => truncate(each, 300))
+  return { text: firstLines(shown.join('\n'), all, LINES_SHOWN).replace(/^/gm, '  ') }
 }
 
 function failureDetails({ samples, message, changes }: TestFailure, all: boolean): Detail[] {

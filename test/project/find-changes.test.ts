@@ -239,7 +239,7 @@ test('samples of the ref fold what the model varies in, and those that do not ho
   )
   assert.match(
     shown(changes),
-    /damaged.samples.json is damaged: runs\[0\].passed[^]*other.samples.json is from o3, and the recording from gpt-4o-mini[^]*outdated.samples.json is out of date/,
+    /damaged.samples.json is damaged: runs\[0\].passed[^]*other.samples.json is from o3, and the recording from gpt-4o-mini[^]*outdated.samples.json is out of date.*serve only the next change/,
   )
 })
 

@@ -22,7 +22,10 @@ test('without a terminal, review shows word diffs and decides by flags', async (
     /Nothing pending matches nothing/,
   )
   expectExit(await project.cli(['review', '--accept', '--reject']), 2)
-  expectExit(await project.cli(['review', '--accept', 'ONE.yaml']), 0)
+  assert.match(
+    expectExit(await project.cli(['review', '--accept', 'ONE.yaml']), 0).output,
+    /2 other tests are pending too/,
+  )
   expectExit(await project.cli(['review', '--reject', 'two']), 0)
   assert.deepEqual(
     [cassette('one.yaml').includes('a dog'), cassette('two.yaml').includes('a dog')],
@@ -42,12 +45,30 @@ test('without a terminal, review shows word diffs and decides by flags', async (
   assert.equal(expectExit(await project.cli(['review']), 0).output, 'Nothing is pending.\n')
 })
 
-test('at a terminal, review asks test by test', async (t) => {
-  const { project, cassette, cassettes } = await withPending(t)
+function answering(project, answers) {
   project.write('terminal.js', 'process.stdin.isTTY = true')
   const child = project.start(['--import', './terminal.js', join(repository, 'dist/cli.js'), 'review'])
-  child.stdin.end('what?\nA\nskip\nr\n')
-  assert.match(expectExit(await child.done, 1).output, /3 tests: 1 accepted, 1 rejected, 1 pending/)
+  child.stdin.end(answers)
+  return child.done
+}
+
+test('at a terminal, review asks test by test', async (t) => {
+  const { project, cassette, cassettes } = await withPending(t)
+  const { output } = expectExit(await answering(project, 'what?\nA\nskip\nr\n'), 1)
+  assert.match(output, /3 tests: 1 accepted, 1 rejected, 1 pending/)
   assert.deepEqual(cassettes(), ['one.yaml', 'three.yaml', 'three.yaml.new', 'two.yaml'])
   assert.match(cassette('one.yaml'), /a dog/)
+})
+
+test('at a terminal, a damaged recording can only be rejected, and holds no other up', async (t) => {
+  const { project, cassette, cassettes } = await withPending(t)
+  project.write('cassettes/a.test.js.d/one.yaml.new', 'version: [')
+  const { output } = expectExit(await answering(project, 'a\na\na\n'), 2)
+  assert.match(
+    output,
+    /one.yaml.new:1: this is not valid YAML[^]*It stays pending[^]*2 accepted, 0 rejected, 1 pending/,
+  )
+  assert.match(cassette('one.yaml'), /a cat/)
+  expectExit(await answering(project, 'r\n'), 0)
+  assert.deepEqual(cassettes(), ['one.yaml', 'three.yaml', 'two.yaml'])
 })

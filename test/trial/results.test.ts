@@ -72,6 +72,13 @@ test('a test that fails or is skipped in replay is no regression', async () => {
   )
 })
 
+test('a long failure is cut with a count of its lines, unless all is asked for', async () => {
+  const failure = Array.from({ length: 12 }, (_, at) => `Line ${at + 1}.`).join('\n\n')
+  const report = await reportOf([end('a')], [end('a', 'failed', { message: failure })])
+  assert.match(shown(report), /Line 8\.\n +… and 4 more lines\n/)
+  assert.match(shown(report, true), /Line 11\.\n +Line 12\./)
+})
+
 test('each retry of a test is a run', async () => {
   assert.deepEqual(await verdicts([end('a')], [end('a', 'failed'), end('a')]), ['a flaky 1/2'])
 })

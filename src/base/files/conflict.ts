@@ -2,6 +2,7 @@
 import { basename, dirname } from 'node:path'
 import { isLlmhError, type LlmhError } from '../errors.ts'
 import { tryGit } from '../git.ts'
+import { CONFLICT_MARKER } from './read-text.ts'
 
 /** Marks the error for such a file, since a run that records can mend it. */
 export const asConflict = (error: LlmhError): LlmhError =>
@@ -17,9 +18,7 @@ export function sidesOf(text: string): [ours: string, theirs: string] | number {
   const sides: [string[], string[]] = [[], []]
   let [part, opened]: [keyof typeof NEXT, number] = ['outside', 0]
   for (const [at, line] of text.split('\n').entries()) {
-    const sign = /^(?:(?:<{7}|\|{7}|>{7})(?: |$)|={7} *$)/.exec(line)?.[0][0] as
-      | keyof typeof PARTS
-      | undefined
+    const sign = CONFLICT_MARKER.exec(line)?.[0][0] as keyof typeof PARTS | undefined
     if (sign !== undefined && !NEXT[part].includes(sign)) return at + 1
     if (sign === '<') opened = at + 1
     if (sign !== undefined) part = PARTS[sign]

@@ -53,9 +53,12 @@ export function lineAt(text: string, offset: number): number {
   return line
 }
 
-/** The line of the first marker that git leaves in a file with a merge conflict. */
+/** What git leaves in a file with a merge conflict. */
+export const CONFLICT_MARKER = /^(?:<{7}|\|{7}|>{7})(?: |$)|^={7} *$/m
+
+/** The line of the first such marker. */
 export function conflictLine(text: string): number | undefined {
-  const marker = /^(?:<{7}|>{7})(?: |$)|^={7} *$/m.exec(text)
+  const marker = CONFLICT_MARKER.exec(text)
   return marker === null ? undefined : lineAt(text, marker.index)
 }
 

@@ -7,12 +7,12 @@ import { isObject } from '../../base/json/json.ts'
 import { badArgument } from '../arguments.ts'
 import { show } from '../show.ts'
 
-export interface Problem {
+export interface Violation {
   path: Path
   message: string
 }
 
-type Validator = (value: unknown) => Problem[]
+type Validator = (value: unknown) => Violation[]
 
 // Metrics are made synchronously, and ajv takes too long to load for every test to pay for it.
 const require = createRequire(import.meta.url)
@@ -65,7 +65,7 @@ function addFormats(ajv: Ajv, text: string): void {
   })
 }
 
-function problemOf({ instancePath, keyword, params, message = 'is not valid' }: ErrorObject): Problem {
+function problemOf({ instancePath, keyword, params, message = 'is not valid' }: ErrorObject): Violation {
   const path = instancePath
     .split('/')
     .slice(1)

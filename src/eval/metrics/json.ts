@@ -14,7 +14,7 @@ import { notFound } from '../forbidding.ts'
 import { lostInJson } from '../lost-in-json.ts'
 import { defineMetric, failed, type Metric, PASSED, type Verdict } from '../metric.ts'
 import { show } from '../show.ts'
-import { compileSchema, type Problem } from './compile-schema.ts'
+import { compileSchema, type Violation } from './compile-schema.ts'
 
 type Issues = readonly { message: string; path?: readonly (PropertyKey | { key: PropertyKey })[] }[]
 
@@ -33,7 +33,7 @@ function notJson(text: string): Verdict {
   )
 }
 
-function verdictOn(problems: Problem[]): Verdict {
+function verdictOn(problems: Violation[]): Verdict {
   if (problems.length === 0) return PASSED
   const shown = problems
     .slice(0, MOST_PROBLEMS)
@@ -42,7 +42,7 @@ function verdictOn(problems: Problem[]): Verdict {
   return failed(shown.join('; '))
 }
 
-function standardValidator(schema: StandardSchema): (value: unknown) => Promise<Problem[]> {
+function standardValidator(schema: StandardSchema): (value: unknown) => Promise<Violation[]> {
   return async (value) => {
     const { issues = [] } = await schema['~standard'].validate(value)
     return issues.map(({ message, path = [] }) => ({

@@ -60,7 +60,9 @@ export function checkOut(
   listed: Listing,
   wanted: string[],
 ): { read: ReadVersion; remove: () => void } {
-  if (wanted.length === 0) return { read: ({ path }, read) => read(resolve(root, path)), remove() {} }
+  const listedOf = (paths: string[]): string[] => [...new Set(paths)].filter((path) => listed.has(path))
+  const present = listedOf(wanted)
+  if (present.length === 0) return { read: ({ path }, read) => read(resolve(root, path)), remove() {} }
   const placeOf = (repository: string): string[] =>
     git(repository, ['rev-parse', '--show-toplevel', '--show-prefix']).split('\n')
   const [, prefix = ''] = placeOf(root)
@@ -97,8 +99,8 @@ export function checkOut(
     }
   }
   try {
-    copy(wanted)
-    copy([...new Set(wanted.flatMap(blobsOf))].filter((path) => listed.has(path)))
+    copy(present)
+    copy(listedOf(present.flatMap(blobsOf)))
   } catch (error) {
     remove()
     throw error

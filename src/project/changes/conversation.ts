@@ -22,11 +22,11 @@ export function openCassettes(root: string, files: readonly FileVersion[]): Open
   const folders = new Set(committed.map(({ path }) => posix.dirname(path)))
   const commit = committed[0]?.commit
   const listed: Listing = commit === undefined ? new Map() : listCommit(root, commit, [...folders])
-  const wanted = new Set(committed.map(({ path }) => path).filter((path) => listed.has(path)))
-  const { read, remove } = checkOut(root, listed, [...wanted])
+  const wanted = committed.map(({ path }) => path)
+  const { read, remove } = checkOut(root, listed, wanted)
   return {
     callsAt: (file, isRaw = false) =>
-      file === undefined || (file.commit !== undefined && !wanted.has(file.path))
+      file === undefined || (file.commit !== undefined && !listed.has(file.path))
         ? []
         : read(file, (copy) => readRecording(copy, isRaw)).calls,
     close: remove,

@@ -77,11 +77,7 @@ async function compareProject(
   const wanted = files.flatMap(({ before }) =>
     before?.commit === undefined ? [] : [before.path, samplesPathOf(before.path)],
   )
-  const { read, remove } = checkOut(
-    settings.root,
-    listed,
-    [...new Set(wanted)].filter((path) => listed.has(path)),
-  )
+  const { read, remove } = checkOut(settings.root, listed, wanted)
   return { ...(await compareFiles(files, { ...context, read, listed }, problems).finally(remove)), amended }
 }
 

@@ -97,7 +97,7 @@ function describeOldMarks(path: string, { scrubbers }: Settings): string | undef
   return `${displayPath(path)}, call ${numbers[0]}${more}: ${cause}. Run its test with LLMH_MODE=record.`
 }
 
-export interface Problem {
+export interface FileProblem {
   /** `hidden` and `outdated` are only notices: every test replays. */
   kind: 'damaged' | 'secret' | 'pending' | 'old' | 'hidden' | 'outdated'
   path: string
@@ -105,11 +105,11 @@ export interface Problem {
   message: string
 }
 
-function problemOf(kind: Problem['kind'], path: string, message: string | undefined): Problem[] {
+function problemOf(kind: FileProblem['kind'], path: string, message: string | undefined): FileProblem[] {
   return message === undefined ? [] : [{ kind, path, message }]
 }
 
-function checkCassette(path: string, maxAgeMs: number): Problem[] {
+function checkCassette(path: string, maxAgeMs: number): FileProblem[] {
   const oldest = oldestOf(readCassette(path)?.calls ?? [])
   const age = oldest === undefined ? 0 : now() - Date.parse(oldest)
   if (!(age > maxAgeMs)) return []
@@ -117,7 +117,7 @@ function checkCassette(path: string, maxAgeMs: number): Problem[] {
   return [{ kind: 'old', path, message }]
 }
 
-function checkSamples(path: string, settings: Settings, maxAgeMs: number): Problem[] {
+function checkSamples(path: string, settings: Settings, maxAgeMs: number): FileProblem[] {
   const age = now() - Date.parse(readSamples(path)!.sampledAt)
   const calls = callsIn(cassetteOfSamples(path))
   if (!existsSync(cassetteOfSamples(path)))
@@ -135,7 +135,7 @@ function checkSamples(path: string, settings: Settings, maxAgeMs: number): Probl
   return problemOf('outdated', path, calls && samplesFor(path, readCalls(calls), settings).unused?.message)
 }
 
-function checkContent(path: string, settings: Settings, maxAgeMs: number): Problem[] {
+function checkContent(path: string, settings: Settings, maxAgeMs: number): FileProblem[] {
   const { cassettesDir, goldenDir } = settings
   if (isSamples(path) && nameBelow(cassettesDir, path)) return checkSamples(path, settings, maxAgeMs)
   if (path.endsWith(PENDING_ENDING)) {
@@ -154,7 +154,7 @@ function checkContent(path: string, settings: Settings, maxAgeMs: number): Probl
   return []
 }
 
-function orDamaged(path: string, check: () => Problem[]): Problem[] {
+function orDamaged(path: string, check: () => FileProblem[]): FileProblem[] {
   try {
     return check()
   } catch (error) {
@@ -167,7 +167,7 @@ function orDamaged(path: string, check: () => Problem[]): Problem[] {
 export function checkFiles(
   projects: Settings[],
   maxAgeMs = Infinity,
-): { files: number; problems: Problem[]; notices: Problem[] } {
+): { files: number; problems: FileProblem[]; notices: FileProblem[] } {
   const isChecked = (path: string): boolean =>
     isBlob(path) ? path.endsWith('.txt') : /\.(?:ya?ml|json)(?:\.new)?$/.test(path)
   // Packages may share a folder.
@@ -195,6 +195,6 @@ export function checkFiles(
     // Each check meets a file that cannot be read.
     return [...new Map(found.map((problem) => [problem.message, problem])).values()]
   })
-  const isNotice = ({ kind }: Problem): boolean => kind === 'hidden' || kind === 'outdated'
+  const isNotice = ({ kind }: FileProblem): boolean => kind === 'hidden' || kind === 'outdated'
   return { files: files.size, problems: all.filter((each) => !isNotice(each)), notices: all.filter(isNotice) }
 }
