@@ -2,8 +2,7 @@ import { existsSync } from 'node:fs'
 import { basename, dirname } from 'node:path'
 import { LlmhError } from '../base/errors.ts'
 import { displayPath } from '../base/files/paths.ts'
-import { isJsonObject, stringifyJson } from '../base/json/json.ts'
-import { sha256 } from '../base/sha256.ts'
+import { isJsonObject } from '../base/json/json.ts'
 import { type Command, commandLine, llmhCommand, shellQuote } from '../base/terminal/command.ts'
 import { counted, printable } from '../base/terminal/printable.ts'
 import { findPatch } from '../cassette/changes/amendment.ts'
@@ -13,7 +12,7 @@ import { lineOfCall } from '../cassette/format/read-cassette.ts'
 import { forReport } from '../cassette/hidden/for-report.ts'
 import { describeRequest } from '../cassette/matching/describe-request.ts'
 import { describeDifferences, findNearest, type Nearest } from '../cassette/matching/request-changes.ts'
-import { isToolTraffic, toolAskedIn, toolNameOf, toolRunOf } from '../cassette/tool-traffic.ts'
+import { isToolTraffic } from '../cassette/tool-traffic.ts'
 import type { MatchRules } from '../config/config.ts'
 import { cassettePathOf } from '../config/settings.ts'
 import { isInConversation, placeName } from '../providers/place.ts'
@@ -25,17 +24,19 @@ import { scriptsIn } from '../scripting/replies/scripts.ts'
 import type { Interaction, ToolKind } from '../wire/interaction.ts'
 import type { RecordedRequest } from '../wire/message.ts'
 import { clockAdvice, differsByClock, hasExpired } from './clock-advice.ts'
+import { explainDivergence } from './divergence.ts'
 import { findInOtherTests, findRenamed } from './find-in-other-tests.ts'
-import { adviceForStops, frozenStopAt } from './frozen-tools.ts'
 import { findAtOtherServer, findImported } from './imported-calls.ts'
 import { holdsLogin } from './logins.ts'
 import { argumentAdvice, ignoringAdvice, toleranceAdvice, toolAdvice } from './miss-advice.ts'
+import {
+  callsToSameTool,
+  describeCassette,
+  describeToolRequest,
+  factTable,
+  plainMissNote,
+} from './miss-parts.ts'
 import type { Recordings } from './recordings.ts'
-
-/** For a miss that no edit explains. */
-function plainMissNote(summary: string, more?: Pick<MissNote, 'advice' | 'command'>): MissNote {
-  return { reasons: [{ id: sha256(summary).slice(0, 12), summary }], ...more }
-}
 
 /** For a request that differs from call `number`. Its causes have the ids that `llmh diff` will give them. */
 function changedMissNote(
@@ -56,81 +57,6 @@ function changedMissNote(
   const patch = own.length > 0 && !isJudgingOther ? findPatch(call, sent, rules) : undefined
   if (reasons.length === 0) return plainMissNote('The request has changed')
   return { reasons, ...(patch && { amendment: { call: number, patch } }) }
-}
-
-const LONGEST_INPUT = 300
-
-/** A call to a tool on one line: `find_order {"id":7}`. */
-function describeToolCall(request: RecordedRequest, tool: ToolKind): string {
-  const { name, input } = toolAskedIn(request, tool)
-  const { pathname, search } = new URL(request.url)
-  const body = tool === 'http' ? (input as { body?: unknown }).body : input
-  const text = body === undefined ? '' : stringifyJson(body)
-  const shown = text.length > LONGEST_INPUT ? `${text.slice(0, LONGEST_INPUT)}…` : text
-  return [name, tool === 'http' ? `${request.method} ${pathname}${search}` : '', shown]
-    .filter(Boolean)
-    .join(' ')
-}
-
-/** The recorded calls to the same tool. Those of another say nothing about this one. */
-function callsToSameTool(
-  request: RecordedRequest,
-  tool: ToolKind,
-  calls: readonly Interaction[],
-): Interaction[] {
-  const [server, { name }] = [toolNameOf(request), toolAskedIn(request, tool)]
-  return calls.filter(
-    (call) =>
-      call.metadata.tool === tool && toolNameOf(call.request) === server && toolRunOf(call)?.name === name,
-  )
-}
-
-function findings(
-  scope: Scope,
-  { cassette, path }: Recordings,
-  sent: RecordedRequest,
-  tool: ToolKind,
-): { cause: string; rows?: Record<string, string>; details?: string } {
-  const found = findNearest(sent, callsToSameTool(sent, tool, cassette.calls), cassette.comparer)
-  if (found === undefined) return { cause: 'this test has no recording of it' }
-  if (cassette.matching(sent).length > 0) return { cause: 'the recordings of this call are used up' }
-  const { request, call } = forReport(sent, found.call, scope.settings)
-  const differences = findNearest(request, [call], cassette.comparer)?.differences ?? []
-  const line = lineOfCall(path, cassette.calls.indexOf(found.call))
-  return {
-    cause: 'it was never recorded with these arguments',
-    rows: { Nearest: `${describeToolCall(call.request, tool)}, line ${line}` },
-    details: `What differs, as [-recorded-]{+sent now+}:\n${describeDifferences(differences)}`,
-  }
-}
-
-/** For a run with a live model and frozen tools that has left its recording. The request is already scrubbed. */
-function explainDivergence(
-  scope: Scope,
-  recordings: Recordings,
-  sent: RecordedRequest,
-  tool: ToolKind,
-): LlmhError {
-  const request = recordings.asStored(sent)
-  const { cause, rows, details } = findings(scope, recordings, request, tool)
-  const table = Object.entries({
-    Called: describeToolCall(request, tool),
-    ...rows,
-    Cassette: displayPath(recordings.path) + (recordings.exists ? '' : ' (not found)'),
-  }).map(([label, value]) => `  ${label.padEnd(9)} ${printable(value)}`)
-  const summary = `The run diverged from its recording at the tool ${printable(toolAskedIn(request, tool).name)}`
-  const frozen = frozenStopAt(request, tool, callsToSameTool(request, tool, recordings.cassette.calls))
-  const advice = [
-    ...adviceForStops([frozen], scope.settings.config).map(
-      ({ lead, line }) => `${lead}\n  ${printable(line)}`,
-    ),
-    ...(scope.settings.trial
-      ? []
-      : ['To let every real tool answer such calls once, run again with LLMH_TOOLS=hybrid.']),
-  ].join('\n')
-  const parts = [`${summary}: ${cause}. The tool was not run.`, table.join('\n'), details, advice]
-  const error = new LlmhError('LLMH_DIVERGED', parts.filter(Boolean).join('\n\n'))
-  return withMissNote(error, { ...plainMissNote(summary, { advice }), frozen })
 }
 
 export interface MissFacts {
@@ -363,15 +289,15 @@ export function explainMiss(scope: Scope, recordings: Recordings, facts: MissFac
   const { method, url, json } = request
   const model = isJsonObject(json) && typeof json.model === 'string' ? `, ${json.model}` : ''
   const { headline, rows, details = [], fix, note } = reportOf(scope, recordings, facts)
-  const table = Object.entries({
-    Request: `call ${facts.number}: ${tool ? describeToolCall(request, tool) : `${method} ${new URL(url).pathname}${model}`}`,
-    Cassette: displayPath(recordings.path) + (recordings.exists ? '' : ' (not found)'),
+  const table = factTable({
+    Request: `call ${facts.number}: ${tool ? describeToolRequest(request, tool) : `${method} ${new URL(url).pathname}${model}`}`,
+    Cassette: describeCassette(recordings),
     ...rows,
-  }).map(([label, value]) => `  ${label.padEnd(9)} ${printable(value)}`)
+  })
   return withMissNote(
     new LlmhError(
       'LLMH_MISS',
-      [headline, table.join('\n'), ...details, ...(tool ? [] : scriptAdvice(scope)), fix].join('\n\n'),
+      [headline, table, ...details, ...(tool ? [] : scriptAdvice(scope)), fix].join('\n\n'),
     ),
     note,
   )
