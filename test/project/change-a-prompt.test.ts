@@ -43,7 +43,7 @@ test('one edit to the prompt of 30 tests is one cause, and an SDK’s new field 
   assert.match(output, /✖ tracks order 30 [^]*ℹ fail 30/)
   assert.equal(output.match(/report at the end says why/g).length, 30)
 
-  const [{ command, id }] = (await readLastRun(settingsOf(project))).causes
+  const [{ command, id }] = JSON.parse((await project.cli(['report', '--json'])).stdout).causes
   const shell = `require('child_process').execSync(process.argv[1].replace(' node ', ' "' + process.execPath + '" '))`
   expectExit(await project.node(['-e', shell, command], { OPENAI_API_KEY: RECORD.OPENAI_API_KEY }), 0)
   const { stdout } = expectExit(await project.cli(['diff', '--out', 'diff.md', '--out', 'diff.json']), 0)
