@@ -41,7 +41,7 @@ function chosenGroups(all: PendingGroup[], filters: string[]): PendingGroup[] {
 const UNFINISHED =
   'This run of the test did not finish, so its later calls may be missing. To finish it without paying again, run it with LLMH_MODE=hybrid.\n\n'
 
-const FAILED = 'The test failed in its own code, and will fail in replay too if you accept this:'
+const FAILED = 'The test failed with these replies, and accepting them does not mend that:'
 
 function undoLast(settings: Workspace, json?: boolean): void {
   const undone = undoDecision(settings)

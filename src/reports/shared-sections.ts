@@ -72,7 +72,7 @@ export function pendingSection(pending: PendingTest[]): Section {
     failure === undefined
       ? []
       : {
-          line: line`${title} failed in its own code: ${truncate(failure.replace(/\s+/g, ' '), LONGEST_SIDE)}`,
+          line: line`${title} failed with these replies: ${truncate(failure.replace(/\s+/g, ' '), LONGEST_SIDE)}`,
         },
   )
   return { heading: 'Pending', items: failed, ending }

@@ -45,6 +45,15 @@ export async function trialScreens(t, page, shop) {
     await shows(page.locator('.top nav a'), ['Changes', 'Last run'])
   })
 
+  await t.test('a model without a price does not get the old one’s cost', async () => {
+    await project.cli(['try-model', 'unlisted', '--samples=1', '--out', 'unpriced.html'], {
+      ...RECORD,
+      LLMH_MODE: undefined,
+    })
+    await page.open(file('unpriced.html'))
+    await shows(page.locator('.figures'), /Cost\s*unknown\s*was \$/)
+  })
+
   await t.test('a trial of recorded requests shows each test’s changes', async () => {
     await tryShop(project, ['--only', 'refunds', '--distance', 'lexical', '--out', 'requests.html'])
     await page.open(file('requests.html'))

@@ -154,8 +154,11 @@ export async function truths(t, page) {
     'a test’s own failure is shown with its cause, and a damaged file is never accepted',
     async () => {
       await open(`tab=changes&test=${FOLDER}/own-assertion.yaml`)
-      await shows(screen, /will fail in replay too[^]*Re: Colour 2/)
-      assert.match((await project.cli(['review', 'own'])).stdout, /will fail in replay too[^]*Re: Colour 2/)
+      await shows(screen, /accepting them does not mend that[^]*Re: Colour 2/)
+      assert.match(
+        (await project.cli(['review', 'own'])).stdout,
+        /accepting them does not mend that[^]*Re: Colour 2/,
+      )
       await open('tab=run')
       await shows(screen, /limited[^]*429 Rate limit reached/)
       const whole = project.read('golden/motto.json.new')

@@ -7,6 +7,8 @@ export interface Figure {
   label: string
   before?: number
   after?: number
+  /** There is an after, and its value is not known. */
+  isUnknown?: boolean
   print: (value: number) => string
 }
 
@@ -15,7 +17,8 @@ export const costOf = (usage?: Usage): number | undefined =>
   usage === undefined || (usage.cost === 0 && usage.unpriced > 0) ? undefined : usage.cost
 
 export function usageFigures(before?: Usage, after?: Usage, calls = 'Model calls'): Figure[] {
-  const isPartial = [before, after].some((usage) => usage?.unpriced)
+  const isUnknown = after !== undefined && costOf(after) === undefined
+  const isPartial = !isUnknown && [before, after].some((usage) => usage?.unpriced)
   return [
     { label: calls, before: before?.calls, after: after?.calls, print: score },
     { label: 'Tokens in', before: before?.inputTokens, after: after?.inputTokens, print: whole },
@@ -24,19 +27,21 @@ export function usageFigures(before?: Usage, after?: Usage, calls = 'Model calls
       label: isPartial ? 'Cost, where known' : 'Cost',
       before: costOf(before),
       after: costOf(after),
+      isUnknown,
       print: dollars,
     },
     { label: 'Time', before: before?.durationMs, after: after?.durationMs, print: duration },
   ]
 }
 
-function Tile({ label, before, after, print }: Figure): JSX.Element {
+function Tile({ label, before, after, isUnknown, print }: Figure): JSX.Element {
   const hasMoved = before !== undefined && after !== undefined && print(before) !== print(after)
   return (
     <div>
       <dt>{label}</dt>
       <dd>
-        {print((after ?? before)!)}
+        {isUnknown ? 'unknown' : print((after ?? before)!)}
+        {isUnknown && <small>was {print(before!)}</small>}
         {hasMoved && (
           <small>
             {percentChange(before, after)} from {print(before)}

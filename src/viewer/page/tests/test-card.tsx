@@ -21,7 +21,7 @@ export function findingsOf(run: ListedTest['run'], said = ''): string[] {
   ]
   const isUnexplained = run.outcome === 'failed' && findings.length + run.causes.length === 0
   return isUnexplained
-    ? ["It failed in its own code. The test runner's output says why."]
+    ? ["It failed. The test runner's output says why."]
     : findings.filter((each) => !said || !each.startsWith(said))
 }
 

@@ -102,7 +102,7 @@ export function TestScreen(props: Props): JSX.Element {
       {pending?.failure !== undefined && (
         <Notice
           tone="bad"
-          text={`The test failed in its own code, and will fail in replay too if you accept this:\n${pending.failure}`}
+          text={`The test failed with these replies, and accepting them does not mend that:\n${pending.failure}`}
         />
       )}
       {entry.unread !== undefined && (
