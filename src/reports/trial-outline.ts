@@ -159,16 +159,15 @@ function adviceSection(advice: readonly Advice[]): Section {
   }
 }
 
-function whyIncomplete({ stoppedBy, tests, unusedSamples, judge }: TrialReport): string {
+function whyIncomplete({ stoppedBy, tests, judge }: TrialReport): string {
   const has = (verdict: TestVerdict): boolean => tests.some((test) => test.verdict === verdict)
   if (stoppedBy !== undefined) return `It was stopped${stoppedBy === 'max-cost' ? ' at --max-cost' : ''}`
   if (has('undecided')) return 'Some tests are undecided'
   if (tests.some(({ providerErrors }) => providerErrors.length > 0)) return 'The provider failed in some runs'
   if (has('untried')) return 'Some tests did not run live'
   if (judge?.failures.length) return 'The judge failed on some answers'
-  return unusedSamples.length > 0 && !tests.every(({ verdict }) => verdict === 'failed-before')
-    ? 'Some samples could not be used'
-    : 'No test passes in replay'
+  if (tests.every(({ verdict }) => verdict === 'failed-before')) return 'No test passes in replay'
+  return has('failed-before') ? 'Some tests fail in replay' : 'Some samples could not be used'
 }
 
 function openingOf(report: TrialReport): Line {

@@ -203,6 +203,7 @@ export async function buildReport(form: TrialForm, rules: Rules, facts: ReportFa
   const ran = evidence.filter(({ live }) => live.runs.length > 0)
   const isOpen = ({ verdict, isChanged, providerErrors }: TriedTest): boolean =>
     verdict === 'untried' ||
+    verdict === 'failed-before' ||
     (verdict === 'undecided' && !isChanged) ||
     (rules.fixed !== undefined && providerErrors.length > 0)
   return {
@@ -212,7 +213,7 @@ export async function buildReport(form: TrialForm, rules: Rules, facts: ReportFa
       findings.some(({ regression }) => regression || !rules.isSwapped),
     isComplete:
       stoppedBy === undefined &&
-      tests.some(({ verdict }) => verdict !== 'failed-before') &&
+      tests.length > 0 &&
       !tests.some(isOpen) &&
       // With no other model named, nothing can take the place of samples.
       (rules.isSwapped || unusedSamples.length === 0),

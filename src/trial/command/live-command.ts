@@ -64,13 +64,26 @@ async function readRun(
   }
 }
 
-function nothingToTry({ entries, passed, output }: RawRun, settings: Settings): LlmhError {
-  const problem = entries.every(({ kind }) => kind === 'file')
-    ? 'The command ran no test under llmh. Give the command that replays your tests, such as: node --test --import llmh/register. A launcher that filters the environment, such as Turborepo, must pass on LLMH_*.'
-    : passed
+const unloadedIn = ({ entries, passed }: RawRun, root: string): string[] =>
+  passed ? [] : unloadedFiles(entries).map((path) => slashedPath(root, path))
+
+const noteOnUnloaded = (files: string[]): string =>
+  printable(`No test ran in ${files.join(', ')}. ${UNLOADED}`)
+
+function whyNothingToTry(raw: RawRun, root: string): string {
+  const unloaded = unloadedIn(raw, root)
+  if (unloaded.length > 0) return noteOnUnloaded(unloaded)
+  if (raw.entries.some(({ kind }) => kind !== 'file'))
+    return raw.passed
       ? 'The tests replayed no answer of a model. Record them first, with LLMH_MODE=record.'
-      : 'The command failed, and replayed no answer of a model. Make it pass first. Tests that have no recording yet need LLMH_MODE=record.'
-  return new LlmhError('LLMH_NOTHING_TO_TRY', problem + (passed ? '' : quoteOutput(output, settings)))
+      : 'The command failed, and replayed no answer of a model. Make it pass first: "npx llmh report" says what to do.'
+  const advice = raw.passed ? 'Give' : 'If its error below is not why, give'
+  return `The command ran no test under llmh. ${advice} the command that replays your tests, such as: node --test --import llmh/register. A launcher that filters the environment, such as Turborepo, must pass on LLMH_*.`
+}
+
+function nothingToTry(raw: RawRun, settings: Settings): LlmhError {
+  const quote = raw.passed ? '' : quoteOutput(raw.output, settings)
+  return new LlmhError('LLMH_NOTHING_TO_TRY', whyNothingToTry(raw, settings.root) + quote)
 }
 
 /** A missing key or a misspelt model fails every test, and says nothing about any model. */
@@ -215,12 +228,11 @@ export class LiveCommand {
     )
     const failing = [...tests.keys()].filter(({ excuse, isQuiet }) => excuse && !isQuiet).length
     if (failing > 0)
-      planned.plan.notes.push(`Failing in replay already, and so not run live: ${counted(failing, 'test')}.`)
-    const unloaded = run.passed
-      ? []
-      : unloadedFiles(raw.entries).map((path) => slashedPath(settings.root, path))
-    if (unloaded.length > 0)
-      planned.plan.notes.push(printable(`No test ran in ${unloaded.join(', ')}. ${UNLOADED}`))
+      planned.plan.notes.push(
+        `Failing in replay already, and so not run live: ${counted(failing, 'test')}. "npx llmh report" says why.`,
+      )
+    const unloaded = unloadedIn(raw, settings.root)
+    if (unloaded.length > 0) planned.plan.notes.push(noteOnUnloaded(unloaded))
     else if (failing === 0 && !run.passed)
       planned.plan.notes.push(
         'The command fails in replay though no test does, so its exit code decides nothing.',
