@@ -1,15 +1,14 @@
-import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { displayPath } from '../base/files/paths.ts'
 import { printable } from '../base/terminal/printable.ts'
+import { configsIn } from './load-config.ts'
 import type { Settings } from './settings.ts'
 
 type Lists = Record<string, string | readonly (string | RegExp)[]>
 
 /** "put this in", the config's name, and one line in that file's syntax. */
 export function toPaste({ root, config }: Settings, lists: Lists): string {
-  const paths = ['js', 'mjs', 'ts', 'json'].map((ending) => join(root, `llmh.config.${ending}`))
-  const path = paths.find((each) => existsSync(each))
+  const [path] = configsIn(root)
   const isJson = path?.endsWith('.json')
   const write = (item: string | RegExp): string =>
     typeof item === 'string' ? JSON.stringify(item) : isJson ? JSON.stringify(item.source) : String(item)
@@ -23,7 +22,7 @@ export function toPaste({ root, config }: Settings, lists: Lists): string {
   const replaced = entries.flatMap(([key]) => (key in config ? key : [])).join(' and ')
   const where =
     path === undefined
-      ? `${displayPath(paths[0]!)}, inside "export default { }"`
+      ? `${displayPath(join(root, 'llmh.config.js'))}, inside "export default { }"`
       : displayPath(path) + (replaced && `, in place of its ${replaced}`)
   return `put this in ${where}:\n  ${printable(line)}`
 }

@@ -7,7 +7,7 @@ import { causeItem, MOST_ROWS, pendingSection, testLine, testsDetail } from './s
 
 function sinceThen({ editedSince: [first, ...others], isDecidedSince, tests }: LastRun): Line {
   const again = 'since this run, so run the tests again.'
-  const verb = others.length > 0 ? `and ${counted(others.length, 'other test file')} have` : 'has'
+  const verb = others.length > 0 ? `and ${counted(others.length, 'other file')} have` : 'has'
   if (first !== undefined) return line` ${first} ${[verb]} changed ${[again]}`
   return isDecidedSince && tests.some(({ outcome }) => outcome === 'failed')
     ? [` Pending files have been accepted or rejected ${again}`]

@@ -146,6 +146,10 @@ export function isFilteringByOnly(): boolean {
   return hasOnly && inside(root).harness?.isFilteringByOnly === true
 }
 
+export function isTodo(test: NodeTest): boolean {
+  return inside(test).isTodo
+}
+
 export function outcomeOf(test: NodeTest): 'passed' | 'failed' | 'skipped' {
   const { passed, skipped, filtered, subtests } = inside(test)
   if (skipped || filtered) return 'skipped'

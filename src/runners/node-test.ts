@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path'
 import { runStartedAt } from '../base/clock.ts'
 import { nodeFlag } from '../config/environment.ts'
-import { settingsFor } from '../config/settings.ts'
+import { type Settings, settingsFor } from '../config/settings.ts'
 import { snapshot, type SnapshotArguments } from '../golden/snapshot.ts'
 import { failureText, noteUnfinished } from '../project/last-run/write-note.ts'
 import { FileUsage } from '../project/upkeep/file-usage.ts'
@@ -115,13 +115,15 @@ function endTest(test: NodeTest): void {
   const scope = scopes.get(test)
   usage.add(fileOf(internals.entryFileOf(test)), test, scope)
   if (scope !== undefined && running.delete(scope)) {
+    scope.isTodo = internals.isTodo(test)
     const { failures, warnings } = finishScope(scope, internals.outcomeOf(test), internals.thrownBy(test))
     for (const warning of warnings) internals.addDiagnostic(test, `llmh: ${warning}`)
     if (failures.length > 0) internals.failTest(test, (thrown) => combineFailures(failures, thrown))
     // Node 20 does not count a failed suite towards the exit code of its process.
     if (failures.length > 0 && internals.isSuite(test)) process.exitCode = 1
   }
-  if (internals.outcomeOf(test) === 'failed') filesThatFailed.add(fileOf(internals.entryFileOf(test)))
+  if (internals.outcomeOf(test) === 'failed' && !internals.isTodo(test))
+    filesThatFailed.add(fileOf(internals.entryFileOf(test)))
 }
 
 /** The test file for which this process was started, if that is known before it declares a test. */
@@ -131,6 +133,11 @@ function ownTestFile(): string | undefined {
   const isRunner = nodeFlag('--test').length > 0 && process.env.NODE_TEST_CONTEXT === undefined
   return isTest && !isRunner && child.setup === undefined && !isOtherRunner() ? fileOf(undefined) : undefined
 }
+
+/** Node prints the place of a module's syntax error, and keeps it out of the error. */
+const crashText = (settings: Settings, thrown: unknown): string =>
+  failureText(settings, thrown) +
+  (thrown instanceof SyntaxError ? "\nThe runner's output has its file and line." : '')
 
 function endProcess(code: number): void {
   for (const [scope, file] of running) {
@@ -146,7 +153,7 @@ function endProcess(code: number): void {
   const hasCrashed = code !== 0 && filesThatFailed.size === 0 && usage.thrown !== undefined
   if (file !== undefined && (hasCrashed || code === 0)) {
     const settings = settingsFor(dirname(file))
-    noteUnfinished(settings, file, hasCrashed && failureText(settings, usage.thrown![0]))
+    noteUnfinished(settings, file, hasCrashed && crashText(settings, usage.thrown![0]))
   }
   // The runner itself may have killed a file's process, as at a timeout.
   if (nodeFlag('--test').length > 0) recoverKilled(settingsFor())

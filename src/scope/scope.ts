@@ -56,6 +56,8 @@ export class Scope {
   policy: Policy
   /** A call was refused, so nothing that the test saw can be trusted. */
   missed = false
+  /** Its runner takes no notice of whether it passes. */
+  isTodo = false
   /** What the test's own code failed with, scrubbed. Accepting its files would not mend that. */
   ownFailure: string | undefined
   /** How far its `Date` is from the real one, in milliseconds. */

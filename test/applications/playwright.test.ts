@@ -192,3 +192,18 @@ test('a file that crashes as it loads is no pass in the report', async (t) => {
     assert.match(await report(), /^1 test used llmh: 1 passed/)
   }
 })
+
+test('a test that fails before it asks anything is in the report, until it passes', async (t) => {
+  const app = await applicationOf(t, 'pages.js')
+  app.project.write(
+    'a.spec.js',
+    `import { test } from 'llmh/playwright'
+    test('asks', ({ request }) => request.get('/ask?q=hello'))
+    test('adds', () => { if (process.env.BREAK) throw new Error('It broke.') })`,
+  )
+  const report = async () => (await app.cli(['report'])).stdout
+  await app.record(1, { BREAK: '1' })
+  assert.match(await report(), /^2 tests used llmh: 1 passed, 1 failed[^]*adds[^]*It broke/)
+  await app.replay(0, {}, ['-g', 'adds'])
+  assert.doesNotMatch(await report(), /failed/)
+})

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { ALL_RUNNERS, createRunnerSuite } from '../support/runners.ts'
 import { RECORD } from '../support/upstream.ts'
-import { trialOf } from '../trial/support.ts'
+import { shown, trialOf } from '../trial/support.ts'
 
 for (const runner of ['node', 'vitest', 'jest'])
   test(`${runner}: the report names a file that crashes as it loads, and not one that is skipped`, async (t) => {
@@ -51,9 +51,95 @@ test('mocha: a file that fails to load stops the run, and so a trial before it p
   suite.project.edit('b.test.js', "test('asks too'", "throw new Error('It broke.')\ntest('asks too'")
   const { bin, env } = ALL_RUNNERS.mocha
   const { stderr } = await trialOf(suite.project, 2, ['large'], env, [process.execPath, bin])
-  assert.match(stderr, /The command failed[^]*It broke[^]*b.test.js/)
+  assert.match(stderr, /No test ran in [^]*It broke[^]*b.test.js/)
   assert.match(
     (await suite.project.cli(['report'])).stdout,
     /^2 tests used llmh: 2 failed[^]*b.test.js \(top level\)\n +It broke/,
   )
 })
+
+for (const runner of ['node', 'vitest', 'jest', 'mocha'])
+  test(`${runner}: a test that fails before its first call counts in the report, and leaves a trial incomplete`, async (t) => {
+    const suite = await createRunnerSuite(t, runner, {
+      'a.test.js': `const breaks = (place) => { if (process.env.BREAK === place) throw new Error('It broke: ' + place) }
+        beforeAll(() => breaks('start'))
+        afterAll(() => breaks('end'))
+        test('asks', () => ask('Hello'))
+        test('adds', () => {})
+        describe('group', () => {
+          beforeAll(() => breaks('hook'))
+          afterAll(() => breaks('last'))
+          test('asks too', async () => { breaks('test'); if (process.env.BREAK !== 'call') await ask('Hello again') })
+        })`,
+    })
+    const report = async () => (await suite.project.cli(['report'])).stdout
+    await suite.run(0, RECORD)
+    for (const BREAK of ['test', 'hook']) {
+      await suite.run(1, { BREAK })
+      assert.match(
+        await report(),
+        RegExp(`^2 tests used llmh: 1 passed, 1 failed[^]*group[^]*It broke: ${BREAK}`),
+      )
+    }
+    for (const BREAK of ['start', 'last', 'end']) {
+      assert.notEqual((await suite.start({ BREAK })).code, 0)
+      assert.match(await report(), RegExp(`^.* failed[^]*(?:It broke: ${BREAK}|failed outside its tests)`))
+    }
+    await suite.run(0, { BREAK: 'call' })
+    assert.match(await report(), /^2 tests used llmh: 2 passed. 1 call replayed/)
+
+    const { bin, args, env } = ALL_RUNNERS[runner]
+    const command = [process.execPath, ...(bin ? [bin] : []), ...args]
+    const trial = await trialOf(suite.project, 3, ['large'], { ...env, BREAK: 'test' }, command)
+    assert.match(
+      shown(trial.report),
+      /1 failing in replay[^]*Some tests fail in replay, so the check is incomplete/,
+    )
+  })
+
+test('a failing todo fails neither the report nor a trial', async (t) => {
+  const suite = await createRunnerSuite(t, 'node', {
+    'a.test.js': `test('asks', () => ask('Hello'))
+      test('one day', { todo: true }, () => { throw new Error('Not yet.') })`,
+  })
+  await suite.run(0, RECORD)
+  await suite.run(0)
+  assert.match((await suite.project.cli(['report'])).stdout, /^1 test used llmh: 1 passed/)
+  await trialOf(suite.project, 0, ['large'])
+})
+
+test('a syntax error is named as the cause by a trial, and an edited config dates the report', async (t) => {
+  const suite = await createRunnerSuite(t, 'node', { 'a.test.js': `test('asks', () => ask('Hello'))` })
+  const report = async () => (await suite.project.cli(['report'])).stdout
+  await suite.run(0, RECORD)
+  suite.project.write('vitest.config.js', 'const = ;')
+  assert.match(await report(), /vitest.config.js has changed since this run/)
+  suite.project.write('client.js', 'const = ;')
+  assert.match(
+    (await trialOf(suite.project, 2, ['large'])).stderr,
+    /No test ran in a.test.js. It failed to load/,
+  )
+  assert.match(await report(), /Unexpected token[^]*output has its file and line/)
+})
+
+const RETRIES = {
+  vitest: ['', ['--retry=1']],
+  jest: ['tools.retryTimes(1)', []],
+  mocha: ['', ['--retries=1']],
+}
+
+for (const [runner, [setUp, flags]] of Object.entries(RETRIES))
+  test(`${runner}: neither a failed first attempt nor another file's failure counts against a file`, async (t) => {
+    const suite = await createRunnerSuite(t, runner, {
+      'a.test.js': `${setUp}
+        let attempts = 0
+        test('asks', async () => { if (++attempts === 1) throw new Error('Once.'); await ask('Hello') })`,
+      'b.test.js': `test('adds', () => { if (process.env.BREAK) throw new Error('It broke.') })`,
+    })
+    const report = async () => (await suite.project.cli(['report'])).stdout
+    await suite.run(0, RECORD, flags)
+    await suite.run(0, {}, flags)
+    assert.match(await report(), /^1 test used llmh: 1 passed/)
+    await suite.run(1, { BREAK: '1' }, flags)
+    assert.match(await report(), /^2 tests used llmh: 1 passed, 1 failed/)
+  })

@@ -86,7 +86,7 @@ export interface LastRun {
   startedAt?: string
   /** How many runs or shards were merged. */
   runs: number
-  /** The test files that have been edited since. */
+  /** The test files and configs that have been edited since. */
   editedSince: string[]
   /** Pending files have been accepted or rejected since. */
   isDecidedSince: boolean

@@ -1,19 +1,22 @@
 import { existsSync, statSync } from 'node:fs'
-import { resolve } from 'node:path'
+import { basename, resolve } from 'node:path'
 import { joinCommands } from '../../base/terminal/command.ts'
 import { chargeOf } from '../../cassette/charge.ts'
 import { readCassette } from '../../cassette/format/read-cassette.ts'
 import { isToolTraffic } from '../../cassette/tool-traffic.ts'
+import { configsIn } from '../../config/load-config.ts'
 import { pendingPath } from '../../scope/pending.ts'
 import type { Problem } from '../changes/model.ts'
 import { attempt } from '../changes/problems.ts'
 import { totalUsage, type Usage, usageOf } from '../../models/usage.ts'
+import { FACTS } from '../init/runners.ts'
 import { lastDecidedAt } from '../review/decide.ts'
 import { pendingTests } from '../review/review.ts'
 import type { Workspace } from '../workspace.ts'
 import { missCauses, type NotedTest, testsIn } from './miss-causes.ts'
 import type { Check, LastRun, RunTest } from './model.ts'
 import { readNotes, type Selection } from './read-notes.ts'
+import type { RunNote } from './run-note.ts'
 
 const OUTCOMES = ['failed', 'passed', 'skipped'] as const
 
@@ -30,6 +33,20 @@ async function replayedBy({ id, tally }: NotedTest, root: string, problems: Prob
 
 const isNewer = (path: string, than: number): boolean =>
   (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) > than
+
+/** A run that a broken config stops leaves no note, so the edit is all that tells of it. */
+function editedSince(notes: RunNote[], root: string): string[] {
+  if (notes.length === 0) return []
+  const end = notes.reduce((last, { endedAt }) => Math.max(last, endedAt), 0)
+  const configs = [
+    ...configsIn(root).map((path) => basename(path)),
+    ...Object.values(FACTS).flatMap((runner) => runner.configs),
+  ]
+  const edited = [...notes, ...configs.map((file) => ({ file, endedAt: end }))].flatMap(({ file, endedAt }) =>
+    file !== undefined && isNewer(resolve(root, file), endedAt) ? file : [],
+  )
+  return [...new Set(edited)]
+}
 
 function asItStands(check: Check, root: string, endedAt: number): Check {
   if (check.kind !== 'golden' || check.pass) return check
@@ -93,13 +110,7 @@ export async function readLastRun(settings: Workspace, folders?: Selection): Pro
     version: 1,
     ...(notes.length > 0 && { startedAt: new Date(startedAt).toISOString() }),
     runs: new Set(notes.map(({ run }) => run)).size,
-    editedSince: [
-      ...new Set(
-        own.flatMap(({ file, endedAt }) =>
-          file !== undefined && isNewer(resolve(settings.root, file), endedAt) ? file : [],
-        ),
-      ),
-    ],
+    editedSince: editedSince(own, settings.root),
     isDecidedSince: own.length > 0 && own.every(({ endedAt }) => endedAt < decidedAt),
     tests: tests.sort((a, b) => OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome)),
     causes,

@@ -146,6 +146,7 @@ interface OpenFile {
 
 const LONGEST_TEXT = 20_000
 const LONGEST_FAILURE = 1500
+const OUTSIDE_TESTS = "It failed outside its tests, as in a hook. The runner's output says why."
 const GOLDEN_FAILURE = /^LLMH_(?:GOLDEN_MISMATCH|MISSING_GOLDEN)$/
 
 /** By the scope of a file's top level, or of a `withCassette` that has none around it. */
@@ -159,11 +160,34 @@ const files = sharedState('run-notes', () => ({
 
 const testOf = (scope: Scope): Scope => (scope.outer === undefined ? scope : testOf(scope.outer))
 
-function testNote({ scope, outcome, failures }: Ended): TestNote | [] {
+/** The scopes that hold a failed one, and so fail with it. */
+function aroundFailures(ended: readonly Ended[]): Set<Scope> {
+  const around = new Set<Scope>()
+  const failed = ended.filter(
+    ({ scope, outcome, failures }) => failures.length > 0 || (outcome === 'failed' && !scope.outer),
+  )
+  for (const { scope } of failed)
+    for (let each = scope.parent; each !== undefined; each = each.parent) around.add(each)
+  return around
+}
+
+function testNote(
+  { scope, outcome, failures }: Ended,
+  holdsFailure: boolean,
+  isTestFile: boolean,
+): TestNote | [] {
   const { root, secrets, scrubbers } = scope.settings
   const [tally, checks = []] = [testCalls.find(scope)?.tally(), checkNotes.find(scope)]
   const calls = tally && (tally.fromCassette?.calls ?? tally.replayed.length + tally.live.length)
-  if (!calls && checks.length + failures.length === 0) return []
+  // The top level of a server or a launcher ends with its exit code, which says nothing of a test.
+  const isOfTests = isTestFile || !scope.isShared || scope.ownFailure !== undefined
+  const failsItself = outcome === 'failed' && isOfTests && !holdsFailure && !scope.outer
+  const failure =
+    scope.ownFailure ?? (failsItself && scope.isShared && failures.length === 0 ? OUTSIDE_TESTS : undefined)
+  // Without those that fail before their first call, or no longer make one, a report would be greener than its run.
+  const isRecorded = (): boolean =>
+    outcome === 'passed' && !scope.isShared && existsSync(cassettePathOf(scope))
+  if (!calls && checks.length + failures.length === 0 && !failsItself && !isRecorded()) return []
   if (checks.length + failures.length > 0) secrets.noteEnvironment()
   const scrubbed = new Map<string, string>()
   // A text is cut only once it is scrubbed, since a scrubber would not know half a secret.
@@ -171,7 +195,7 @@ function testNote({ scope, outcome, failures }: Ended): TestNote | [] {
     scrubbed.get(text) ??
     scrubbed.set(text, applyScrubbers(secrets.hideAlone(text), scrubbers).slice(0, LONGEST_TEXT)).get(text)!
   const misses = failures
-    .flatMap((failure) => missNoteOf(failure) ?? [])
+    .flatMap((each) => missNoteOf(each) ?? [])
     .map((miss) => (miss.command ? { ...miss, command: fromRoot(root, miss.command) } : miss))
   const others = failures.filter((each) => !missNoteOf(each) && !GOLDEN_FAILURE.test(codeOf(each) ?? ''))
   const comparisons = notedResults<ResultComparison>('comparison', checks, scrub)
@@ -180,8 +204,8 @@ function testNote({ scope, outcome, failures }: Ended): TestNote | [] {
     id: slashedPath(root, cassettePathOf(scope)),
     title: secrets.hide(scope.title),
     // Hooks count as failed when a test of theirs is, which the test's own note says.
-    outcome: failures.length > 0 ? 'failed' : scope.isShared ? 'passed' : outcome,
-    ...(scope.ownFailure !== undefined && { failure: scope.ownFailure }),
+    outcome: failures.length > 0 || failsItself ? 'failed' : scope.isShared ? 'passed' : outcome,
+    ...(failure !== undefined && { failure }),
     errors: [...new Set(others.map((each) => scrub(messageOf(each))))],
     tally,
     checks: notedChecks(checks, root, scrub),
@@ -244,12 +268,14 @@ function writeNote(top: Scope): void {
   files.open.delete(top)
   try {
     const lastAttempts = new Map(ended.map(({ scope }) => [testOf(scope).name, testOf(scope)]))
-    const tests = ended
-      .filter(({ scope }) => lastAttempts.get(testOf(scope).name) === testOf(scope))
-      .flatMap(testNote)
+    const last = ended.filter(({ scope }) => lastAttempts.get(testOf(scope).name) === testOf(scope))
+    const around = aroundFailures(last)
     const journal = journalOfRun(root, top.name)
-    if (tests.length === 0) return files.begun.delete(journal.path) ? journal.remove() : undefined
-    files.begun.delete(journal.path)
+    const isTestFile = files.begun.has(journal.path)
+    const tests = last.flatMap((each) => testNote(each, around.has(each.scope), isTestFile))
+    // A test that stands alone, as under Playwright, has no file whose beginning would remove its old note.
+    const isOutdated = files.begun.delete(journal.path) || !(top.isShared || files.written.has(journal.path))
+    if (tests.length === 0) return isOutdated ? journal.remove() : undefined
     const file: RunEntry = {
       ...fileEntry(root, top.name, startedAt),
       command: tests.some(({ misses }) => misses.length > 0)
