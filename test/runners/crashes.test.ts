@@ -122,16 +122,12 @@ test('a syntax error is named as the cause by a trial, and an edited config date
   assert.match(await report(), /Unexpected token[^]*output has its file and line/)
 })
 
-const RETRIES = {
-  vitest: ['', ['--retry=1']],
-  jest: ['tools.retryTimes(1)', []],
-  mocha: ['', ['--retries=1']],
-}
+const RETRIES = { vitest: ['--retry=1'], jest: [], mocha: ['--retries=1'] }
 
-for (const [runner, [setUp, flags]] of Object.entries(RETRIES))
+for (const [runner, flags] of Object.entries(RETRIES))
   test(`${runner}: neither a failed first attempt nor another file's failure counts against a file`, async (t) => {
     const suite = await createRunnerSuite(t, runner, {
-      'a.test.js': `${setUp}
+      'a.test.js': `${runner === 'jest' ? 'tools.retryTimes(1)' : ''}
         let attempts = 0
         test('asks', async () => { if (++attempts === 1) throw new Error('Once.'); await ask('Hello') })`,
       'b.test.js': `test('adds', () => { if (process.env.BREAK) throw new Error('It broke.') })`,
