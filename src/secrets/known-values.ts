@@ -92,6 +92,19 @@ export class KnownValues<Facts> {
     }
   }
 
+  /** The beginnings of values that an ellipsis cuts short, as a runner does in a failed assertion. */
+  findCutIn(text: string): Occurrence<Facts>[] {
+    if (!text.includes('…') && !text.includes('...')) return []
+    return [...this.#facts].flatMap(([value, facts]) =>
+      occurrencesOf(value.slice(0, DISTINCT_LENGTH), facts, text).flatMap(({ at, spelling }) => {
+        let { length } = spelling
+        while (length < value.length && text[at + length] === value[length]) length++
+        const isCut = /^(?:…|\.{3})/.test(text.slice(at + length, at + length + 3))
+        return isCut ? { at, spelling: value.slice(0, length), facts } : []
+      }),
+    )
+  }
+
   findIn(text: string): Occurrence<Facts>[] {
     let found: Occurrence<Facts>[] = []
     if (this.#facts.size <= FEW) {

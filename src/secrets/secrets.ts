@@ -30,6 +30,8 @@ export interface Secret {
 export interface HideOptions {
   /** For text that is never compared, where the dates of a signed URL can stay. */
   isReply?: boolean
+  /** For a message, in which a value may be cut short. */
+  isMessage?: boolean
   /** Told of each value that is replaced. */
   onHide?: (secret: Secret, spelling: string) => void
   /** Chooses values to leave. */
@@ -200,7 +202,7 @@ export class Secrets {
   hideAlone(text: string): string {
     const own = this.branch()
     own.noteText(text)
-    return own.hide(text)
+    return own.#hide(text, { isMessage: true })
   }
 
   #note(name: string, written: string, place: NamePlace, owner?: string, from?: 'model' | 'tool'): void {
@@ -279,15 +281,16 @@ export class Secrets {
     )
   }
 
-  #knownIn(text: string): Occurrence<Secret>[] {
+  #knownIn(text: string, isMessage = false): Occurrence<Secret>[] {
     const own = this.#known.findIn(text)
-    return this.#outer === undefined ? own : [...own, ...this.#outer.#knownIn(text)]
+    if (isMessage) own.push(...this.#known.findCutIn(text))
+    return this.#outer === undefined ? own : [...own, ...this.#outer.#knownIn(text, isMessage)]
   }
 
   #hide(text: string, options: HideOptions): string {
     if (text.length < SHORTEST) return text
-    const { isReply, onHide, spares } = options
-    let found = this.#knownIn(text)
+    const { isReply, isMessage, onHide, spares } = options
+    let found = this.#knownIn(text, isMessage)
     for (const { at, key } of keysIn(text))
       if (!this.#isFreed(key)) found.push({ at, spelling: key, facts: BY_SHAPE })
     if (spares !== undefined) found = found.filter(({ facts }) => !spares(facts))

@@ -277,3 +277,15 @@ test('a second copy of llmh hides what the hooks of the first have met', async (
   ofHooks.noteJson({ apiKey: VALUE })
   assert.equal(new copy.Secrets().forTest(ofHooks).hide(`Use ${VALUE}.`), 'Use [REDACTED].')
 })
+
+test('a known value is hidden in a message that cuts it short', () => {
+  const secrets = new Secrets()
+  secrets.note('OUR_API_KEY', SHA, 'variable')
+  for (const ellipsis of ['…', '...'])
+    assert.equal(
+      secrets.hideAlone(`expected '${SHA.slice(0, 37)}${ellipsis}' to be`),
+      `expected '[REDACTED]${ellipsis}' to be`,
+    )
+  const others = `${SHA.slice(0, 7)}… and ${SHA.slice(0, 14)}ff…`
+  assert.equal(secrets.hideAlone(others), others)
+})
