@@ -17,6 +17,9 @@ import { warnOfClock } from './clock-advice.ts'
 import { cassetteFacts, Recordings } from './recordings.ts'
 import { asPending, callsIfFailed, saveRecording } from './save-recording.ts'
 
+const SKIPPED_TOO_LATE =
+  'A skipped test is not recorded, so the calls that this one made will miss in replay. Skip it before its first call.'
+
 /** What a test's calls to models took. */
 export interface Tally {
   /** A plain replay reads no reply for this. It notes which calls it left, and the report reads the cassette. */
@@ -158,8 +161,9 @@ export class TestCalls implements CassetteSaver {
     const scope = this.#scope
     const { models, records } = scope.policy
     if (parentLinkOf(scope) !== undefined) return { warnings: [], keepsPending: true }
-    if (saving.outcome === 'skipped' || !models.usesCassette || (scope.missed && !records))
-      return { warnings: [] }
+    if (!models.usesCassette || (scope.missed && !records)) return { warnings: [] }
+    if (saving.outcome === 'skipped')
+      return { warnings: this.made().some(({ source }) => source === 'live') ? [SKIPPED_TOO_LATE] : [] }
     const [made, path] = [this.#kept(), cassettePathOf(scope)]
     const plan = saveRecording(scope, this.recordings, made, saving)
     if (made.length > 0 && made.every(isFromCassette) && !saving.changes.has(path))

@@ -125,7 +125,7 @@ class TestFiles {
     )
     const doubt = replaced.length > 0 ? OVERTAKEN : undefined
     const plan = this.cassette?.plan({ outcome, changes, doubt }) ?? { warnings: [] }
-    if (outcome === 'skipped') return { warnings: [] }
+    if (outcome === 'skipped') return { warnings: plan.warnings }
     if (!settings.mayWrite) return plan
 
     const cassette = cassettePathOf(this.#scope)
