@@ -6,6 +6,7 @@ import { inspect } from 'node:util'
 import { now, runStartedAt } from './base/clock.ts'
 import { stateFolder } from './base/files/state-folder.ts'
 import { settingsFor, type Settings } from './config/settings.ts'
+import { noteFailedRun } from './project/last-run/failed-run.ts'
 import { notesFolder } from './project/last-run/run-note.ts'
 import { BRIEF_MISS, REPORTER, reporterMark } from './project/last-run/runner-process.ts'
 
@@ -19,6 +20,17 @@ function announce({ root }: Settings): void {
   } catch {
     // Each test then explains its own.
   }
+}
+
+let reports = 0
+let isWatchingExit = false
+
+/** The exit code is all that tells of a failed global set-up. In watch mode it is not that of the last run. */
+function watchExit(settings: Settings): void {
+  // Jest makes a new reporter for each run.
+  if (isWatchingExit) return
+  isWatchingExit = true
+  process.on('exit', (code) => code !== 0 && reports <= 1 && noteFailedRun(settings, runStartedAt))
 }
 
 // From Node 22 on, `spec` prints an error only in its list at the end.
@@ -47,6 +59,7 @@ export default class LlmhReporter extends Transform {
   constructor() {
     super({ writableObjectMode: true })
     announce(this.#settings)
+    watchExit(this.#settings)
   }
 
   /** @internal For node:test. */
@@ -73,6 +86,7 @@ export default class LlmhReporter extends Transform {
 
   /** @internal For Vitest. */
   async onTestRunEnd(): Promise<void> {
+    if (reports === 0 && process.exitCode) noteFailedRun(this.#settings, this.#since)
     process.stdout.write(await this.#report())
   }
 
@@ -81,6 +95,7 @@ export default class LlmhReporter extends Transform {
     const { reportSince } = await import('./reports/after-run.ts')
     const text = await reportSince(this.#settings, this.#since)
     this.#since = now()
+    reports++
     return text
   }
 }

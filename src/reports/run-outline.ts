@@ -17,6 +17,7 @@ function sinceThen({ editedSince: [first, ...others], isDecidedSince, tests }: L
 function openingOf(run: LastRun): Line {
   const { tests, runs, replayed, live, startedAt } = run
   if (startedAt === undefined) return ['There is no run to report on.']
+  if (tests.length === 0) return ['No test of the last run used llmh.']
   const counts = ['passed', 'failed', 'skipped'].flatMap((outcome) => {
     const { length } = tests.filter((test) => test.outcome === outcome)
     return length > 0 ? `${length} ${outcome}` : []

@@ -45,9 +45,8 @@ export function finishScope(scope: Scope, outcome: Outcome, thrown?: unknown): E
   if (thrown !== undefined && !scope.missed && !AWAITS_APPROVAL.test(codeOf(thrown) ?? ''))
     scope.ownFailure = failureText(scope.settings, thrown)
   const { failures, warnings } = scope.finish(outcome)
-  const counted = scope.isTodo && failures.length === 0 ? 'skipped' : outcome
-  noteTrialEnd(scope, counted, [...failures, thrown])
-  noteEnded(scope, counted, failures)
+  noteTrialEnd(scope, outcome, [...failures, thrown])
+  noteEnded(scope, scope.isTodo ? 'skipped' : outcome, failures)
   const more = [
     configWarning(scope),
     sharedQueueWarning(scope),

@@ -184,7 +184,7 @@ test('a file that crashes as it loads is no pass in the report', async (t) => {
   for (const line of ["throw new Error('It broke.')", "import './missing.js'"]) {
     app.project.write('a.spec.js', `${line}\n${whole}`)
     await app.replay(1)
-    assert.match(await report(), /^1 test used llmh: 1 failed[^]*output of Playwright says why/)
+    assert.match(await report(), /^1 test used llmh: 1 failed[^]*The run as a whole[^]*output says why/)
     const trial = await app.cli(['try-model', 'large', '--', process.execPath, ...app.command])
     assert.match(expectExit(trial, 2).stderr, /ended with:[^]*a\.spec\.js/)
     app.project.write('a.spec.js', whole)
@@ -206,4 +206,10 @@ test('a test that fails before it asks anything is in the report, until it passe
   assert.match(await report(), /^2 tests used llmh: 1 passed, 1 failed[^]*adds[^]*It broke/)
   await app.replay(0, {}, ['-g', 'adds'])
   assert.doesNotMatch(await report(), /failed/)
+  app.project.write(
+    'b.spec.js',
+    `import { test } from '@playwright/test'\ntest('plain', () => { throw new Error('It broke.') })`,
+  )
+  await app.replay(1)
+  assert.match(await report(), /^2 tests used llmh: 1 passed, 1 failed[^]*The run as a whole/)
 })

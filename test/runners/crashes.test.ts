@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { ALL_RUNNERS, createRunnerSuite } from '../support/runners.ts'
+import { expectExit } from '../support/project.ts'
+import { ALL_RUNNERS, createRunnerSuite, vitestConfig } from '../support/runners.ts'
 import { RECORD } from '../support/upstream.ts'
-import { shown, trialOf } from '../trial/support.ts'
+import { shown, trialOf, verdictsOf } from '../trial/support.ts'
 
 for (const runner of ['node', 'vitest', 'jest'])
   test(`${runner}: the report names a file that crashes as it loads, and not one that is skipped`, async (t) => {
@@ -100,11 +101,12 @@ for (const runner of ['node', 'vitest', 'jest', 'mocha'])
 test('a failing todo fails neither the report nor a trial', async (t) => {
   const suite = await createRunnerSuite(t, 'node', {
     'a.test.js': `test('asks', () => ask('Hello'))
-      test('one day', { todo: true }, () => { throw new Error('Not yet.') })`,
+      test('one day', { todo: true }, () => { throw new Error('Not yet.') })
+      test('another day', { todo: true }, async () => { await ask('Later'); throw new Error('Not yet.') })`,
   })
   await suite.run(0, RECORD)
   await suite.run(0)
-  assert.match((await suite.project.cli(['report'])).stdout, /^1 test used llmh: 1 passed/)
+  assert.match((await suite.project.cli(['report'])).stdout, /^2 tests used llmh: 1 passed, 1 skipped/)
   await trialOf(suite.project, 0, ['large'])
 })
 
@@ -139,3 +141,58 @@ for (const [runner, flags] of Object.entries(RETRIES))
     await suite.run(1, { BREAK: '1' }, flags)
     assert.match(await report(), /^2 tests used llmh: 1 passed, 1 failed/)
   })
+
+test('vitest: a run that fails outside its tests is no pass, in the report or in a trial', async (t) => {
+  const suite = await createRunnerSuite(
+    t,
+    'vitest',
+    {
+      'a.test.js': `test('asks', async () => { if (process.env.BREAK === 'promise') Promise.reject(new Error('It broke.')); await ask('Hello') })`,
+    },
+    {
+      files: {
+        'vitest.config.js': vitestConfig({ globalSetup: ['./up.js'] }),
+        'up.js': `export default () => { if (process.env.BREAK === 'set-up') throw new Error('It broke.') }`,
+      },
+    },
+  )
+  const report = async () => (await suite.project.cli(['report'])).stdout
+  const start = (env) => suite.start(env, ['--reporter=llmh/reporter'])
+  await suite.run(0, RECORD)
+  assert.match(
+    expectExit(await start({ BREAK: 'promise' }), 1).stdout,
+    /llmh: .*1 passed, 1 failed[^]*The run as a whole/,
+  )
+  expectExit(await start({}), 0)
+  assert.match(await report(), /^1 test used llmh: 1 passed/)
+  expectExit(await start({ BREAK: 'set-up' }), 1)
+  assert.match(await report(), /^1 test used llmh: 1 failed[^]*The run as a whole/)
+
+  const command = [process.execPath, ALL_RUNNERS.vitest.bin, 'run']
+  const { report: trial } = await trialOf(suite.project, 3, ['large'], { BREAK: 'promise' }, command)
+  assert.deepEqual(verdictsOf(trial), ['the command as a whole failed-before 0/0', 'asks passed 1/1'])
+})
+
+test('a filtered run does not make the run before it green', async (t) => {
+  const suite = await createRunnerSuite(t, 'node', {
+    'a.test.js': `test('asks', () => ask('Hello'))`,
+    'b.test.js': `test('mended', () => { if (process.env.BREAK) throw new Error('It broke.') })
+      test('left', () => { throw new Error('It broke.') })`,
+  })
+  await suite.run(1, { ...RECORD, BREAK: '1' })
+  await suite.run(0, {}, [...suite.filter('mended'), 'b.test.js'])
+  assert.match((await suite.project.cli(['report'])).stdout, /^No test of the last run used llmh/)
+})
+
+test('an error that a test expects is no failure, and a skip after a live call is named', async (t) => {
+  const suite = await createRunnerSuite(t, 'node', {
+    'a.test.js': `test('expects', () => llmh.withCassette('own', async () => { await ask('Hello'); throw new Error('On purpose.') }).catch(() => {}))
+      test('skips', async (t) => { await ask('Hello'); t.skip() })`,
+  })
+  const { output } = expectExit(
+    await suite.project.node(['--import', 'llmh/register', 'a.test.js'], RECORD),
+    0,
+  )
+  assert.match(output, /A skipped test is not recorded/)
+  assert.match((await suite.project.cli(['report'])).stdout, /^2 tests used llmh: 1 passed, 1 skipped/)
+})

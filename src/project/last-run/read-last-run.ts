@@ -18,6 +18,7 @@ import type { Check, LastRun, RunTest } from './model.ts'
 import { readNotes, type Selection } from './read-notes.ts'
 import type { RunNote } from './run-note.ts'
 
+const UNEXPLAINED = "It failed. The runner's output says why."
 const OUTCOMES = ['failed', 'passed', 'skipped'] as const
 
 async function replayedBy({ id, tally }: NotedTest, root: string, problems: Problem[]): Promise<Usage> {
@@ -57,10 +58,12 @@ function asItStands(check: Check, root: string, endedAt: number): Check {
 /** A failure that a check or a miss explains is not said again. */
 function errorsIn(tests: RunTest[]): LastRun['errors'] {
   const groups = new Map<string, LastRun['errors'][number]>()
-  for (const { id, errors, failure, checks } of tests) {
+  for (const { id, outcome, causes, errors, failure, checks } of tests) {
     // Two failed assertions may open with the same line, so only equal ones are one.
     const own = new Map(errors.map((each) => [each.split('\n', 1)[0]!, each]))
     if (failure !== undefined && checks.every(({ pass }) => pass)) own.set(failure, failure)
+    if (outcome === 'failed' && own.size + causes.length + checks.length === 0)
+      own.set(UNEXPLAINED, UNEXPLAINED)
     for (const [start, message] of own)
       if (!groups.get(start)?.tests.push(id)) groups.set(start, { message, tests: [id] })
   }

@@ -16,9 +16,9 @@ import { FOLDER_ENDING, TOP_LEVEL } from '../../scope/scope-name.ts'
 import type { Problem } from '../changes/model.ts'
 import { attempt } from '../changes/problems.ts'
 import { projectsOf, type Workspace } from '../workspace.ts'
+import { unseenRun } from './failed-run.ts'
 import type { Check } from './model.ts'
 import { keyOfFile, notesFolder, type RunEntry, type RunNote, type UsageNote } from './run-note.ts'
-import { unseenRun } from './unseen-run.ts'
 
 const time = is('a time', (value) => typeof value === 'number' && Math.abs(value) < 8e15)
 const maybe = (schema: Schema): Schema => v.optional(schema)

@@ -1,12 +1,15 @@
 // Each test file leaves a journal of its last run in local state. These are its entries.
 import { join } from 'node:path'
+import { now } from '../../base/clock.ts'
 import { STATE_FOLDER } from '../../base/files/state-folder.ts'
 import { Journal } from '../../base/journal.ts'
+import { processId } from '../../base/processes.ts'
 import { sha256 } from '../../base/sha256.ts'
 import type { Command } from '../../base/terminal/command.ts'
 import type { Tally } from '../../recording/test-calls.ts'
 import type { MissNote } from '../../scope/test-notes.ts'
 import type { Check, RunTest } from './model.ts'
+import { runnerProcess } from './runner-process.ts'
 
 export interface TestNote extends Pick<
   RunTest,
@@ -66,13 +69,16 @@ export type RunEntry =
   | ({ kind: 'test' } & TestNote)
   | ({ kind: 'usage' } & UsageNote)
 
-/** Stands for the tests of a file that did not run to its end. */
-export function failedFile(id: string, file: string, failure: string): TestNote {
-  return { id, title: `${file} (top level)`, outcome: 'failed', failure, errors: [], checks: [], misses: [] }
+/** The first entry of a journal, which ties it to this run. */
+export function runEntry(root: string, startedAt: number): RunEntry & { kind: 'file' } {
+  const [run, job] = [processId(runnerProcess(root)), process.env.GITHUB_RUN_ID]
+  return { kind: 'file', run, job, startedAt, endedAt: now() }
 }
 
-export const failedAtStart = (runner: string): string =>
-  `The run failed before any test had used llmh. The output of ${runner} says why.`
+/** Stands for a file or a run that failed as a whole. */
+export function failedWhole(id: string, title: string, failure: string): TestNote {
+  return { id, title, outcome: 'failed', failure, errors: [], checks: [], misses: [] }
+}
 
 const FOLDER = 'last-run'
 

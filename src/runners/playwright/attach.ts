@@ -12,8 +12,7 @@ import { settingsFor } from '../../config/settings.ts'
 import { snapshot } from '../../golden/snapshot.ts'
 import { applications, hasLlmh, takeFailures } from '../../network/local-servers.ts'
 import { supplyPlaceholders } from '../../network/placeholders/placeholders.ts'
-import { markSeen } from '../../project/last-run/unseen-run.ts'
-import { noteFailedStart } from '../../project/last-run/write-note.ts'
+import { markSeen, noteFailedRun } from '../../project/last-run/failed-run.ts'
 import { setScopeOutsideTests, withoutScope } from '../../scope/current-scope.ts'
 import { combineFailures, failProcess, sendLateFailuresTo, warn } from '../../scope/failures.ts'
 import type { Scope } from '../../scope/scope.ts'
@@ -132,10 +131,10 @@ function attachToRunnerProcess(): void {
   attachToOtherRunner()
   const { root } = settingsFor()
   process.on('exit', (code) => {
-    if (code !== 0 && process.argv.includes('test'))
-      noteFailedStart(settingsFor(), 'Playwright', runStartedAt)
-    for (const message of new Set([...takeFailures(processId()), ...takeFailures(root, runStartedAt)]))
-      failProcess(message)
+    const failures = new Set([...takeFailures(processId()), ...takeFailures(root, runStartedAt)])
+    if ((code !== 0 || failures.size > 0) && process.argv.includes('test'))
+      noteFailedRun(settingsFor(), runStartedAt)
+    for (const message of failures) failProcess(message)
   })
 }
 

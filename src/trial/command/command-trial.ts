@@ -8,7 +8,13 @@ import type { Evidence, TrialForm } from '../evidence.ts'
 import { textsOf } from '../judge-trial.ts'
 import { logsShown } from '../trial-files.ts'
 import { cassettesByTest, type CommandOptions, LiveCommand, readRecorded } from './live-command.ts'
-import { evidenceOfCommand, evidenceOfUnloaded, resultOfCommand, resultsOf } from './test-results.ts'
+import {
+  evidenceOfCommand,
+  evidenceOfFailedCommand,
+  evidenceOfUnloaded,
+  resultOfCommand,
+  resultsOf,
+} from './test-results.ts'
 
 /** The samples of a test's cassettes as runs of the whole test. `approved` are the hashes of its goldens' values. */
 function joinSamples(files: readonly Samples[], approved: Set<string>): Evidence['samples'] {
@@ -60,11 +66,13 @@ export async function commandTrial(
   if (command === undefined) return undefined
   const { tests, plan, replay, shown } = command
   const nodes = [...tests.values()]
-  const whole = evidenceOfCommand(shown)
+  const known = [...tests.keys(), ...command.unloaded.map(evidenceOfUnloaded)]
+  const isExplained = !replay.passed && known.some(({ excuse, isQuiet }) => excuse && !isQuiet)
+  const whole = replay.passed ? evidenceOfCommand(shown) : evidenceOfFailedCommand(shown)
   return {
     kind: 'tests',
     plan,
-    evidence: [...tests.keys(), ...(replay.passed ? [whole] : command.unloaded.map(evidenceOfUnloaded))],
+    evidence: isExplained ? known : [...known, whole],
     unusedSamples: readSamplesOf(tests),
     async run(wanted, side) {
       const isForAll = wanted.includes(whole)

@@ -114,6 +114,7 @@ export function noteTrialEnd(scope: Scope, outcome: Outcome, errors: unknown[]):
     appendEntry(trial.folder, { kind: 'golden', test: owner, ...note })
   if (owner !== test) return appendEntry(trial.folder, { kind: 'part', test, owner, stop })
   const file = fileOfFolder(posix.dirname(scope.name))
+  const isSkipped = scope.isTodo || (outcome === 'skipped' && !scope.missed)
   appendEntry(trial.folder, {
     kind: 'end',
     test,
@@ -122,7 +123,7 @@ export function noteTrialEnd(scope: Scope, outcome: Outcome, errors: unknown[]):
     title: scrubText(scope.title),
     isShared: scope.isShared,
     stop,
-    outcome: scope.passed ? 'passed' : outcome === 'skipped' && !scope.missed ? 'skipped' : 'failed',
+    outcome: isSkipped ? 'skipped' : scope.passed ? 'passed' : 'failed',
     message: error === undefined ? undefined : scrubText(stripVTControlCharacters(messageOf(error)).trim()),
   })
 }

@@ -28,7 +28,7 @@ import { attemptsIn, type CommandRun, type PricedCall } from './attempts.ts'
 import { unloadedFiles } from './journal.ts'
 import { costOfCall, isTried, type PlannedCall, planOfSwap, type RunPlan } from './run-plan.ts'
 import { type RawRun, runTests } from './run-tests.ts'
-import { evidenceOf, isProviderFault, UNLOADED } from './test-results.ts'
+import { evidenceOf, FAILS_AS_A_WHOLE, isProviderFault, UNLOADED } from './test-results.ts'
 import { descendantsOf, lineageOf, nodesOf, type TestNode } from './test-tree.ts'
 
 const LINES_QUOTED = 20
@@ -233,10 +233,7 @@ export class LiveCommand {
       )
     const unloaded = unloadedIn(raw, settings.root)
     if (unloaded.length > 0) planned.plan.notes.push(noteOnUnloaded(unloaded))
-    else if (failing === 0 && !run.passed)
-      planned.plan.notes.push(
-        'The command fails in replay though no test does, so its exit code decides nothing.',
-      )
+    else if (failing === 0 && !run.passed) planned.plan.notes.push(FAILS_AS_A_WHOLE)
     return Object.assign(new LiveCommand(options, settings, run, tests, planned), { candidate, unloaded })
   }
 

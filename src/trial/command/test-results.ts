@@ -109,6 +109,14 @@ export function evidenceOfCommand(command: string): Evidence {
   return { names, isQuiet: true, questions: new Map(), recorded: [runOfAttempt(NO_ATTEMPT)], ...noRuns() }
 }
 
+export const FAILS_AS_A_WHOLE = 'The command fails in replay though no test with llmh does.'
+
+/** Its exit code can then show nothing that the model breaks. */
+export function evidenceOfFailedCommand(command: string): Evidence {
+  const excuse = { verdict: 'failed-before', reason: FAILS_AS_A_WHOLE } as const
+  return { ...evidenceOfCommand(command), isQuiet: false, excuse }
+}
+
 export const UNLOADED = 'It failed to load, and "npx llmh report" says why.'
 
 /** Stands for the tests of a file that failed to load, so that the trial is not complete without them. */
