@@ -18,7 +18,7 @@ export function sidesOf(text: string): [ours: string, theirs: string] | number {
   const sides: [string[], string[]] = [[], []]
   let [part, opened]: [keyof typeof NEXT, number] = ['outside', 0]
   for (const [at, line] of text.split('\n').entries()) {
-    const sign = CONFLICT_MARKER.exec(line)?.[0][0] as keyof typeof PARTS | undefined
+    const sign = line.search(CONFLICT_MARKER) === 0 ? (line[0] as keyof typeof PARTS) : undefined
     if (sign !== undefined && !NEXT[part].includes(sign)) return at + 1
     if (sign === '<') opened = at + 1
     if (sign !== undefined) part = PARTS[sign]
