@@ -46,7 +46,7 @@ export function finishScope(scope: Scope, outcome: Outcome, thrown?: unknown): E
     scope.ownFailure = failureText(scope.settings, thrown)
   const { failures, warnings } = scope.finish(outcome)
   noteTrialEnd(scope, outcome, [...failures, thrown])
-  noteEnded(scope, scope.isTodo ? 'skipped' : outcome, failures)
+  noteEnded(scope, outcome, failures)
   const more = [
     configWarning(scope),
     sharedQueueWarning(scope),

@@ -11,16 +11,18 @@ for (const runner of ['node', 'vitest', 'jest'])
       'a.test.js': `test('asks', () => ask('Hello'))`,
       'b.test.js': `test.skip('waits', () => {})`,
     })
-    const report = async () => (await suite.project.cli(['report'])).stdout
     await suite.run(0, RECORD)
     await suite.run(0)
-    assert.match(await report(), /^1 test used llmh: 1 passed/)
+    assert.match(await suite.report(), /^1 test used llmh: 1 passed/)
     suite.project.edit('a.test.js', "test('asks'", "throw new Error('It broke.')\ntest('asks'")
-    assert.match(await report(), /1 passed[^]*a.test.js has changed since this run/)
+    assert.match(await suite.report(), /1 passed[^]*a.test.js has changed since this run/)
     for (const hasState of [true, false]) {
       if (!hasState) suite.project.remove('.llmh')
       await suite.run(1)
-      assert.match(await report(), /^1 test used llmh: 1 failed[^]*a.test.js[^]*(?:It broke|failed to load)/)
+      assert.match(
+        await suite.report(),
+        /^1 test used llmh: 1 failed[^]*a.test.js[^]*(?:It broke|failed to load)/,
+      )
     }
   })
 
@@ -33,14 +35,12 @@ for (const runner of ['node', 'vitest', 'jest'])
     })
     await suite.run(0, RECORD)
     suite.project.edit('b.test.js', "test('asks too'", "throw new Error('It broke.')\ntest('asks too'")
-    const { bin, args } = ALL_RUNNERS[runner]
-    const command = [process.execPath, ...(bin ? [bin] : []), ...args]
-    const { report } = await trialOf(suite.project, 3, ['large'], {}, command)
+    const { report } = await trialOf(suite.project, 3, ['large'], {}, suite.command)
     assert.deepEqual(
       report.tests.filter(({ verdict }) => verdict === 'untried').map(({ file }) => file),
       ['b.test.js'],
     )
-    assert.match((await suite.project.cli(['report'])).stdout, /b.test.js[^]*(?:It broke|failed to load)/)
+    assert.match(await suite.report(), /b.test.js[^]*(?:It broke|failed to load)/)
   })
 
 test('mocha: a file that fails to load stops the run, and so a trial before it pays', async (t) => {
@@ -53,10 +53,7 @@ test('mocha: a file that fails to load stops the run, and so a trial before it p
   const { bin, env } = ALL_RUNNERS.mocha
   const { stderr } = await trialOf(suite.project, 2, ['large'], env, [process.execPath, bin])
   assert.match(stderr, /No test ran in [^]*It broke[^]*b.test.js/)
-  assert.match(
-    (await suite.project.cli(['report'])).stdout,
-    /^2 tests used llmh: 2 failed[^]*b.test.js \(top level\)\n +It broke/,
-  )
+  assert.match(await suite.report(), /^2 tests used llmh: 2 failed[^]*b.test.js \(top level\)\n +It broke/)
 })
 
 for (const runner of ['node', 'vitest', 'jest', 'mocha'])
@@ -73,25 +70,25 @@ for (const runner of ['node', 'vitest', 'jest', 'mocha'])
           test('asks too', async () => { breaks('test'); if (process.env.BREAK !== 'call') await ask('Hello again') })
         })`,
     })
-    const report = async () => (await suite.project.cli(['report'])).stdout
     await suite.run(0, RECORD)
     for (const BREAK of ['test', 'hook']) {
       await suite.run(1, { BREAK })
       assert.match(
-        await report(),
+        await suite.report(),
         RegExp(`^2 tests used llmh: 1 passed, 1 failed[^]*group[^]*It broke: ${BREAK}`),
       )
     }
     for (const BREAK of ['start', 'last', 'end']) {
       assert.notEqual((await suite.start({ BREAK })).code, 0)
-      assert.match(await report(), RegExp(`^.* failed[^]*(?:It broke: ${BREAK}|failed outside its tests)`))
+      assert.match(
+        await suite.report(),
+        RegExp(`^.* failed[^]*(?:It broke: ${BREAK}|failed outside its tests)`),
+      )
     }
     await suite.run(0, { BREAK: 'call' })
-    assert.match(await report(), /^2 tests used llmh: 2 passed. 1 call replayed/)
+    assert.match(await suite.report(), /^2 tests used llmh: 2 passed. 1 call replayed/)
 
-    const { bin, args, env } = ALL_RUNNERS[runner]
-    const command = [process.execPath, ...(bin ? [bin] : []), ...args]
-    const trial = await trialOf(suite.project, 3, ['large'], { ...env, BREAK: 'test' }, command)
+    const trial = await trialOf(suite.project, 3, ['large'], { BREAK: 'test' }, suite.command)
     assert.match(
       shown(trial.report),
       /1 failing in replay[^]*Some tests fail in replay, so the check is incomplete/,
@@ -106,22 +103,21 @@ test('a failing todo fails neither the report nor a trial', async (t) => {
   })
   await suite.run(0, RECORD)
   await suite.run(0)
-  assert.match((await suite.project.cli(['report'])).stdout, /^2 tests used llmh: 1 passed, 1 skipped/)
+  assert.match(await suite.report(), /^2 tests used llmh: 1 passed, 1 skipped/)
   await trialOf(suite.project, 0, ['large'])
 })
 
 test('a syntax error is named as the cause by a trial, and an edited config dates the report', async (t) => {
   const suite = await createRunnerSuite(t, 'node', { 'a.test.js': `test('asks', () => ask('Hello'))` })
-  const report = async () => (await suite.project.cli(['report'])).stdout
   await suite.run(0, RECORD)
   suite.project.write('vitest.config.js', 'const = ;')
-  assert.match(await report(), /vitest.config.js has changed since this run/)
+  assert.match(await suite.report(), /vitest.config.js has changed since this run/)
   suite.project.write('client.js', 'const = ;')
   assert.match(
     (await trialOf(suite.project, 2, ['large'])).stderr,
     /No test ran in a.test.js. It failed to load/,
   )
-  assert.match(await report(), /Unexpected token[^]*output has its file and line/)
+  assert.match(await suite.report(), /Unexpected token[^]*output has its file and line/)
 })
 
 const RETRIES = { vitest: ['--retry=1'], jest: [], mocha: ['--retries=1'] }
@@ -134,12 +130,11 @@ for (const [runner, flags] of Object.entries(RETRIES))
         test('asks', async () => { if (++attempts === 1) throw new Error('Once.'); await ask('Hello') })`,
       'b.test.js': `test('adds', () => { if (process.env.BREAK) throw new Error('It broke.') })`,
     })
-    const report = async () => (await suite.project.cli(['report'])).stdout
     await suite.run(0, RECORD, flags)
     await suite.run(0, {}, flags)
-    assert.match(await report(), /^1 test used llmh: 1 passed/)
+    assert.match(await suite.report(), /^1 test used llmh: 1 passed/)
     await suite.run(1, { BREAK: '1' }, flags)
-    assert.match(await report(), /^2 tests used llmh: 1 passed, 1 failed/)
+    assert.match(await suite.report(), /^2 tests used llmh: 1 passed, 1 failed/)
   })
 
 test('vitest: a run that fails outside its tests is no pass, in the report or in a trial', async (t) => {
@@ -156,7 +151,6 @@ test('vitest: a run that fails outside its tests is no pass, in the report or in
       },
     },
   )
-  const report = async () => (await suite.project.cli(['report'])).stdout
   const start = (env) => suite.start(env, ['--reporter=llmh/reporter'])
   await suite.run(0, RECORD)
   assert.match(
@@ -164,9 +158,9 @@ test('vitest: a run that fails outside its tests is no pass, in the report or in
     /llmh: .*1 passed, 1 failed[^]*The run as a whole/,
   )
   expectExit(await start({}), 0)
-  assert.match(await report(), /^1 test used llmh: 1 passed/)
+  assert.match(await suite.report(), /^1 test used llmh: 1 passed/)
   expectExit(await start({ BREAK: 'set-up' }), 1)
-  assert.match(await report(), /^1 test used llmh: 1 failed[^]*The run as a whole/)
+  assert.match(await suite.report(), /^1 test used llmh: 1 failed[^]*The run as a whole/)
 
   const command = [process.execPath, ALL_RUNNERS.vitest.bin, 'run']
   const { report: trial } = await trialOf(suite.project, 3, ['large'], { BREAK: 'promise' }, command)
@@ -181,7 +175,7 @@ test('a filtered run does not make the run before it green', async (t) => {
   })
   await suite.run(1, { ...RECORD, BREAK: '1' })
   await suite.run(0, {}, [...suite.filter('mended'), 'b.test.js'])
-  assert.match((await suite.project.cli(['report'])).stdout, /^No test of the last run used llmh/)
+  assert.match(await suite.report(), /^No test of the last run used llmh/)
 })
 
 test('an error that a test expects is no failure, and a skip after a live call is named', async (t) => {
@@ -194,5 +188,5 @@ test('an error that a test expects is no failure, and a skip after a live call i
     0,
   )
   assert.match(output, /A skipped test is not recorded/)
-  assert.match((await suite.project.cli(['report'])).stdout, /^2 tests used llmh: 1 passed, 1 skipped/)
+  assert.match(await suite.report(), /^2 tests used llmh: 1 passed, 1 skipped/)
 })

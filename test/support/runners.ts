@@ -137,8 +137,8 @@ export async function createRunnerSuite(t, name, bodies, { files = {}, client = 
     project.write(file, convert(`${runner.head}\n${IMPORTS}${own}`))
   }
 
-  const start = (env, args = []) =>
-    project.node([...(runner.bin ? [runner.bin] : []), ...runner.args, ...args], env)
+  const words = [...(runner.bin ? [runner.bin] : []), ...runner.args]
+  const start = (env, args = []) => project.node([...words, ...args], env)
 
   /** Asserts the exit code. `tests` has each test's status and errors by its title, and `said` all the text. */
   async function run(code, env = {}, args = []) {
@@ -166,6 +166,8 @@ export async function createRunnerSuite(t, name, bodies, { files = {}, client = 
     project,
     start,
     run,
+    command: [process.execPath, ...words],
+    report: async () => (await project.cli(['report'])).stdout,
     filter: runner.filter,
     /** For the later runs of a suite that has shown what it must with an SDK. */
     usePlainClient: () => project.write('client.js', convert(PLAIN_CLIENT)),

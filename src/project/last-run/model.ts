@@ -104,3 +104,6 @@ export interface LastRun {
   live: Usage
   problems: Problem[]
 }
+
+/** For a failed test of which the notes say no more. */
+export const UNEXPLAINED = "It failed. The runner's output says why."

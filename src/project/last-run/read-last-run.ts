@@ -14,11 +14,10 @@ import { lastDecidedAt } from '../review/decide.ts'
 import { pendingTests } from '../review/review.ts'
 import type { Workspace } from '../workspace.ts'
 import { missCauses, type NotedTest, testsIn } from './miss-causes.ts'
-import type { Check, LastRun, RunTest } from './model.ts'
-import { readNotes, type Selection } from './read-notes.ts'
+import { type Check, type LastRun, type RunTest, UNEXPLAINED } from './model.ts'
+import { namesFolders, readNotes, type Selection } from './read-notes.ts'
 import type { RunNote } from './run-note.ts'
 
-const UNEXPLAINED = "It failed. The runner's output says why."
 const OUTCOMES = ['failed', 'passed', 'skipped'] as const
 
 async function replayedBy({ id, tally }: NotedTest, root: string, problems: Problem[]): Promise<Usage> {
@@ -108,7 +107,7 @@ export async function readLastRun(settings: Workspace, folders?: Selection): Pro
   const causes = missCauses(noted)
   const records = notes.flatMap(({ command }) => command ?? [])
   // The times of a shard's notes say nothing of the files in this checkout.
-  const own = Array.isArray(folders) && folders.length > 0 ? [] : notes
+  const own = namesFolders(folders) ? [] : notes
   return {
     version: 1,
     ...(notes.length > 0 && { startedAt: new Date(startedAt).toISOString() }),

@@ -151,6 +151,9 @@ export type Selection =
   /** Those that one runner has left since a time. */
   | { run: string; since: number }
 
+export const namesFolders = (selection?: Selection): boolean =>
+  Array.isArray(selection) && selection.length > 0
+
 const NOTE_NAME = /^[\da-f]{24}(?:\.json|(?:-[\da-f]{12})?\.jsonl)$/
 /** A shard may hand on its whole state folder, where these hold files that are named alike. */
 const OTHER_STATE = /^(?:pending|[\da-f]{24})$/
@@ -242,8 +245,9 @@ export async function readNotes(
   problems: Problem[],
   selection: Selection = [],
 ): Promise<RunNote[]> {
-  const isGiven = Array.isArray(selection) && selection.length > 0
-  const ran = isGiven ? [] : projectsOf(workspace).filter(({ root }) => existsSync(notesFolder(root)))
+  const ran = namesFolders(selection)
+    ? []
+    : projectsOf(workspace).filter(({ root }) => existsSync(notesFolder(root)))
   const notes: RunNote[][] = []
   for (const { root } of ran.length > 0 ? ran : [workspace])
     notes.push(await notesOf(workspace, root, problems, selection))

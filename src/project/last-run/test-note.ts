@@ -183,7 +183,9 @@ function testNote({ scope, outcome, failures }: Ended, failsItself: boolean): Te
 /** The notes of the scopes of one file, by each test's last attempt. */
 export function testNotes(ended: readonly Ended[], isTestFile: boolean): TestNote[] {
   const lastAttempts = new Map(ended.map(({ scope }) => [testOf(scope).name, testOf(scope)]))
-  const last = ended.filter(({ scope }) => lastAttempts.get(testOf(scope).name) === testOf(scope))
+  const last = ended
+    .filter(({ scope }) => lastAttempts.get(testOf(scope).name) === testOf(scope))
+    .map((each): Ended => (each.scope.isTodo ? { ...each, outcome: 'skipped' } : each))
   const around = aroundFailures(last)
   const passed = new Set(last.flatMap(({ scope, outcome }) => (outcome === 'passed' ? scope : [])))
   return last.flatMap(({ scope, outcome, failures }) => {

@@ -83,8 +83,9 @@ function writeNote(top: Scope): void {
     const journal = journalOfRun(root, top.name)
     const isTestFile = files.begun.has(journal.path)
     const tests = testNotes(ended, isTestFile)
+    files.begun.delete(journal.path)
     // A test that stands alone, as under Playwright, has no file whose beginning would remove its old note.
-    const isOutdated = files.begun.delete(journal.path) || !(top.isShared || files.written.has(journal.path))
+    const isOutdated = isTestFile || !(top.isShared || files.written.has(journal.path))
     // Were a filtered run to leave nothing, the run before would pass for the last one, less this file's failures.
     const isFiltered = isTestFile && top.coverage.isFiltered
     if (tests.length === 0 && !isFiltered) return isOutdated ? journal.remove() : undefined

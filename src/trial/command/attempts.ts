@@ -69,3 +69,19 @@ export function attemptsIn(entries: readonly (TrialEntry | PricedCall)[]): Comma
     attempt.calls = withoutRetried(attempt.calls.toSorted((a, b) => a.at - b.at))
   return attempts
 }
+
+/** The test files that began to load, and neither reached a test nor ended well. */
+export function unloadedFiles(entries: readonly TrialEntry[]): string[] {
+  const loaded = new Set(
+    entries.flatMap((entry) =>
+      entry.kind === 'end' && (entry.parent !== undefined || entry.outcome !== 'failed') ? entry.path : [],
+    ),
+  )
+  const asked = new Set(entries.flatMap((entry) => (entry.kind === 'call' ? entry.test : [])))
+  // A script has no tests but its top level, which may fail as a test does.
+  for (const entry of entries) if (entry.kind === 'end' && asked.has(entry.test)) loaded.add(entry.path)
+  const begun = new Map(entries.flatMap((entry) => (entry.kind === 'file' ? [[entry.path, entry]] : [])))
+  return [...begun.values()]
+    .filter(({ path, isSkipped }) => !isSkipped && !loaded.has(path))
+    .map(({ path }) => path)
+}

@@ -66,13 +66,16 @@ export async function commandTrial(
   if (command === undefined) return undefined
   const { tests, plan, replay, shown } = command
   const nodes = [...tests.values()]
-  const known = [...tests.keys(), ...command.unloaded.map(evidenceOfUnloaded)]
-  const isExplained = !replay.passed && known.some(({ excuse, isQuiet }) => excuse && !isQuiet)
-  const whole = replay.passed ? evidenceOfCommand(shown) : evidenceOfFailedCommand(shown)
+  const whole = evidenceOfCommand(shown)
   return {
     kind: 'tests',
     plan,
-    evidence: isExplained ? known : [...known, whole],
+    evidence: [
+      ...tests.keys(),
+      ...command.unloaded.map(evidenceOfUnloaded),
+      ...(replay.passed ? [whole] : []),
+      ...(command.failsAsWhole ? [evidenceOfFailedCommand(shown)] : []),
+    ],
     unusedSamples: readSamplesOf(tests),
     async run(wanted, side) {
       const isForAll = wanted.includes(whole)

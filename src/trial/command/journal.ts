@@ -87,22 +87,6 @@ export function entriesSoFar(folder: string): TrialEntry[] {
   return journalsOf(folder).all.entries()
 }
 
-/** The test files that began to load, and neither reached a test nor ended well. */
-export function unloadedFiles(entries: readonly TrialEntry[]): string[] {
-  const loaded = new Set(
-    entries.flatMap((entry) =>
-      entry.kind === 'end' && (entry.parent !== undefined || entry.outcome !== 'failed') ? entry.path : [],
-    ),
-  )
-  const asked = new Set(entries.flatMap((entry) => (entry.kind === 'call' ? entry.test : [])))
-  // A script has no tests but its top level, which may fail as a test does.
-  for (const entry of entries) if (entry.kind === 'end' && asked.has(entry.test)) loaded.add(entry.path)
-  const begun = new Map(entries.flatMap((entry) => (entry.kind === 'file' ? [[entry.path, entry]] : [])))
-  return [...begun.values()]
-    .filter(({ path, isSkipped }) => !isSkipped && !loaded.has(path))
-    .map(({ path }) => path)
-}
-
 /** Tells a trial how a scope has ended. `errors` are those that it failed with. */
 export function noteTrialEnd(scope: Scope, outcome: Outcome, errors: unknown[]): void {
   const { trial, root, scrubText } = scope.settings

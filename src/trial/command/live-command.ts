@@ -24,8 +24,7 @@ import type { StopCause } from '../report.ts'
 import { cassettesIn, noRecordedAnswer } from '../recorded-cassettes.ts'
 import { type SpendingOptions, unpricedError } from '../spending.ts'
 import { keepLog } from '../trial-files.ts'
-import { attemptsIn, type CommandRun, type PricedCall } from './attempts.ts'
-import { unloadedFiles } from './journal.ts'
+import { attemptsIn, type CommandRun, type PricedCall, unloadedFiles } from './attempts.ts'
 import { costOfCall, isTried, type PlannedCall, planOfSwap, type RunPlan } from './run-plan.ts'
 import { type RawRun, runTests } from './run-tests.ts'
 import { evidenceOf, FAILS_AS_A_WHOLE, isProviderFault, UNLOADED } from './test-results.ts'
@@ -176,6 +175,8 @@ export class LiveCommand {
   candidate?: Candidate
   /** The test files that failed to load in replay, from the root. */
   unloaded: string[] = []
+  /** It failed in replay, and no test or file explains that. */
+  failsAsWhole = false
   readonly #options: CommandOptions
   readonly #settings: Settings
   readonly #runPlan: RunPlan
@@ -233,8 +234,13 @@ export class LiveCommand {
       )
     const unloaded = unloadedIn(raw, settings.root)
     if (unloaded.length > 0) planned.plan.notes.push(noteOnUnloaded(unloaded))
-    else if (failing === 0 && !run.passed) planned.plan.notes.push(FAILS_AS_A_WHOLE)
-    return Object.assign(new LiveCommand(options, settings, run, tests, planned), { candidate, unloaded })
+    const failsAsWhole = !run.passed && failing + unloaded.length === 0
+    if (failsAsWhole) planned.plan.notes.push(FAILS_AS_A_WHOLE)
+    return Object.assign(new LiveCommand(options, settings, run, tests, planned), {
+      candidate,
+      unloaded,
+      failsAsWhole,
+    })
   }
 
   get spent(): number | undefined {

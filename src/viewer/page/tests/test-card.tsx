@@ -1,4 +1,5 @@
 import type { JSX } from 'preact'
+import { UNEXPLAINED } from '../../../project/last-run/model.ts'
 import { checkSummary } from '../checks/summary.ts'
 import { Badge } from '../parts/badge.tsx'
 import { ChangeList } from '../parts/changes.tsx'
@@ -20,9 +21,7 @@ export function findingsOf(run: ListedTest['run'], said = ''): string[] {
     ...run.checks.flatMap(checkSummary),
   ]
   const isUnexplained = run.outcome === 'failed' && findings.length + run.causes.length === 0
-  return isUnexplained
-    ? ["It failed. The test runner's output says why."]
-    : findings.filter((each) => !said || !each.startsWith(said))
+  return isUnexplained ? [UNEXPLAINED] : findings.filter((each) => !said || !each.startsWith(said))
 }
 
 /** A test in a list, with the worst of what went otherwise. */
